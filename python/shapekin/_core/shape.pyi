@@ -1,0 +1,10 @@
+from collections.abc import Sequence
+
+from shapekin._types import Points
+
+def pack(contours: Sequence[Points], closed: bool) -> bytes: ...
+def layout(packed: bytes) -> tuple[bool, list[tuple[int, int]]]:
+    """Whether the shape is closed, and the bytes at which each contour starts and stops."""
+
+def vector_levels() -> list[str]:
+    """The values of SHAPEKIN_SIMD that this processor can run, best first."""

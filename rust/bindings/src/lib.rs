@@ -1,0 +1,39 @@
+//! `shapekin._core`: conversion, the GIL and errors. The algorithms are in the other crates.
+
+mod convert;
+mod correspond;
+mod graph;
+mod search;
+mod shape;
+mod syntactic;
+mod tracing;
+mod work;
+
+use pyo3::prelude::*;
+
+type Register = fn(&Bound<PyModule>) -> PyResult<()>;
+
+#[pymodule(gil_used = true)]
+fn _core(core: &Bound<PyModule>) -> PyResult<()> {
+    let py = core.py();
+    core.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    let parts: [(&str, Register); 6] = [
+        ("correspond", correspond::register),
+        ("graph", graph::register),
+        ("search", search::register),
+        ("shape", shape::register),
+        ("syntactic", syntactic::register),
+        ("tracing", tracing::register),
+    ];
+    for (name, register) in parts {
+        let full_name = format!("shapekin._core.{name}");
+        let part = PyModule::new(py, &full_name)?;
+        register(&part)?;
+        core.add(name, &part)?;
+        // Import and pickle look for submodules here.
+        py.import("sys")?
+            .getattr("modules")?
+            .set_item(full_name, part)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! Checking and packing the points of a `Shape`.
+
+use crate::convert::{points, shape_error};
+use numpy::PyReadonlyArray2;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+use shapekin_geometry::{Layout, Point, Shape, supported_levels};
+
+#[pyfunction]
+fn pack<'py>(
+    py: Python<'py>,
+    contours: Vec<PyReadonlyArray2<f64>>,
+    closed: bool,
+) -> PyResult<Bound<'py, PyBytes>> {
+    let contours: Vec<Vec<Point>> = contours.iter().map(points).collect();
+    let contours: Vec<&[Point]> = contours.iter().map(Vec::as_slice).collect();
+    Ok(PyBytes::new(
+        py,
+        &Shape::pack(&contours, closed).map_err(shape_error)?,
+    ))
+}
+
+#[pyfunction]
+fn layout(packed: &[u8]) -> PyResult<(bool, Vec<(usize, usize)>)> {
+    let Layout { closed, contours } = Layout::of(packed).map_err(shape_error)?;
+    Ok((
+        closed,
+        contours
+            .iter()
+            .map(|bytes| (bytes.start, bytes.end))
+            .collect(),
+    ))
+}
+
+#[pyfunction]
+fn vector_levels() -> Vec<&'static str> {
+    supported_levels()
+        .into_iter()
+        .map(|(name, _)| name)
+        .collect()
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_function(wrap_pyfunction!(pack, module)?)?;
+    module.add_function(wrap_pyfunction!(layout, module)?)?;
+    module.add_function(wrap_pyfunction!(vector_levels, module)?)
+}

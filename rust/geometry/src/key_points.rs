@@ -1,0 +1,1 @@
+//! The key points between which parts run.

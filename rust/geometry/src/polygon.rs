@@ -1,0 +1,1 @@
+//! Polygons whose vertices are the features of a contour.

@@ -1,0 +1,189 @@
+//! A checked shape, and the bytes that carry it between Python, Rust and the catalog.
+//!
+//! Little-endian: u32 closed, u32 number of contours, a u64 number of points for each, then every
+//! point as two f64, exactly as given. The main contour comes first.
+
+use crate::{Contour, Point, cross, magnitude};
+use std::fmt;
+
+/// Coordinates and sizes stay within this factor of 1, so that their fourth powers fit in an f64.
+const RANGE: f64 = 1e60;
+
+/// A ring thinner than this share of its length is a line. Float32 input is rounded almost as much.
+const THINNEST: f64 = 2e-7;
+
+/// Why some points are not a shape, in words for the user.
+#[derive(Debug, PartialEq)]
+pub struct ShapeError(pub String);
+
+impl fmt::Display for ShapeError {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for ShapeError {}
+
+/// Contours that are all closed or all open, in the caller's coordinates.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    /// The main contour, with the greatest area (or length, if open), comes first.
+    pub contours: Vec<Contour>,
+}
+
+/// Where the points of each contour lie in a packed shape.
+pub struct Layout {
+    pub closed: bool,
+    pub contours: Vec<std::ops::Range<usize>>,
+}
+
+impl Layout {
+    pub fn of(packed: &[u8]) -> Result<Self, ShapeError> {
+        Self::parse(packed).ok_or_else(|| ShapeError("the stored points are damaged".into()))
+    }
+
+    fn parse(packed: &[u8]) -> Option<Self> {
+        let word = |at: usize| Some(u32::from_le_bytes(*packed.get(at..)?.first_chunk()?) as usize);
+        let mut end = word(4)?.checked_mul(8)?.checked_add(8)?;
+        let mut contours = Vec::new();
+        for size in packed.get(8..end)?.as_chunks().0 {
+            let size = usize::try_from(u64::from_le_bytes(*size))
+                .ok()
+                .filter(|&size| size > 1)?;
+            let start = end;
+            end = start.checked_add(size.checked_mul(size_of::<Point>())?)?;
+            contours.push(start..end);
+        }
+        (end == packed.len() && !contours.is_empty()).then_some(Self {
+            closed: word(0)? == 1,
+            contours,
+        })
+    }
+}
+
+impl Shape {
+    /// Checks the contours, and packs them with the main one first.
+    pub fn pack(contours: &[&[Point]], closed: bool) -> Result<Vec<u8>, ShapeError> {
+        let vertices: usize = contours.iter().map(|points| points.len()).sum();
+        if contours.is_empty() {
+            return Err(ShapeError("the shape has no contours".into()));
+        }
+        for (i, points) in contours.iter().enumerate() {
+            check(points, closed).map_err(|cause| match contours.len() {
+                1 => ShapeError(format!("the outline {cause}")),
+                _ => ShapeError(format!("contour {i} {cause}")),
+            })?;
+        }
+        let mut ordered = contours.to_vec();
+        ordered[..=main_contour(contours, closed)].rotate_right(1);
+
+        let mut packed = Vec::with_capacity(8 + 8 * ordered.len() + 16 * vertices);
+        packed.extend(u32::from(closed).to_le_bytes());
+        packed.extend((ordered.len() as u32).to_le_bytes());
+        packed.extend(
+            ordered
+                .iter()
+                .flat_map(|points| (points.len() as u64).to_le_bytes()),
+        );
+        for points in ordered {
+            packed.extend_from_slice(bytemuck::cast_slice(points));
+        }
+        Ok(packed)
+    }
+
+    pub fn unpack(packed: &[u8]) -> Result<Self, ShapeError> {
+        let Layout { closed, contours } = Layout::of(packed)?;
+        let contours = contours
+            .into_iter()
+            .map(|bytes| Contour::new(bytemuck::pod_collect_to_vec(&packed[bytes]), closed));
+        Ok(Self {
+            contours: contours.collect(),
+        })
+    }
+
+    pub fn main(&self) -> &Contour {
+        &self.contours[0]
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.main().is_closed()
+    }
+}
+
+impl From<Contour> for Shape {
+    fn from(contour: Contour) -> Self {
+        Self {
+            contours: vec![contour],
+        }
+    }
+}
+
+#[cfg(target_endian = "big")]
+compile_error!("points and index segments are stored in little-endian memory order");
+
+fn check(points: &[Point], closed: bool) -> Result<(), String> {
+    let Some(&origin) = points.first() else {
+        return Err("is empty".into());
+    };
+    if let Some(i) = points
+        .iter()
+        .position(|z| !(z.re.abs() < RANGE && z.im.abs() < RANGE))
+    {
+        let fault = if points[i].is_finite() {
+            "a coordinate beyond 1e60"
+        } else {
+            "NaN or infinity"
+        };
+        return Err(format!("has {fault} at point {i}"));
+    }
+    let offsets = points.iter().map(|z| z - origin);
+    let farther = |a: Point, b: Point| if b.norm_sqr() > a.norm_sqr() { b } else { a };
+    let span = offsets.clone().fold(Point::ZERO, farther);
+    let size = magnitude(span);
+    let rounding = 4.0 * f64::EPSILON * magnitude(origin);
+    if points.len() == 1 {
+        return Err("has only one point".into());
+    }
+    if size <= rounding.max(1.0 / RANGE) {
+        return Err("has all its points in one place".into());
+    }
+    let width = offsets.map(|z| cross(span, z).abs()).fold(0.0, f64::max) / size;
+    if closed && width <= THINNEST * size + rounding {
+        return Err(
+            "is closed, but all its points lie on one line. For a curve, pass closed=False".into(),
+        );
+    }
+    Ok(())
+}
+
+/// The largest contour; among equals, the one farthest from the others, whatever their order.
+fn main_contour(contours: &[&[Point]], closed: bool) -> usize {
+    if contours.len() == 1 {
+        return 0;
+    }
+    let measure = |points: &&[Point]| {
+        let contour = Contour::new(points.to_vec(), closed);
+        (
+            if closed {
+                contour.area().abs()
+            } else {
+                contour.length()
+            },
+            contour.centre_and_radius().0,
+        )
+    };
+    let measures: Vec<(f64, Point)> = contours.iter().map(measure).collect();
+    let largest = measures.iter().map(|m| m.0).fold(0.0, f64::max);
+    let middle = measures.iter().map(|m| m.1).sum::<Point>() / measures.len() as f64;
+    let reach = |i: usize| (measures[i].1 - middle).norm_sqr();
+    (0..measures.len())
+        .filter(|&i| measures[i].0 >= largest * (1.0 - 1e-6))
+        .reduce(|best, i| {
+            if reach(i) > reach(best) * (1.0 + 1e-6) {
+                i
+            } else {
+                best
+            }
+        })
+        .unwrap_or(0)
+}

@@ -1,0 +1,122 @@
+//! Rotation, scaling, translation and reflection, and their least-squares fit.
+
+use crate::Point;
+
+/// z → factor × z + offset, on the conjugate of z if `reflected`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Similarity {
+    pub factor: Point,
+    pub offset: Point,
+    pub reflected: bool,
+}
+
+impl Similarity {
+    pub const IDENTITY: Self = Self {
+        factor: Point::ONE,
+        offset: Point::ZERO,
+        reflected: false,
+    };
+    pub const REFLECTION: Self = Self {
+        reflected: true,
+        ..Self::IDENTITY
+    };
+
+    #[inline]
+    pub fn apply(&self, z: Point) -> Point {
+        self.factor * self.reflect(z) + self.offset
+    }
+
+    #[inline]
+    fn reflect(&self, z: Point) -> Point {
+        if self.reflected { z.conj() } else { z }
+    }
+
+    /// This map, and then `next`.
+    pub fn then(&self, next: &Self) -> Self {
+        Self {
+            factor: next.factor * next.reflect(self.factor),
+            offset: next.apply(self.offset),
+            reflected: self.reflected != next.reflected,
+        }
+    }
+
+    pub fn inverse(&self) -> Self {
+        let factor = self.reflect(self.factor.inv());
+        Self {
+            factor,
+            offset: -factor * self.reflect(self.offset),
+            reflected: self.reflected,
+        }
+    }
+
+    /// The map that takes the first of each pair nearest to the second.
+    /// None unless the points on each side differ.
+    pub fn fit(
+        pairs: impl Iterator<Item = (Point, Point)> + Clone,
+        reflected: bool,
+    ) -> Option<Self> {
+        let mirror = Self {
+            reflected,
+            ..Self::IDENTITY
+        };
+        let pairs = pairs.map(|(from, to)| (mirror.reflect(from), to));
+        let (mut count, mut from_sum, mut to_sum) = (0.0, Point::ZERO, Point::ZERO);
+        for (from, to) in pairs.clone() {
+            count += 1.0;
+            from_sum += from;
+            to_sum += to;
+        }
+        let (from_mean, to_mean) = (from_sum / count, to_sum / count);
+        let (mut product, mut spread) = (Point::ZERO, 0.0);
+        for (from, to) in pairs {
+            product += (from - from_mean).conj() * (to - to_mean);
+            spread += (from - from_mean).norm_sqr();
+        }
+        let factor = product / spread;
+        (factor.is_finite() && factor != Point::ZERO).then(|| Self {
+            factor,
+            offset: to_mean - factor * from_mean,
+            reflected,
+        })
+    }
+
+    /// The matrix that acts on the column (x, y, 1).
+    pub fn matrix(&self) -> [[f64; 3]; 3] {
+        let (x, y) = (self.factor, self.factor * self.reflect(Point::I));
+        [
+            [x.re, y.re, self.offset.re],
+            [x.im, y.im, self.offset.im],
+            [0.0, 0.0, 1.0],
+        ]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_fit_recovers_the_map_and_its_inverse_undoes_it() {
+        let points = [
+            Point::new(1.0, 2.0),
+            Point::new(-3.0, 0.5),
+            Point::new(0.0, 7.0),
+        ];
+        for reflected in [false, true] {
+            let map = Similarity {
+                factor: Point::new(0.3, -2.0),
+                offset: Point::I,
+                reflected,
+            };
+            let fit =
+                Similarity::fit(points.iter().map(|&z| (z, map.apply(z))), reflected).unwrap();
+            let round_trip = fit.then(&map.inverse());
+            let [row_x, row_y, _] = map.matrix();
+            for z in points {
+                let times = |row: [f64; 3]| row[0] * z.re + row[1] * z.im + row[2];
+                assert!((round_trip.apply(z) - z).norm() < 1e-12);
+                assert!((Point::new(times(row_x), times(row_y)) - map.apply(z)).norm() < 1e-12);
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! Standardising: removing position, size, winding and starting point from a contour.
+
+use crate::{Contour, Point, Similarity, cross};
+
+/// A contour with its centre at zero and an RMS radius of 1. A ring has positive area and starts
+/// at the vertex farthest from the centre; an open curve starts at its farther end.
+/// It is not turned, so copies in different poses differ by a rotation or a reflection alone.
+#[derive(Clone, Debug)]
+pub struct Standard {
+    pub contour: Contour,
+    /// From the standardised coordinates back to the original ones.
+    pub restore: Similarity,
+}
+
+/// Squared radii closer than this are a tie. Lower, and the rounding of float32 input picks the
+/// start of a rectangle; higher, and more shapes sit on the edge of a tie.
+const TIE: f64 = 1e-5;
+
+/// Shares of the length ahead and behind at which tied starts are told apart. No symmetry divides them.
+const PROBES: [f64; 2] = [0.137, 0.379];
+
+impl Standard {
+    pub fn new(contour: &Contour) -> Self {
+        Self::with_landmarks(contour, &[])
+    }
+
+    /// As `new`; `landmarks`, in the contour's coordinates, settle the start of a symmetric contour.
+    pub fn with_landmarks(contour: &Contour, landmarks: &[Point]) -> Self {
+        let (centre, radius) = contour.centre_and_radius();
+        let shrink = |z: &Point| (z - centre) * radius.recip();
+        let mut points: Vec<Point> = contour.points().iter().map(shrink).collect();
+        let closed = contour.is_closed();
+        let backwards = closed && winding(&points) < 0.0;
+
+        let mut starts: Vec<usize> = if closed {
+            (0..points.len()).collect()
+        } else {
+            vec![0, points.len() - 1]
+        };
+        let reach = |start: usize, ahead: f64| {
+            let direction = if backwards || (!closed && start > 0) {
+                -1.0
+            } else {
+                1.0
+            };
+            shrink(&contour.at(contour.share_of_vertex(start) + direction * ahead)).norm_sqr()
+        };
+        keep_greatest(&mut starts, |start| points[start].norm_sqr());
+        // Tests that a mirror image answers alike come first, so that it gets the same start.
+        for probe in PROBES {
+            keep_greatest(&mut starts, |start| {
+                reach(start, probe) + reach(start, -probe)
+            });
+        }
+        keep_greatest(&mut starts, |start| {
+            landmarks
+                .iter()
+                .map(|z| 1.0 / (1.0 + (shrink(z) - points[start]).norm_sqr()))
+                .sum()
+        });
+        for probe in PROBES {
+            keep_greatest(&mut starts, |start| reach(start, probe));
+        }
+
+        if closed {
+            points.rotate_left(starts[0]);
+            if backwards {
+                points[1..].reverse();
+            }
+        } else if starts[0] > 0 {
+            points.reverse();
+        }
+        Self {
+            contour: Contour::new(points, closed),
+            restore: Similarity {
+                factor: radius.into(),
+                offset: centre,
+                reflected: false,
+            },
+        }
+    }
+}
+
+/// The area, with a little more weight far from the centre for a figure of eight whose lobes cancel.
+fn winding(ring: &[Point]) -> f64 {
+    let edges = ring.iter().zip(ring[1..].iter().chain(&ring[..1]));
+    edges
+        .map(|(&a, &b)| {
+            cross(a, b) * (1.0 + 1e-4 * (a.norm_sqr() + b.norm_sqr() + (a + b).norm_sqr()))
+        })
+        .sum()
+}
+
+fn keep_greatest(starts: &mut Vec<usize>, score: impl Fn(usize) -> f64) {
+    if starts.len() > 1 {
+        let best = starts
+            .iter()
+            .map(|&start| score(start))
+            .fold(f64::MIN, f64::max);
+        starts.retain(|&start| score(start) >= best - TIE);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_start_and_winding_of_a_rectangle_gives_one_outline() {
+        let corners =
+            [(0.0, 0.0), (4.0, 0.0), (4.0, 1.0), (0.0, 1.0)].map(|(x, y)| Point::new(x, y));
+        let mut first_edges = Vec::new();
+        for turn in 0..8 {
+            let mut points = corners.to_vec();
+            points.rotate_left(turn % 4);
+            if turn >= 4 {
+                points.reverse();
+            }
+            let standard = Standard::new(&Contour::new(points, true));
+            assert!(standard.contour.area() > 0.0);
+            assert!((standard.contour.centre_and_radius().1 - 1.0).abs() < 1e-12);
+            first_edges.push(standard.contour.share_of_vertex(1));
+        }
+        assert!(
+            first_edges
+                .iter()
+                .all(|share| (share - first_edges[0]).abs() < 1e-12)
+        );
+    }
+}

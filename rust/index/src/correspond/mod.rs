@@ -1,0 +1,1 @@
+//! Super's part correspondence.

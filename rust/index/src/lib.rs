@@ -1,0 +1,3 @@
+//! Searching many shapes.
+
+pub mod correspond;

@@ -1,0 +1,1 @@
+//! The context distance between whole shapes.

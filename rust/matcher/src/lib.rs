@@ -1,0 +1,5 @@
+//! Comparing two shapes.
+
+pub mod context;
+pub mod syntactic;
+pub mod transfer;

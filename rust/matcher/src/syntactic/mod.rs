@@ -1,0 +1,1 @@
+//! Gdalyahu and Weinshall's syntactic curve matcher.

@@ -1,0 +1,1 @@
+//! Carrying points from one outline to another.
