@@ -1,0 +1,17 @@
+"""The argument of `transfer`, which an alignment and a correspondence share."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shapekin._shape import numeric_array, point_array
+from shapekin._types import Points
+
+
+def transfer_with(carry: Callable[[Points], Points], points: ArrayLike) -> Points:
+    """Check a user's points and pass them to `carry`. A lone (x, y) gives a lone partner."""
+    array = numeric_array(points)
+    lone = array.shape == (2,)
+    partners = carry(np.require(array[None] if lone else point_array(array), np.float64, "A"))
+    return partners[0] if lone else partners
