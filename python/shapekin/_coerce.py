@@ -1,10 +1,62 @@
 """Whatever a user passes as a shape, turned into a `Shape`."""
 
-from shapekin._shape import Shape
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import numpy as np
+
+from shapekin._errors import ShapeError
+from shapekin._shape import Shape, numeric_array
 from shapekin._types import ShapeLike
+
+# An array is a picture if it is higher and wider than this, and otherwise points.
+LARGEST_POINT_ROW = 4
 
 
 def as_shape(value: ShapeLike) -> Shape:
     if isinstance(value, Shape):
         return value
-    return Shape(value)
+    if not isinstance(value, np.ndarray):
+        if isinstance(value, str | os.PathLike):
+            from shapekin.readers._files import read_shape
+
+            return read_shape(Path(value).expanduser())
+        value = numeric_array(value)
+    return Shape.from_mask(value) if _is_picture(value) else Shape(value)
+
+
+def as_shapes(values: Iterable[ShapeLike]) -> Iterator[Shape | ShapeError]:
+    """Each value's shape, or the reason it has none. Files and pictures are read on all cores."""
+    from shapekin.readers._threads import map_ahead
+
+    # A generator may draw its next mask into the same array while this one is being traced.
+    if not isinstance(values, list | tuple | np.ndarray):
+        values = (value.copy() if _is_picture(value) else value for value in values)
+    return map_ahead(_shape_or_error, values, _needs_decoding)
+
+
+def _is_picture(value: ShapeLike) -> bool:
+    return (
+        isinstance(value, np.ndarray)
+        and value.ndim > 1
+        and value.shape[1] > LARGEST_POINT_ROW
+        and value.shape[0] > LARGEST_POINT_ROW
+    )
+
+
+def _needs_decoding(value: ShapeLike) -> bool:
+    if isinstance(value, np.ndarray | Shape):
+        return _is_picture(value)
+    return isinstance(value, str | os.PathLike)
+
+
+def _shape_or_error(value: ShapeLike) -> Shape | ShapeError:
+    try:
+        return as_shape(value)
+    except ShapeError as error:
+        return error
+    except OSError as cause:
+        failure = ShapeError(f"{value}: {cause.strerror}")
+        failure.__cause__ = cause
+        return failure

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,6 +59,28 @@ class Shape:
         shape = cls.__new__(cls)
         shape._fill(rings, closed, key, metadata, y_axis, units)
         return shape
+
+    @classmethod
+    def from_mask(
+        cls,
+        image: ArrayLike,
+        *,
+        background: Literal["light", "dark"] | None = None,
+        min_area: float | None = None,
+        key: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        y_axis: YAxis | None = "down",
+        units: str | None = None,
+    ) -> Self:
+        """One shape of all the pieces in a mask or picture. x is the column, and y the row.
+
+        The ground is told from the picture's frame, unless `background` says which it is. Pieces
+        and holes under `min_area` pixels are ignored; by default, dust and pinholes are.
+        """
+        from shapekin.readers._mask import trace_mask
+
+        rings = trace_mask(image, background, min_area)
+        return cls.from_contours(rings, key=key, metadata=metadata, y_axis=y_axis, units=units)
 
     def _fill(
         self,

@@ -1,1 +1,32 @@
-//! From pixels to contours.
+//! From pixels to contours. The centre of the pixel in column x and row y is the point (x, y).
+//!
+//! A picture becomes its `contrast` with the ground, `choose_level` finds where the objects begin,
+//! the pixels above that level become runs, and the runs are linked into rings and smoothed.
+
+mod contrast;
+mod level;
+mod objects;
+mod rings;
+mod runs;
+mod staircase;
+
+pub use contrast::{Surface, contrast};
+pub use level::choose_level;
+pub use objects::{Dust, Object, trace, trace_labels};
+
+/// One value per pixel, row by row.
+#[derive(Clone, Copy)]
+pub struct Raster<'a, T> {
+    pub values: &'a [T],
+    pub width: usize,
+}
+
+impl<'a, T> Raster<'a, T> {
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn row(&self, y: usize) -> &'a [T] {
+        &self.values[y * self.width..][..self.width]
+    }
+}
