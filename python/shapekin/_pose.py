@@ -1,7 +1,7 @@
 """Units of length, and the bounds on how one shape may be laid on another."""
 
 import math
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 if TYPE_CHECKING:
     from shapekin._shape import Shape
@@ -27,6 +27,17 @@ MIXED_UNITS = (
     "max_scale cannot compare a shape that has units with one that has none. "
     "Give both units=, or leave max_scale out"
 )
+
+
+# The packed points; 1 for y up, -1 for y down; metres in a unit. The last two are 0 if unknown.
+Framed: TypeAlias = tuple[bytes, int, float]
+
+_Y_SIGNS = {"up": 1, "down": -1, None: 0}
+
+
+def framed(shape: "Shape") -> Framed:
+    """A shape as the index takes it."""
+    return shape._packed, _Y_SIGNS[shape._y_axis], METRES[shape._units] if shape._units else 0.0
 
 
 class PoseLimits(NamedTuple):

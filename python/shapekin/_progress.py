@@ -2,10 +2,16 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import islice
+from typing import TypeVar
+
+T = TypeVar("T")
 
 QUIET_SECONDS = 1.0
+BATCH_SECONDS = 0.1
+MAX_BATCH = 1024
 
 
 @contextmanager
@@ -28,3 +34,13 @@ def progress(
 
     with ExitStack() as cleanup:
         yield advance
+
+
+def paced(items: Iterable[T]) -> Iterator[list[T]]:
+    """Batches that grow until the work on one takes about as long as a wait for Ctrl-C should."""
+    remaining, size = iter(items), 2
+    while batch := list(islice(remaining, size)):
+        start = time.monotonic()
+        yield batch
+        if time.monotonic() - start < BATCH_SECONDS:
+            size = min(2 * size, MAX_BATCH)

@@ -30,7 +30,7 @@ pub fn point_array(py: Python<'_>, points: Vec<Point>) -> Bound<'_, PyArray2<f64
 }
 
 /// `shapekin._pose.PoseLimits`.
-#[derive(FromPyObject)]
+#[derive(Clone, Copy, FromPyObject)]
 pub struct Limits(bool, f64, f64, bool, f64);
 
 impl From<Limits> for PoseLimits {

@@ -1,3 +1,15 @@
 //! Searching many shapes.
 
 pub mod correspond;
+
+mod collection;
+mod container;
+mod frame;
+mod segment;
+mod whole;
+
+pub use collection::{Collection, Found, Request};
+pub use container::Damaged;
+pub use frame::{Frame, Framed};
+pub use segment::{DESCRIPTOR_VERSION, Segment, SegmentBuilder};
+pub use whole::WholeQuery;

@@ -1,0 +1,91 @@
+"""Adding any iterable of shapes in one transaction."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from shapekin._coerce import as_shapes
+from shapekin._errors import ShapeError, Skipped
+from shapekin._progress import progress
+from shapekin._store.catalog import batches
+from shapekin._store.change import Entry
+from shapekin._store.store import Store
+from shapekin._types import OnError, ShapeLike
+
+_MISSING: Any = object()
+
+
+@dataclass
+class Added:
+    """The keys that `add_many` stored, in order, and the items that it passed over."""
+
+    keys: list[str] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+
+    def __repr__(self) -> str:
+        return f"<Added {len(self.keys)} shapes, {len(self.skipped)} skipped>"
+
+
+def add_all(
+    store: Store,
+    shapes: Iterable[ShapeLike],
+    keys: Iterable[str | None] | None,
+    metadata: Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | None,
+    on_error: OnError,
+    replace: bool,
+) -> Added:
+    added = Added()
+
+    def refuse(item: str, error: ValueError) -> None:
+        if on_error == "skip":
+            added.skipped.append(Skipped(item, str(error)))
+        elif isinstance(error.__cause__, FileNotFoundError):
+            raise error.__cause__
+        else:
+            kind = ShapeError if isinstance(error, ShapeError) else ValueError
+            raise kind(f"{item}: {error}. Nothing was added") from error
+
+    def entries() -> Iterator[Entry]:
+        for number, (shape, key, fields) in enumerate(_side_by_side(shapes, keys, metadata)):
+            try:
+                if isinstance(shape, ShapeError):
+                    raise shape
+                entry = Entry.checked(shape, key, fields)
+            except ValueError as error:
+                refuse(key if isinstance(key, str) else f"item {number}", error)
+            else:
+                yield entry
+            advance(1)
+
+    total = len(shapes) if isinstance(shapes, list | tuple) else None
+    with store.changing(index_now=True) as change, progress("Adding", total) as advance:
+        for batch in batches(entries(), lambda entry: len(entry.shape._packed)):
+            for entry, outcome in zip(batch, change.add(batch, replace), strict=True):
+                if isinstance(outcome, ValueError):
+                    refuse(str(entry.key), outcome)
+                else:
+                    added.keys.append(outcome)
+    if replace:
+        added.keys = list(dict.fromkeys(reversed(added.keys)))[::-1]
+    added.skipped += getattr(shapes, "skipped", [])  # what `read` passed over
+    return added
+
+
+def _side_by_side(
+    shapes: Iterable[ShapeLike], keys: Any, metadata: Any
+) -> Iterator[tuple[Any, Any, Any]]:
+    """Each shape or its error, with its key and its metadata."""
+    if isinstance(keys, str):
+        raise ValueError("keys is a list with one key for each shape, not one string")
+    one_for_all = metadata is None or isinstance(metadata, Mapping)
+    listed = {"keys": keys, "metadata": None if one_for_all else metadata}
+    columns = {name: iter(values) for name, values in listed.items() if values is not None}
+    for shape in as_shapes(shapes):
+        row = {name: next(values, _MISSING) for name, values in columns.items()}
+        for name, value in row.items():
+            if value is _MISSING:
+                raise ValueError(f"there are more shapes than {name}. Nothing was added")
+        yield shape, row.get("keys"), row.get("metadata", metadata)
+    for name, values in columns.items():
+        if next(values, _MISSING) is not _MISSING:
+            raise ValueError(f"there are more {name} than shapes. Nothing was added")

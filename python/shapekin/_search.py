@@ -1,0 +1,76 @@
+"""From queries to hits, on one snapshot."""
+
+import math
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from shapekin._chance import Reference
+from shapekin._hits import Hit, Hits, Origin
+from shapekin._options import Request, Search
+from shapekin._pose import MIXED_UNITS, framed
+from shapekin._shape import Shape
+from shapekin._store.snapshot import Snapshot
+from shapekin._types import Flags
+
+if TYPE_CHECKING:
+    from shapekin._align import Placement
+
+
+class Found(NamedTuple):
+    position: int
+    distance: float
+    mirrored: bool
+    placement: "Placement | None" = None
+
+
+def find_hits(
+    snapshot: Snapshot, queries: Sequence[Shape], search: Search, reference: Reference
+) -> list[Hits]:
+    selected = snapshot.select(search.comparison.where, search.exclude)
+    results: dict[int, Hits] = {}
+    for closed in (True, False):
+        alike = {i: query for i, query in enumerate(queries) if query.closed == closed}
+        if not alike:
+            continue
+        partial = not closed if search.partial is None else search.partial
+        allowed = selected if partial else selected & _same_kind(snapshot, closed)
+        if search.comparison.limits.max_scale < math.inf:
+            _check_units(snapshot, allowed, list(alike.values()))
+        searched = int(np.count_nonzero(allowed))
+        lists = _find(snapshot, list(alike.values()), search, allowed, partial)
+        for (i, query), found in zip(alike.items(), lists, strict=True):
+            origin = Origin(query, search.comparison, partial, searched, reference)
+            shapes = snapshot.shapes([one.position for one in found])
+            hits = (
+                Hit(shape, one.distance, one.mirrored, origin, one.placement)
+                for shape, one in zip(shapes, found, strict=True)
+            )
+            results[i] = Hits(hits, query)
+    return [results[i] for i in range(len(queries))]
+
+
+def _same_kind(snapshot: Snapshot, closed: bool) -> Flags:
+    if snapshot.kinds == {not closed}:
+        query, stored = ("closed", "open") if closed else ("open", "closed")
+        raise ValueError(
+            f"the query is {query}, and only {stored} shapes are stored. "
+            "Pass partial=True to match a piece with a whole"
+        )
+    return snapshot.closed if closed else ~snapshot.closed
+
+
+def _check_units(snapshot: Snapshot, allowed: Flags, queries: Sequence[Shape]) -> None:
+    for has_units in {query.units is not None for query in queries}:
+        if np.any(allowed & (snapshot.has_units != has_units)):
+            raise ValueError(MIXED_UNITS)
+
+
+def _find(
+    snapshot: Snapshot, queries: Sequence[Shape], search: Search, allowed: Flags, partial: bool
+) -> list[list[Found]]:
+    count = min(search.count or len(allowed), len(allowed))
+    request = Request(count, search.max_distance, search.exact, search.comparison.limits, allowed)
+    lists = snapshot.collection.nearest([framed(query) for query in queries], request)
+    return [[Found(*one) for one in found] for found in lists]

@@ -1,0 +1,152 @@
+"""Reading the catalog: keys, metadata and exact points, by row.
+
+Rows never change and their numbers are never used again. Rows after the head's last belong to a
+write in progress, and are not seen.
+"""
+
+import json
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from shapekin._errors import DatabaseError
+from shapekin._shape import Shape
+from shapekin._store.connection import Connection
+from shapekin._types import Integers
+
+T = TypeVar("T")
+
+# Values in one `IN (...)`, well under SQLite's limit.
+LOOKUP_SIZE = 500
+# A batch of shapes ends at whichever comes first. It bounds memory, and the wait for Ctrl-C.
+BATCH_SHAPES, BATCH_BYTES = 1024, 1 << 25
+
+_SELECT_SHAPES = "SELECT shapes.*, points FROM shapes JOIN outlines USING (row)"
+_COMMITTED = "row <= (SELECT last_row FROM commits ORDER BY generation DESC LIMIT 1)"
+
+
+class Head(NamedTuple):
+    """The state after a commit. The random token tells apart copies that were changed apart."""
+
+    generation: int
+    token: int
+    last_row: int
+    shapes: int
+
+
+class RowRemoved(Exception):
+    """A shape that a search found has been removed since the search began."""
+
+
+def checksum(key: str, metadata: str, y_axis: str | None, units: str | None, points: bytes) -> int:
+    return zlib.crc32(points, zlib.crc32(f"{key}\0{metadata}\0{y_axis}\0{units}".encode()))
+
+
+def batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
+    """Lists of items, bounded in number and in bytes."""
+    batch, size = [], 0
+    for item in items:
+        batch.append(item)
+        size += size_of(item)
+        if len(batch) == BATCH_SHAPES or size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+class Catalog:
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.reading = connection.reading
+        self.uuid: bytes = self._only("SELECT uuid FROM identity")[0]
+
+    def _all(self, statement: str, *values: object) -> list[Any]:
+        with self.connection.locked() as sql:
+            return sql.execute(statement, values).fetchall()
+
+    def _only(self, statement: str) -> Any:
+        for record in self._all(statement):
+            return record
+        raise self.damaged("a table is empty")
+
+    def damaged(self, fault: str) -> DatabaseError:
+        return DatabaseError(f"{self.connection.file} is damaged: {fault}. Restore it from a copy")
+
+    def look_up(self, statement: str, values: Sequence[object], *first: object) -> list[Any]:
+        """Run a statement that ends in IN, for any number of values."""
+        records = []
+        with self.reading():
+            for start in range(0, len(values), LOOKUP_SIZE):
+                some = values[start : start + LOOKUP_SIZE]
+                records += self._all(f"{statement} ({','.join('?' * len(some))})", *first, *some)
+        return records
+
+    def head(self) -> Head:
+        return Head(*self._only("SELECT * FROM commits ORDER BY generation DESC LIMIT 1"))
+
+    def has_commit(self, generation: int, token: int) -> bool:
+        return self._all("SELECT token FROM commits WHERE generation = ?", generation) == [(token,)]
+
+    def reference(self) -> list[bytes]:
+        return [points for (points,) in self._all("SELECT points FROM reference ORDER BY position")]
+
+    def keys(self) -> list[str]:
+        return [
+            key for (key,) in self._all(f"SELECT key FROM shapes WHERE {_COMMITTED} ORDER BY row")
+        ]
+
+    def rows_of(self, keys: Sequence[str]) -> dict[str, int]:
+        """The row of each of these keys that is stored."""
+        return dict(
+            self.look_up(f"SELECT key, row FROM shapes WHERE {_COMMITTED} AND key IN", keys)
+        )
+
+    def keys_at(self, rows: Sequence[int]) -> list[str]:
+        return _in_order(dict(self.look_up("SELECT row, key FROM shapes WHERE row IN", rows)), rows)
+
+    def shapes_at(self, rows: Sequence[int]) -> list[Shape]:
+        records = self.look_up(f"{_SELECT_SHAPES} WHERE row IN", rows)
+        return _in_order({record[0]: self._shape(*record[1:]) for record in records}, rows)
+
+    def shapes_between(
+        self, after: int, last: int, limit: int
+    ) -> Iterator[list[tuple[int, Shape]]]:
+        """Batches of rows and their shapes. The caller holds `reading` throughout."""
+        statement = f"{_SELECT_SHAPES} WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"
+        records = self.connection.sql.execute(statement, (after, last, limit))
+        shapes = ((record[0], self._shape(*record[1:])) for record in records)
+        return batches(shapes, lambda pair: len(pair[1]._packed))
+
+    def _shape(
+        self, key: str, metadata: str, y_axis: Any, units: Any, check: int, points: bytes
+    ) -> Shape:
+        if not isinstance(points, bytes) or check != checksum(key, metadata, y_axis, units, points):
+            raise self.damaged(f"the shape {key!r} is not as it was written")
+        fields = {} if metadata == "{}" else json.loads(metadata)
+        return Shape._restore(points, key, fields, y_axis, units)
+
+    def removed_since(self, generation: int) -> Integers:
+        statement = "SELECT group_concat(row) FROM removals WHERE generation > ?"
+        return _integers(self._all(statement, generation))
+
+    def rows_with(self, field: str, terms: Sequence[str] | None) -> Integers:
+        """The rows whose field has one of these values, or for None any value."""
+        statement = "SELECT group_concat(row) FROM fields WHERE field = ?"
+        if terms is None:
+            return _integers(self._all(statement, field))
+        return _integers(self.look_up(f"{statement} AND value IN", terms, field))
+
+
+def _integers(records: list[tuple[str | None]]) -> Integers:
+    """From `group_concat`, which is several times faster than a tuple for each row."""
+    return np.fromstring(",".join(text for (text,) in records if text), np.int64, sep=",")
+
+
+def _in_order(found: dict[int, T], rows: Sequence[int]) -> list[T]:
+    try:
+        return [found[row] for row in rows]
+    except KeyError:
+        raise RowRemoved from None

@@ -1,0 +1,64 @@
+"""Metadata as JSON, and as the terms that `where` looks up."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from shapekin._types import Metadata
+
+# For each field, the terms of the values that pass.
+Where: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
+
+_SCALARS = (str, bool, int, float, type(None))
+
+
+def plain(value: Any) -> Any:
+    """The value in JSON's own types, or an error if it would not come back from JSON as it is."""
+    if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biufUO":
+        value = value.tolist()
+    if isinstance(value, _SCALARS):
+        return value
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    if not isinstance(value, Mapping):
+        raise ValueError(
+            f"metadata cannot hold a {type(value).__name__}. "
+            "Use text, numbers, booleans, None, and lists and dicts of them"
+        )
+    for field in value:
+        if not isinstance(field, str):
+            raise ValueError(f"the fields of metadata are strings, not {field!r}")
+    return {field: plain(item) for field, item in value.items()}
+
+
+def _term(value: object) -> str:
+    return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def terms(metadata: Metadata) -> Iterator[tuple[str, str]]:
+    """Each field with its value, if that is a scalar, or with each string in its list."""
+    for field, value in metadata.items():
+        if isinstance(value, _SCALARS):
+            yield field, _term(value)
+        elif isinstance(value, list):
+            yield from {(field, _term(item)) for item in value if isinstance(item, str)}
+
+
+def checked_where(where: Mapping[str, Any] | None) -> Where:
+    if where is None:
+        return ()
+    if not isinstance(where, Mapping):
+        raise ValueError(f'where is a dict, such as {{"site": "A"}}, not {where!r}')
+    conditions = []
+    for field, wanted in where.items():
+        many = isinstance(wanted, list | tuple | set | frozenset | range) or np.ndim(wanted) == 1
+        values = [plain(value) for value in (wanted if many else [wanted])]
+        if not isinstance(field, str) or not all(isinstance(value, _SCALARS) for value in values):
+            raise ValueError(f"where takes a value or a list of values for a field, not {where!r}")
+        conditions.append((field, tuple(map(_term, values))))
+    return tuple(conditions)

@@ -1,0 +1,89 @@
+"""One generation of a database, as searches see it.
+
+A shape's *position* counts through the segments in order of insertion, removed shapes included.
+Positions hold within one snapshot only; rows hold for ever.
+"""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from shapekin._core.search import Collection
+from shapekin._shape import Shape
+from shapekin._store.catalog import Catalog, Head, RowRemoved
+from shapekin._store.metadata import Where
+from shapekin._store.segments import Slice
+from shapekin._types import Flags, Integers
+
+# Filters remembered, at a byte for each shape.
+MAX_FILTERS = 32
+
+
+class Snapshot:
+    def __init__(self, catalog: Catalog, head: Head, slices: Sequence[Slice]) -> None:
+        self.catalog, self.head, self.slices = catalog, head, slices
+        self.collection = Collection([piece.segment for piece in slices])
+        self.alive: Flags = _joined([piece.alive for piece in slices], bool)
+        self._filters: dict[Where, Flags] = {(): self.alive}
+
+    @cached_property
+    def rows(self) -> Integers:
+        """The row at each position."""
+        return _joined([piece.rows for piece in self.slices], np.int64)
+
+    @cached_property
+    def closed(self) -> Flags:
+        return _joined([piece.kinds[0] for piece in self.slices], bool)
+
+    @cached_property
+    def has_units(self) -> Flags:
+        return _joined([piece.kinds[1] for piece in self.slices], bool)
+
+    @cached_property
+    def kinds(self) -> set[bool]:
+        """The values of `closed` among the stored shapes."""
+        closed = np.count_nonzero(self.closed & self.alive)
+        return {
+            kind for kind, count in [(True, closed), (False, self.head.shapes - closed)] if count
+        }
+
+    def select(self, where: Where, exclude: Sequence[str] = ()) -> Flags:
+        """For each position, whether a shape is there and passes. The array may be shared."""
+        selected = self._filters.get(where)
+        if selected is None:
+            selected = self.alive
+            with self.catalog.reading():
+                if len(self.catalog.removed_since(self.head.generation)):
+                    raise RowRemoved
+                for field, terms in where:
+                    selected = selected & self._meeting(field, terms)
+            if len(self._filters) > MAX_FILTERS:
+                self._filters = {(): self.alive}
+            self._filters[where] = selected
+        if exclude:
+            rows = np.array(list(self.catalog.rows_of(exclude).values()), np.int64)
+            selected = selected.copy()
+            selected[self.rows.searchsorted(rows[rows <= self.head.last_row])] = False
+        return selected
+
+    def _meeting(self, field: str, terms: Sequence[str]) -> Flags:
+        meeting = np.isin(self.rows, self.catalog.rows_with(field, terms))
+        if field == "closed":  # every shape has this field, unless its metadata has its own
+            own = np.isin(self.rows, self.catalog.rows_with(field, None))
+            meeting |= ~own & np.where(self.closed, "true" in terms, "false" in terms)
+        return meeting
+
+    def keys(self, positions: Sequence[int] | Integers) -> list[str]:
+        return self.catalog.keys_at(self._rows_at(positions))
+
+    def shapes(self, positions: Sequence[int] | Integers) -> list[Shape]:
+        return self.catalog.shapes_at(self._rows_at(positions))
+
+    def _rows_at(self, positions: Sequence[int] | Integers) -> list[int]:
+        rows: list[int] = self.rows[np.asarray(positions, np.int64)].tolist()
+        return rows
+
+
+def _joined(arrays: list[np.ndarray], dtype: type) -> np.ndarray:
+    return np.concatenate([*arrays, np.empty(0, dtype)])

@@ -1,0 +1,151 @@
+use super::segment::Segment;
+use super::{Packed, damaged, unpack_all};
+use crate::convert::Limits;
+use crate::work::parallel;
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
+use pyo3::prelude::*;
+use rayon::prelude::*;
+use shapekin_geometry::PoseLimits;
+use shapekin_index::{self as index, Damaged, Found, Framed, Request, WholeQuery};
+
+#[pyclass(frozen, module = "shapekin._core.search")]
+pub struct Collection(index::Collection);
+
+/// `shapekin._options.Request`.
+#[derive(FromPyObject)]
+struct Wanted<'py>(
+    usize,
+    f32,
+    bool,
+    Limits,
+    Option<PyReadonlyArray1<'py, bool>>,
+);
+
+impl Wanted<'_> {
+    fn request(&self) -> PyResult<Request<'_>> {
+        let Self(count, max_distance, exact, limits, allowed) = self;
+        Ok(Request {
+            count: *count,
+            max_distance: *max_distance,
+            exact: *exact,
+            limits: (*limits).into(),
+            allowed: allowed
+                .as_ref()
+                .map(|allowed| allowed.as_slice())
+                .transpose()?,
+        })
+    }
+}
+
+/// A position, a distance and whether the match is mirrored.
+type Hit = (usize, f32, bool);
+
+fn hit(found: &Found) -> Hit {
+    (found.position, found.distance, found.mirrored)
+}
+
+type Table<'py, T> = Bound<'py, PyArray2<T>>;
+
+#[pymethods]
+impl Collection {
+    #[new]
+    fn new(segments: Vec<PyRef<Segment>>) -> Self {
+        Self(index::Collection::new(
+            segments.iter().map(|segment| segment.0.clone()).collect(),
+        ))
+    }
+
+    fn nearest(&self, py: Python, queries: Vec<Packed>, wanted: Wanted) -> PyResult<Vec<Vec<Hit>>> {
+        let request = wanted.request()?;
+        let search = |query: &Framed| {
+            let found = self
+                .0
+                .nearest(&WholeQuery::new(query), &request)
+                .map_err(damaged)?;
+            Ok(found.iter().map(hit).collect())
+        };
+        parallel(py, || {
+            unpack_all(&queries)?.par_iter().map(search).collect()
+        })?
+    }
+
+    fn nearest_to_stored<'py>(
+        &self,
+        py: Python<'py>,
+        positions: Vec<usize>,
+        wanted: Wanted,
+    ) -> PyResult<(Table<'py, i64>, Table<'py, f32>)> {
+        let request = wanted.request()?;
+        let search = |&position: &usize| self.0.nearest(&self.0.whole_query(position)?, &request);
+        let lists: Result<Vec<_>, _> = parallel(py, || positions.par_iter().map(search).collect())?;
+        let (lists, size) = (lists.map_err(damaged)?, (positions.len(), request.count));
+        let others = Array2::from_shape_fn(size, |(i, j)| {
+            lists[i].get(j).map_or(-1, |found| found.position as i64)
+        });
+        let distances = Array2::from_shape_fn(size, |(i, j)| {
+            lists[i]
+                .get(j)
+                .map_or(f32::INFINITY, |found| found.distance)
+        });
+        Ok((others.into_pyarray(py), distances.into_pyarray(py)))
+    }
+
+    fn compare(
+        &self,
+        py: Python,
+        query: Packed,
+        positions: Vec<usize>,
+        limits: Limits,
+    ) -> PyResult<Vec<Hit>> {
+        let limits = PoseLimits::from(limits);
+        parallel(py, || {
+            let query = WholeQuery::new(&unpack_all(&[query])?[0]);
+            let compare =
+                |&position: &usize| Ok(hit(&self.0.compare(&query, position, &limits)?));
+            positions
+                .par_iter()
+                .map(compare)
+                .collect::<Result<_, _>>()
+                .map_err(damaged)
+        })?
+    }
+
+    fn fill_table(
+        &self,
+        py: Python,
+        mut table: PyReadwriteArray2<f64>,
+        positions: Vec<usize>,
+        rows: (usize, usize),
+        limits: Limits,
+    ) -> PyResult<()> {
+        let (limits, count) = (PoseLimits::from(limits), positions.len());
+        let cells = table.as_slice_mut()?;
+        let fill_row = |(row, cells): (usize, &mut [f64])| -> Result<(), Damaged> {
+            let query = self.0.whole_query(positions[row])?;
+            for column in row + 1..count {
+                cells[column] = self
+                    .0
+                    .compare(&query, positions[column], &limits)?
+                    .distance
+                    .into();
+            }
+            Ok(())
+        };
+        parallel(py, || {
+            let all_rows = cells.par_chunks_mut(count).enumerate();
+            all_rows
+                .take(rows.1)
+                .skip(rows.0)
+                .with_max_len(1)
+                .try_for_each(fill_row)?;
+            for column in rows.0..count {
+                for row in rows.0..rows.1.min(column) {
+                    cells[column * count + row] = cells[row * count + column];
+                }
+            }
+            Ok(())
+        })?
+        .map_err(damaged)
+    }
+}

@@ -1,0 +1,87 @@
+use super::{Packed, damaged, unpack_all};
+use crate::work::{parallel, serial};
+use numpy::{PyArray1, PyReadonlyArray1};
+use pyo3::prelude::*;
+use shapekin_index as index;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+#[pyclass(frozen, module = "shapekin._core.search")]
+pub struct Segment(pub Arc<index::Segment>);
+
+type Flags<'py> = Bound<'py, PyArray1<bool>>;
+
+#[pymethods]
+impl Segment {
+    #[new]
+    fn open(path: PathBuf, stamp: &[u8]) -> PyResult<Self> {
+        Ok(Self(Arc::new(
+            index::Segment::open(&path, stamp)?.map_err(damaged)?,
+        )))
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    fn is_damaged(&self) -> bool {
+        self.0.is_damaged()
+    }
+
+    fn rows<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray1<i64>>> {
+        Ok(PyArray1::from_slice(py, self.0.rows().map_err(damaged)?))
+    }
+
+    fn kinds<'py>(&self, py: Python<'py>) -> PyResult<(Flags<'py>, Flags<'py>)> {
+        let frames = self.0.frames(0..self.0.len()).map_err(damaged)?;
+        Ok((
+            PyArray1::from_iter(py, frames.iter().map(|frame| frame.closed != 0)),
+            PyArray1::from_iter(py, frames.iter().map(|frame| frame.unit > 0.0)),
+        ))
+    }
+
+    fn save(&self, py: Python, path: PathBuf) -> PyResult<()> {
+        Ok(serial(py, || self.0.save(&path))??)
+    }
+}
+
+#[pyclass(module = "shapekin._core.search")]
+pub struct SegmentBuilder(index::SegmentBuilder);
+
+#[pymethods]
+impl SegmentBuilder {
+    #[new]
+    fn new() -> Self {
+        Self(Default::default())
+    }
+
+    fn __len__(&self) -> usize {
+        self.0.len()
+    }
+
+    fn add_shapes(&mut self, py: Python, rows: Vec<i64>, shapes: Vec<Packed>) -> PyResult<()> {
+        parallel(py, || {
+            unpack_all(&shapes).map(|shapes| self.0.add_shapes(&rows, &shapes))
+        })?
+    }
+
+    fn add_segment(
+        &mut self,
+        py: Python,
+        segment: &Segment,
+        keep: PyReadonlyArray1<bool>,
+    ) -> PyResult<()> {
+        let keep = keep.as_slice()?;
+        serial(py, || self.0.add_segment(&segment.0, keep))?.map_err(damaged)
+    }
+
+    fn write(&mut self, py: Python, path: PathBuf, stamp: &[u8]) -> PyResult<()> {
+        Ok(parallel(py, || self.0.write(&path, stamp))??)
+    }
+
+    fn in_memory(&mut self, py: Python, stamp: &[u8]) -> PyResult<Segment> {
+        Ok(Segment(Arc::new(parallel(py, || {
+            self.0.in_memory(stamp)
+        })??)))
+    }
+}

@@ -1,0 +1,84 @@
+//! Segments end to end. A shape's *position* counts through them, removed shapes included.
+
+use crate::segment::Segment;
+use shapekin_geometry::PoseLimits;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub struct Collection {
+    pub(crate) segments: Vec<Arc<Segment>>,
+    /// The position of each segment's first shape, and then the total.
+    pub(crate) starts: Vec<usize>,
+}
+
+/// What a search is to return.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub count: usize,
+    pub max_distance: f32,
+    /// Compare with every shape, not with a shortlist.
+    pub exact: bool,
+    pub limits: PoseLimits,
+    /// For each position, whether it may be returned. None allows all.
+    pub allowed: Option<&'a [bool]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Found {
+    pub position: usize,
+    pub distance: f32,
+    pub mirrored: bool,
+}
+
+impl Request<'_> {
+    #[inline]
+    pub(crate) fn allows(&self, position: usize) -> bool {
+        self.allowed.is_none_or(|allowed| allowed[position])
+    }
+
+    /// Keeps what was asked for: the nearest first, and ties in order of insertion.
+    pub(crate) fn keep_best<T>(&self, items: &mut Vec<T>, found: impl Fn(&T) -> Found) {
+        let rank = |item: &T| (found(item).distance.to_bits(), found(item).position);
+        items.retain(|item| found(item).distance <= self.max_distance.min(f32::MAX));
+        if items.len() > self.count {
+            items.select_nth_unstable_by_key(self.count, rank);
+            items.truncate(self.count);
+        }
+        items.sort_unstable_by_key(rank);
+    }
+}
+
+impl Collection {
+    pub fn new(segments: Vec<Arc<Segment>>) -> Self {
+        let mut starts = vec![0];
+        for segment in &segments {
+            starts.push(starts[starts.len() - 1] + segment.len());
+        }
+        Self { segments, starts }
+    }
+
+    pub fn len(&self) -> usize {
+        self.starts[self.segments.len()]
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The segment that holds a position, and the shape's number in it.
+    pub(crate) fn locate(&self, position: usize) -> (&Segment, usize) {
+        let segment = self.starts.partition_point(|&start| start <= position) - 1;
+        (&self.segments[segment], position - self.starts[segment])
+    }
+
+    /// Every shape, in runs of at most `size`: the segment, its first position, and the run in it.
+    pub(crate) fn runs(&self, size: usize) -> Vec<(&Segment, usize, Range<usize>)> {
+        let mut runs = Vec::new();
+        for (segment, &start) in self.segments.iter().zip(&self.starts) {
+            for first in (0..segment.len()).step_by(size) {
+                runs.push((&**segment, start, first..segment.len().min(first + size)));
+            }
+        }
+        runs
+    }
+}

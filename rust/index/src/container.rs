@@ -1,0 +1,191 @@
+//! A file of typed sections, with checksums that are verified as blocks are first used.
+//!
+//! The sections come first, each aligned to 64 bytes. After them: a CRC-32 for each block, a u64
+//! start and end for each section, and a `Footer`. Everything is in little-endian memory order.
+
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
+use memmap2::{Mmap, MmapMut};
+use std::io::{self, Write};
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Larger blocks make a first query read more of the file; smaller ones make opening it slower.
+const BLOCK: usize = 1 << 13;
+const ALIGNMENT: usize = 64;
+const MAGIC: [u8; 8] = *b"shapekin";
+
+/// The bytes are not what was written.
+#[derive(Debug, PartialEq)]
+pub struct Damaged;
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Footer {
+    magic: [u8; 8],
+    body_length: u64,
+    sections: u32,
+    /// Of everything between the body and the footer.
+    checksum: u32,
+}
+
+pub fn write(mut out: impl Write, sections: &[&[u8]]) -> io::Result<()> {
+    let (mut checksums, mut spans) = (Vec::new(), Vec::new());
+    let (mut block, mut written) = (crc32fast::Hasher::new(), 0);
+    for section in sections {
+        spans.push([written, written + section.len()].map(|at| at as u64));
+        let padding = &[0; ALIGNMENT][..section.len().next_multiple_of(ALIGNMENT) - section.len()];
+        for mut bytes in [*section, padding] {
+            out.write_all(bytes)?;
+            while !bytes.is_empty() {
+                let piece;
+                (piece, bytes) = bytes.split_at(bytes.len().min(BLOCK - written % BLOCK));
+                block.update(piece);
+                written += piece.len();
+                if written.is_multiple_of(BLOCK) {
+                    checksums.push(std::mem::take(&mut block).finalize());
+                }
+            }
+        }
+    }
+    if !written.is_multiple_of(BLOCK) {
+        checksums.push(block.finalize());
+    }
+    let tables: Vec<u8> = [cast_slice(&checksums), cast_slice(&spans)].concat();
+    let footer = Footer {
+        magic: MAGIC,
+        body_length: written as u64,
+        sections: sections.len() as u32,
+        checksum: crc32fast::hash(&tables),
+    };
+    out.write_all(&tables)?;
+    out.write_all(bytes_of(&footer))?;
+    out.flush()
+}
+
+/// What `write` writes, in memory that is mapped like a file.
+pub fn in_memory(sections: &[&[u8]]) -> io::Result<Mmap> {
+    let body: usize = sections
+        .iter()
+        .map(|bytes| bytes.len().next_multiple_of(ALIGNMENT))
+        .sum();
+    let tables = 4 * body.div_ceil(BLOCK) + 16 * sections.len();
+    let mut memory = MmapMut::map_anon(body + tables + size_of::<Footer>())?;
+    write(&mut memory[..], sections)?;
+    memory.make_read_only()
+}
+
+/// Where one section lies in its container.
+#[derive(Clone, Copy)]
+pub struct Section<T> {
+    start: usize,
+    len: usize,
+    item: PhantomData<T>,
+}
+
+impl<T> Section<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+}
+
+pub struct Container {
+    bytes: Mmap,
+    body_length: usize,
+    sections: Vec<[u64; 2]>,
+    verified: Vec<AtomicBool>,
+    damaged: AtomicBool,
+}
+
+impl Container {
+    pub fn new(bytes: Mmap) -> Result<Self, Damaged> {
+        let footer_start = bytes
+            .len()
+            .checked_sub(size_of::<Footer>())
+            .ok_or(Damaged)?;
+        let footer: Footer = bytemuck::pod_read_unaligned(&bytes[footer_start..]);
+        let body_length = usize::try_from(footer.body_length).map_err(|_| Damaged)?;
+        let tables = bytes.get(body_length..footer_start).ok_or(Damaged)?;
+        let blocks = body_length.div_ceil(BLOCK);
+        if footer.magic != MAGIC
+            || tables.len() != 4 * blocks + 16 * footer.sections as usize
+            || crc32fast::hash(tables) != footer.checksum
+        {
+            return Err(Damaged);
+        }
+        Ok(Self {
+            sections: bytemuck::pod_collect_to_vec(&tables[4 * blocks..]),
+            verified: (0..blocks).map(|_| AtomicBool::new(false)).collect(),
+            damaged: AtomicBool::new(false),
+            bytes,
+            body_length,
+        })
+    }
+
+    pub fn section<T: Pod>(&self, number: usize) -> Result<Section<T>, Damaged> {
+        let [start, end] = self
+            .sections
+            .get(number)
+            .ok_or(Damaged)?
+            .map(|at| at as usize);
+        let bytes = self.bytes[..self.body_length]
+            .get(start..end)
+            .ok_or(Damaged)?;
+        let items: &[T] = bytemuck::try_cast_slice(bytes).map_err(|_| Damaged)?;
+        Ok(Section {
+            start,
+            len: items.len(),
+            item: PhantomData,
+        })
+    }
+
+    #[inline]
+    pub fn get<T: Pod>(&self, section: &Section<T>, items: Range<usize>) -> Result<&[T], Damaged> {
+        if items.start > items.end || items.end > section.len {
+            return Err(self.condemn());
+        }
+        let [start, end] =
+            [items.start, items.end].map(|item| section.start + item * size_of::<T>());
+        for block in start / BLOCK..end.div_ceil(BLOCK) {
+            if !self.verified[block].load(Relaxed) {
+                self.verify(block)?;
+            }
+        }
+        Ok(cast_slice(&self.bytes[start..end]))
+    }
+
+    #[inline]
+    pub fn one<T: Pod>(&self, section: &Section<T>, item: usize) -> Result<&T, Damaged> {
+        Ok(&self.get(section, item..item + 1)?[0])
+    }
+
+    pub fn all<T: Pod>(&self, section: &Section<T>) -> Result<&[T], Damaged> {
+        self.get(section, 0..section.len)
+    }
+
+    #[cold]
+    fn verify(&self, block: usize) -> Result<(), Damaged> {
+        let found =
+            crc32fast::hash(&self.bytes[block * BLOCK..self.body_length.min((block + 1) * BLOCK)]);
+        if self.bytes[self.body_length + 4 * block..][..4] != found.to_le_bytes() {
+            return Err(self.condemn());
+        }
+        self.verified[block].store(true, Relaxed);
+        Ok(())
+    }
+
+    #[cold]
+    fn condemn(&self) -> Damaged {
+        self.damaged.store(true, Relaxed);
+        Damaged
+    }
+
+    /// Whether any read so far has met damage.
+    pub fn is_damaged(&self) -> bool {
+        self.damaged.load(Relaxed)
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+}
