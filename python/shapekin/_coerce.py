@@ -1,7 +1,7 @@
 """Whatever a user passes as a shape, turned into a `Shape`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +22,11 @@ def as_shape(value: ShapeLike) -> Shape:
             from shapekin.readers._files import read_shape
 
             return read_shape(Path(value).expanduser())
+        geometry = getattr(value, "__geo_interface__", value)
+        if isinstance(geometry, Mapping) and "type" in geometry:
+            from shapekin.readers._geometry import geometry_shape
+
+            return geometry_shape(geometry)
         value = numeric_array(value)
     return Shape.from_mask(value) if _is_picture(value) else Shape(value)
 

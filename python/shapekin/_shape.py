@@ -78,8 +78,9 @@ class Shape:
         and holes under `min_area` pixels are ignored; by default, dust and pinholes are.
         """
         from shapekin.readers._mask import trace_mask
+        from shapekin.readers._source import Options
 
-        rings = trace_mask(image, background, min_area)
+        rings = trace_mask(image, Options(background=background, min_area=min_area))
         return cls.from_contours(rings, key=key, metadata=metadata, y_axis=y_axis, units=units)
 
     def _fill(

@@ -31,11 +31,17 @@ def read(
     with `on_error="skip"`, what is broken. `closed` settles whether curves are closed where the
     format does not say. `include` is asked about each file's absolute path before it is opened.
 
-    Format options:
+    Format options, each used by the formats that it concerns:
+        units, y_axis: what the coordinates mean, in place of what the file says.
         labels: True reads pictures as label images, one shape per value; False never does.
         background: "light" or "dark", if a picture's frame does not show its ground.
         min_area: the pixels below which pieces and holes are ignored.
         size: the (width, height) of the pictures that YOLO files describe.
+        encoding: of text files; UTF-8 by default.
+        id_column: the column, or list of columns, that names a table's shapes.
+        geographic: whether a map's or table's coordinates are longitude and latitude.
+        layers: the layers to read from a drawing or GeoPackage.
+        max_gap: the widest gap across which a drawing's lines are joined, in its units.
     """
     check_choice("on_error", on_error, "raise", "skip")
     known = [option.name for option in fields(Options) if option.name != "closed"]

@@ -1,5 +1,6 @@
 """One file's items as keyed shapes, whatever its format."""
 
+import stat
 from collections import Counter
 from dataclasses import dataclass
 from importlib import import_module
@@ -9,10 +10,32 @@ from typing import TypeAlias
 from shapekin._errors import ShapeError, Skipped
 from shapekin._shape import Shape
 from shapekin._types import Metadata
-from shapekin.readers._source import Faulty, ForeignFileError, Found, NotAShape, Options
+from shapekin.readers._companions import PICTURE_SUFFIXES, annotations_of
+from shapekin.readers._metadata import plain
+from shapekin.readers._source import Faulty, ForeignFileError, Found, Item, NotAShape, Options
 
-PICTURE_SUFFIXES = ".avif .bmp .gif .jfif .jp2 .jpeg .jpg .pbm .pgm .png .pnm .ppm .tif .tiff .webp"
-READERS = dict.fromkeys(PICTURE_SUFFIXES.split(), "picture")
+READERS = {
+    **dict.fromkeys(PICTURE_SUFFIXES, "picture"),
+    **dict.fromkeys((".csv", ".tab", ".tsv", ".xy"), "table"),
+    **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "json_file"),
+    **dict.fromkeys((".gpkg", ".shp"), "gis"),
+    **dict.fromkeys((".svg", ".svgz"), "svg"),
+    ".dxf": "dxf",
+    ".roi": "imagej",
+    ".tps": "tps",
+    ".txt": "text_file",
+    ".zip": "archive",
+}
+
+# What to install for each optional library that a reader may find missing.
+EXTRAS = {
+    "ezdxf": "ezdxf shapely",
+    "pyogrio": "pyogrio pyproj shapely",
+    "pyproj": "pyproj",
+    "roifile": "roifile",
+    "shapely": "shapely",
+    "svgelements": "svgelements shapely",
+}
 
 
 @dataclass
@@ -33,53 +56,51 @@ Outcome: TypeAlias = Shape | Skipped | Failure
 
 
 def read_file(
-    path: Path, name: str, options: Options, *, folder: str | None = None, one: bool = False
+    path: Path, name: str, options: Options, *, root: Path | None = None, one: bool = False
 ) -> list[Outcome]:
-    """Everything in a file, keyed from `name`. `folder` is given for a file met in a folder."""
+    """Everything in a file, keyed from `name`. `root` is the folder in which it was met."""
+    name = plain(name)
     try:
-        items = _items(path, options, folder is not None, one)
+        items = _items(path, options, root, one)
+        origin: Metadata = {"source": plain(str(path))}
+        if root is not None:
+            origin["folder"] = plain("/".join(path.parts[len(root.parts) : -1]))
+        keyed = zip(_keys(name, items), items, strict=True)
+        return [_outcome(key, item, origin, options) for key, item in keyed]
     except ForeignFileError as error:
-        return [Failure(name, str(error)) if folder is None else Skipped(name, str(error))]
+        return [Failure(name, str(error)) if root is None else Skipped(name, str(error))]
     except ShapeError as error:
         return [Failure(name, str(error))]
     except Exception as error:  # each library has its own errors for a damaged file, and strays
-        return [Failure(name, f"it cannot be read ({str(error) or type(error).__name__})", error)]
-
-    origin: Metadata = {"source": str(path)} | ({"folder": folder} if folder else {})
-    outcomes: list[Outcome] = []
-    for key, item in zip(_keys(name, items), items, strict=True):
-        if isinstance(item, Found):
-            outcomes.append(_shape(item, key, origin))
+        if isinstance(error, ImportError) and (library := str(error.name).split(".")[0]) in EXTRAS:
+            reason = f"reading it needs {library}. Install it with: pip install {EXTRAS[library]}"
         else:
-            outcomes.append((Skipped if isinstance(item, NotAShape) else Failure)(key, item.reason))
-    return outcomes
+            reason = f"it cannot be read ({str(error) or type(error).__name__})"
+        return [Failure(name, reason, error)]
 
 
-def _items(
-    path: Path, options: Options, in_folder: bool, one: bool
-) -> list[Found | NotAShape | Faulty]:
-    module = READERS.get(path.suffix.lower(), None if in_folder else "picture")
-    if module is None:
+def _items(path: Path, options: Options, root: Path | None, one: bool) -> list[Item]:
+    mode = path.stat().st_mode
+    if stat.S_ISDIR(mode):
+        raise ShapeError("the folder cannot be listed")
+    module = READERS.get(path.suffix.lower(), "picture" if root is None else None)
+    if module is None or not stat.S_ISREG(mode):
         raise ForeignFileError("it is not of a format that holds shapes")
+    if module == "picture" and root and (annotations := annotations_of(path, root, options)):
+        raise ForeignFileError(f"its shapes are read from {annotations.name}")
     reader = import_module(f"shapekin.readers.{module}")
     read = getattr(reader, "read_one", reader.read) if one else reader.read
     return list(read(path, options)) or [NotAShape(None, "it holds no shapes")]
 
 
-def _keys(name: str, items: list[Found | NotAShape | Faulty]) -> list[str]:
-    """The file's name for its only shape; otherwise that, "#" and each item's id or number."""
-    candidates = sum(not isinstance(item, NotAShape) for item in items)
-    keys, number = [], 0
+def _keys(name: str, items: list[Item]) -> list[str]:
+    """The file's name for its only shape; otherwise that, "#" and each item's id or position."""
+    shapes = sum(not isinstance(item, NotAShape) for item in items)
+    keys = []
     uses: Counter[str] = Counter()
-    for item in items:
-        number += not isinstance(item, NotAShape)
-        if item.id is not None:
-            key = f"{name}#{item.id}"
-        elif isinstance(item, NotAShape):
-            keys.append(name)
-            continue
-        else:
-            key = name if candidates == 1 else f"{name}#{number}"
+    for position, item in enumerate(items, 1):
+        alone = len(items) == 1 if isinstance(item, NotAShape) else shapes == 1
+        key = name if alone else f"{name}#{plain(item.id) or position}"
         while uses[key]:
             uses[key] += 1
             key = f"{key}~{uses[key]}"
@@ -88,18 +109,24 @@ def _keys(name: str, items: list[Found | NotAShape | Faulty]) -> list[str]:
     return keys
 
 
-def _shape(found: Found, key: str, origin: Metadata) -> Shape | Failure:
+def _outcome(key: str, item: Item, origin: Metadata, options: Options) -> Outcome:
+    if not isinstance(item, Found):
+        return (Failure if isinstance(item, Faulty) else Skipped)(key, item.reason)
     try:
-        shape = Shape.from_contours(found.contours, found.closed)
+        shape = Shape.from_contours(item.contours, item.closed)
     except ShapeError as error:
         return Failure(key, str(error))
-    return Shape._restore(shape._packed, key, found.metadata | origin, found.y_axis, found.units)
+    metadata = {
+        f"original_{field}" if field in origin else field: value
+        for field, value in plain(item.metadata).items()
+    }
+    y_axis, units = options.y_axis or item.y_axis, options.units or item.units
+    return Shape._restore(shape._packed, key, metadata | origin, y_axis, units)
 
 
 def read_shape(path: Path) -> Shape:
     """The one shape in a file."""
-    path.stat()
-    if path.is_dir():
+    if stat.S_ISDIR(path.stat().st_mode):
         raise ShapeError(f"{path} is a folder, and one shape was expected. Use shapekin.read()")
     outcomes = read_file(absolute(path), path.name, Options(), one=True)
     for outcome in outcomes:

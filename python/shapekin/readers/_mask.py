@@ -5,18 +5,18 @@ from numpy.typing import ArrayLike
 from shapekin._errors import ShapeError
 from shapekin._shape import numeric_array
 from shapekin._types import Points
-from shapekin.readers._silhouette import Background, check_options, check_size, find_objects
+from shapekin.readers._labels import holds_labels
+from shapekin.readers._pixels import check_layout
+from shapekin.readers._silhouette import find_objects
+from shapekin.readers._source import Options
 
 
-def trace_mask(
-    image: ArrayLike, background: Background | None, min_area: float | None
-) -> list[Points]:
-    check_options(background, min_area)
+def trace_mask(image: ArrayLike, options: Options) -> list[Points]:
     array = numeric_array(image)
-    if array.size == 0 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
+    check_layout(array.shape)
+    if options.background is None and holds_labels(array):
         raise ShapeError(
-            "expected a picture of (height, width) or (height, width, 1 to 4 channels), "
-            f"not an array of shape {array.shape}"
+            "the array is a label image. Pass `labels == n` for one object or `labels > 0` for all"
         )
-    check_size(*array.shape[:2])
-    return [ring for found in find_objects(array, background, min_area) for ring in found.rings]
+    objects = find_objects(array, options.background, options.min_area)
+    return [ring for found in objects for ring in found.rings]

@@ -1,6 +1,7 @@
 """The sequence that `read` returns."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import filterfalse
 from pathlib import Path
 from typing import overload
 
@@ -8,6 +9,7 @@ from shapekin._errors import Skipped
 from shapekin._progress import progress
 from shapekin._shape import Shape
 from shapekin._types import OnError
+from shapekin.readers._companions import is_part_of_shapefile
 from shapekin.readers._files import Failure, Outcome, read_file
 from shapekin.readers._folder import walk
 from shapekin.readers._source import Options
@@ -123,10 +125,9 @@ class Reading(Sequence[Shape]):
 
         def read_member(path: Path) -> list[Outcome]:
             name = "/".join(path.parts[len(root.parts) :])
-            folder = name.rpartition("/")[0]
-            return read_file(path, self._prefix + name, self._options, folder=folder)
+            return read_file(path, self._prefix + name, self._options, root=root)
 
-        paths = filter(self._include, walk(root))
+        paths = filter(self._include, filterfalse(is_part_of_shapefile, walk(root)))
         with progress("Reading", None, "files") as advance:
             for outcomes in map_ahead(read_member, paths, lambda _: True):
                 advance(1)

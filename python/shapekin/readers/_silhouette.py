@@ -1,25 +1,41 @@
 """Finding the objects in an array of pixels."""
 
-from typing import Literal, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shapekin._core import tracing
-from shapekin._errors import ShapeError, check_choice
+from shapekin._errors import ShapeError
 from shapekin._types import Points
-
-Background: TypeAlias = Literal["light", "dark"]
-Bytes: TypeAlias = NDArray[np.uint8]
-
-MAX_PIXELS = 400_000_000
+from shapekin.readers._ground import (
+    Background,
+    Bytes,
+    Ground,
+    find_ground,
+    frame_of,
+    median_colour,
+    stated_colour,
+)
+from shapekin.readers._pixels import as_bytes
 
 # Dust is under this share of the largest piece. Lower keeps crumbs; higher loses small objects.
 DUST_SHARE = 0.005
 # A pinhole is under this share of its piece. A 2 mm hole in a 100 mm plate is just above it.
 PINHOLE_SHARE = 0.0002
-# Below this many pixels, a piece or a hole has no shape of its own.
+# An object is shaded if the level is under this share of its contrast. Its cracks look like ground,
+# so its pinholes may be this many times larger.
+SHADED = 0.35
+SHADED_PINHOLES = 2.5
+# Below this many pixels, a piece or a hole of a picture has no shape of its own.
 LEAST_PIXELS = 5
+
+# The level stays this many times above the ground's noise. Lower finds objects on blank paper;
+# higher loses faint ones.
+NOISE_MARGIN = 5.0
+# On a ground other than black, less contrast than this is the rounding of compression.
+LEAST_LEVEL = 3.5
+# A ground with more noise than this, even after smoothing, is a scene.
+BUSIEST_GROUND = 20.0
 
 # The ground of an object cropped tight holds the corners, or at least this share of the frame.
 # Lower mistakes objects that cross the frame for ground.
@@ -35,115 +51,101 @@ class Silhouette(NamedTuple):
     area: float
 
 
-def check_size(height: int, width: int) -> None:
-    if height * width > MAX_PIXELS:
-        raise ShapeError(
-            f"the picture has {height * width:,} pixels, and the limit is {MAX_PIXELS:,}. "
-            "Crop it or scale it down"
-        )
+class Segmentation(NamedTuple):
+    objects: list[Silhouette]
+    covered: np.ndarray  # which pixels of the frame are not ground
+    noise: float
 
 
-def dust_limits(min_area: float | None) -> tuple[float, float, float]:
-    if min_area is None:
-        return LEAST_PIXELS, DUST_SHARE, PINHOLE_SHARE
-    return min_area, 0, 0
+def dust_limits(min_area: float | None, least: float = LEAST_PIXELS) -> tuple[float, float, float]:
+    return (least, DUST_SHARE, PINHOLE_SHARE) if min_area is None else (min_area, 0, 0)
 
 
-def check_options(background: Background | None, min_area: float | None) -> None:
-    check_choice("background", background, None, "light", "dark")
-    if min_area is not None and not min_area >= 0:
-        raise ValueError(f"min_area is a number of pixels, not {min_area!r}")
+def trace_region(mask: np.ndarray, min_area: float | None = None) -> list[Points]:
+    """The rings of an annotation's mask, where True is the object beyond doubt."""
+    objects = tracing.trace(as_bytes(mask), 0.5, dust_limits(min_area, least=0))
+    return [ring for rings, _ in objects for ring in rings]
 
 
 def find_objects(
     image: np.ndarray, background: Background | None = None, min_area: float | None = None
 ) -> list[Silhouette]:
     """The objects of a mask, or of a grey or colour picture with or without alpha."""
-    is_mask = image.dtype == bool or (image.ndim == 2 and _holds_zeros_and_ones(image))
     if image.ndim == 2:
         image = image[:, :, None]
     elif image.shape[2] in (2, 4):
-        alpha = image[:, :, -1:]
+        alpha = np.ascontiguousarray(image[:, :, -1:])
         if alpha.min() < alpha.max() / 2:
             image, background = alpha, "dark"
         else:
             image = image[:, :, :-1]
-    pixels = _as_bytes(image)
-    objects = _segment(pixels, background, is_mask, min_area)
+    pixels = as_bytes(image)
+    if background is None:
+        objects, _, noise = _segment_by_frame(image, pixels, min_area)
+    else:
+        colour = stated_colour(pixels, background)
+        share = (np.abs(frame_of(pixels) - colour.astype(int)) < np.ptp(pixels) / 2).mean()
+        objects, _, noise = _segment(pixels, colour, min_area, share)
+    if noise > BUSIEST_GROUND:
+        raise ShapeError(
+            "the picture has no plain ground along its frame. Crop it or mask it, "
+            "or pass background='light' or 'dark'"
+        )
     if not objects:
         size = "" if min_area is None else f" of {min_area:g} pixels or more"
         raise ShapeError(f"the picture is blank: no object{size} stands out from the ground")
     return objects
 
 
-def _holds_zeros_and_ones(image: np.ndarray) -> bool:
-    return bool(image[0].max() <= 1 and image.max() == 1 and image.min() == 0)
+def _segment(pixels: Bytes, colour: Bytes, min_area: float | None, share: float) -> Segmentation:
+    def measure() -> tuple[Ground, Bytes, float]:
+        ground = find_ground(pixels, colour, share)
+        contrast = ground.contrast(pixels)
+        return ground, contrast, tracing.choose_level(contrast)
+
+    ground, contrast, level = measure()
+    if level < NOISE_MARGIN * ground.noise:
+        pixels = _smoothed(pixels)
+        ground, contrast, level = measure()
+    level = max(level, NOISE_MARGIN * ground.noise, LEAST_LEVEL if colour.max() > 1 else 0)
+    least, piece_share, hole_share = dust_limits(min_area)
+    if level < SHADED * contrast.max():
+        hole_share *= SHADED_PINHOLES
+    objects = tracing.trace(contrast, level, (least, piece_share, hole_share))
+    return Segmentation(
+        [Silhouette(*found) for found in objects], frame_of(contrast) > level, ground.noise
+    )
 
 
-def _as_bytes(image: np.ndarray) -> Bytes:
-    if image.dtype in (bool, np.uint8):
-        return np.ascontiguousarray(image).view(np.uint8)
-    low, high = float(image.min()), float(image.max())
-    if not np.isfinite(high - low):
-        raise ShapeError("the picture holds NaN or infinity. Replace them with the ground's value")
-    pixels = np.empty(image.shape, np.uint8)
-    scale = 255 / ((high - low) or 1)
-    rows = max(1, 2**16 // image[0].size)  # a band at a time stays in the cache
-    for top in range(0, len(image), rows):
-        band = np.subtract(image[top : top + rows], low, dtype=np.float64)
-        band *= scale
-        pixels[top : top + rows] = np.rint(band, out=band)
-    return pixels
+def _smoothed(pixels: Bytes) -> Bytes:
+    from PIL import Image, ImageFilter
+
+    image = Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels)
+    return np.asarray(image.filter(ImageFilter.BoxBlur(2))).reshape(pixels.shape)
 
 
-def _frame(pixels: Bytes) -> Bytes:
-    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
-
-
-def _median(colours: Bytes) -> Bytes:
-    median: Bytes = np.sort(colours, axis=0, kind="stable")[(len(colours) - 1) // 2]
-    return median
-
-
-def _segment(
-    pixels: Bytes, background: Background | None, is_mask: bool, min_area: float | None
-) -> list[Silhouette]:
-    def against(ground: Bytes) -> tuple[list[Silhouette], Bytes, float]:
-        contrast = tracing.contrast(pixels, [[value, 0, 0, 0, 0, 0] for value in ground.tolist()])
-        level = tracing.choose_level(contrast)
-        objects = tracing.trace(contrast, level, dust_limits(min_area))
-        return [Silhouette(*found) for found in objects], contrast, level
-
-    frame = _frame(pixels)
-    if background is not None:
-        return against(_stated_ground(pixels, frame, background))[0]
-    objects, contrast, level = against(_median(frame))
-    covered = _frame(contrast) > level
-    share = np.count_nonzero(covered) / len(covered)
+def _segment_by_frame(image: np.ndarray, pixels: Bytes, min_area: float | None) -> Segmentation:
+    """The ground is what holds most of the frame, unless that is an object cropped tight."""
+    frame = frame_of(pixels)
+    colour = median_colour(frame)
+    first = _segment(pixels, colour, min_area, 1.0)
+    share = np.count_nonzero(first.covered) / len(frame)
     if share == 0:
-        return objects
+        return first
 
-    # What holds most of the frame may yet be an object that was cropped tight.
-    size = np.array(contrast.shape[::-1])
-    cornered = (contrast[[0, 0, -1, -1], [0, -1, 0, -1]] > level).all()
-    if is_mask and _median(frame).any() and share > 1 - INVERTED_MASK:
-        doubtful = True
-    else:
-        doubtful = (cornered or share > CROPPED_GROUND) and _are_offcuts(objects, size)
-    if doubtful:
-        others = against(_median(frame[covered]))[0]
-        if len(others) == 1 and _sides_reached(others[0], size) == 4:
-            return others
-    return objects
+    size = np.array(pixels.shape[1::-1])
+    cornered = first.covered[[0, size[0] - 1, size[0], 2 * size[0] - 1]].all()
+    if (share > 1 - INVERTED_MASK and colour.any() and _is_mask(image)) or (
+        (cornered or share > CROPPED_GROUND) and _are_offcuts(first.objects, size)
+    ):
+        second = _segment(pixels, median_colour(frame[first.covered]), min_area, share)
+        if len(second.objects) == 1 and _sides_reached(second.objects[0], size) == 4:
+            return second
+    return first
 
 
-def _stated_ground(pixels: Bytes, frame: Bytes, background: Background) -> Bytes:
-    low, high = pixels.min(), pixels.max()
-    light = frame.mean(axis=1) > (int(low) + int(high)) / 2
-    ground = frame[light == (background == "light")]
-    if len(ground):
-        return _median(ground)
-    return np.full(pixels.shape[2], high if background == "light" else low)
+def _is_mask(image: np.ndarray) -> bool:
+    return bool(image.max() == 1 and ((image == 0) | (image == 1)).all())
 
 
 def _sides_reached(silhouette: Silhouette, size: np.ndarray) -> int:
@@ -153,6 +155,5 @@ def _sides_reached(silhouette: Silhouette, size: np.ndarray) -> int:
 
 def _are_offcuts(objects: list[Silhouette], size: np.ndarray) -> bool:
     """Whether these look like the scraps of ground that a tight crop leaves along the frame."""
-    scraps = [found.area for found in objects if _sides_reached(found, size)]
-    inner = len(objects) - len(scraps)
-    return len(scraps) > max(1, inner) or (len(scraps) > 1 and not inner)
+    scraps = [found for found in objects if _sides_reached(found, size)]
+    return len(scraps) > 1 and all(_sides_reached(found, size) < 4 for found in scraps)

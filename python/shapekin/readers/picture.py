@@ -1,42 +1,104 @@
 """Picture files: photos, scans, masks and label images."""
 
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
 
 from shapekin._errors import ShapeError
-from shapekin.readers._silhouette import check_size, find_objects
-from shapekin.readers._source import Found, Items, Options
+from shapekin.readers._decode import Page, read_pages
+from shapekin.readers._labels import holds_labels, trace_labels
+from shapekin.readers._silhouette import Silhouette, find_objects
+from shapekin.readers._source import Faulty, Found, Items, NotAShape, Options
 
 # The largest object must hold this share of the foreground for a picture to be one shape.
 DOMINANT = 0.6
 
+# Beside an object that holds this share of the foreground, a scrap within HAIRLINE pixels has
+# broken off it, as a stalk does. Lower or wider joins objects that only lie close.
+SOLITARY = 0.95
+HAIRLINE = 4.0
 
-def read(path: Path, options: Options) -> Items:
-    for found in find_objects(decode(path), options.background, options.min_area):
-        yield Found(found.rings, y_axis="down")
+
+def read(path: Path, options: Options, one: bool = False) -> Items:
+    pages = read_pages(path, indices=bool(options.labels))
+    first = list(islice(pages, 2))
+    if len(first) == 1:
+        yield from _read_page(first[0], options, one)
+        return
+    for number, page in enumerate(chain(first, pages), 1):
+        if (page.pixels == page.pixels[0, 0]).all():
+            yield NotAShape(f"page{number}", "the page is blank")
+            continue
+        try:
+            shapes = _read_page(page, options, one)
+        except ShapeError as error:
+            yield Faulty(f"page{number}", str(error))
+            continue
+        for position, found in enumerate(shapes, 1):
+            found.id = f"page{number}.{found.id or position}"
+            found.metadata["page"] = number
+            yield found
 
 
 def read_one(path: Path, options: Options) -> Items:
-    objects = find_objects(decode(path), options.background, options.min_area)
-    areas = [found.area for found in objects]
-    if max(areas) < DOMINANT * sum(areas):
+    return read(path, options, one=True)
+
+
+def _read_page(page: Page, options: Options, one: bool) -> list[Found]:
+    if options.labels:
+        if page.is_lossy:
+            raise ShapeError("JPEG blurs the values of a label image. Save it as PNG or TIFF")
+        shapes = [
+            Found(rings, id=str(label), metadata={"label": label}, y_axis="down")
+            for label, rings in trace_labels(page.pixels, options.min_area)
+        ]
+        if not shapes:
+            raise ShapeError("the label image is blank")
+        return shapes
+    if options.labels is None and _is_label_image(page):
         raise ShapeError(
-            f"it holds {len(objects)} objects, and one shape was expected. "
-            "Use shapekin.read() to get them all"
+            "it is a label image. Use shapekin.read() with labels=True for one shape per label, "
+            "or with labels=False to treat it as a picture"
         )
-    yield Found([ring for found in objects for ring in found.rings], y_axis="down")
+    objects = find_objects(page.pixels, options.background, options.min_area)
+    groups = [objects] if len(objects) == 1 else _group(objects, one)
+    return [
+        Found([ring for piece in group for ring in piece.rings], y_axis="down") for group in groups
+    ]
 
 
-def decode(path: Path) -> np.ndarray:
-    with Image.open(path) as image:
-        check_size(image.height, image.width)
-        ImageOps.exif_transpose(image, in_place=True)
-        if image.has_transparency_data:
-            return np.asarray(image.convert("RGBA"))
-        if image.mode == "1":
-            return np.asarray(image.convert("L"))
-        if image.mode in ("CMYK", "P"):
-            return np.asarray(image.convert("RGB"))
-        return np.asarray(image)
+def _is_label_image(page: Page) -> bool:
+    if page.has_label_palette:
+        colours = page.pixels[:, :, :3] @ np.array([1, 1 << 8, 1 << 16], np.uint32)
+        return bool(((colours != 0) & (colours != colours.max())).any())
+    return not page.is_lossy and holds_labels(page.pixels)
+
+
+def _group(objects: list[Silhouette], one: bool) -> list[list[Silhouette]]:
+    """The pieces of each shape."""
+    largest = max(objects, key=lambda piece: piece.area)
+    share = largest.area / sum(piece.area for piece in objects)
+    if one:
+        if share < DOMINANT:
+            raise ShapeError(
+                f"it holds {len(objects)} objects, and one shape was expected. "
+                "Use shapekin.read() to get them all"
+            )
+        return [objects]
+    if share < SOLITARY:
+        return [[piece] for piece in objects]
+
+    from scipy.spatial import KDTree
+
+    outline = KDTree(largest.rings[0])
+    whole: list[Silhouette] = []
+    groups = []
+    for piece in objects:
+        gap = np.min(outline.query(piece.rings[0], distance_upper_bound=HAIRLINE)[0])
+        if gap > HAIRLINE:
+            groups.append([piece])
+        else:
+            groups += [] if whole else [whole]
+            whole.append(piece)
+    return groups

@@ -103,11 +103,14 @@ pub fn choose_level(contrast: Raster<u8>) -> f64 {
     let survey = Survey::of(contrast);
     let by_tones = || {
         let mut level = survey.lowest_outline()?;
-        level = level.max(STAIN * survey.tone(level, 1.0 - FAINTEST)?);
-        while let Some(tone) = survey.tone(level, FAINTEST)
-            && tone / 2.0 > level
+        let strongest = survey.tone(level, 1.0 - FAINTEST)?;
+        level = level.max(STAIN * strongest);
+        // The more an object is shaded, the darker its rim may be than any solid tone.
+        let below = |tone: f64| tone / 2.0 * (tone / strongest).sqrt().min(1.0);
+        while let Some(higher) = survey.tone(level, FAINTEST).map(below)
+            && higher > level
         {
-            level = tone / 2.0;
+            level = higher;
         }
         Some(level)
     };

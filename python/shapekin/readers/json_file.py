@@ -1,0 +1,28 @@
+"""JSON files, told apart by what they hold."""
+
+import json
+from pathlib import Path
+
+from shapekin._errors import ShapeError
+from shapekin.readers import coco, geojson, labelme
+from shapekin.readers._source import ForeignFileError, Items, Options, read_text
+
+
+def read(path: Path, options: Options) -> Items:
+    text = read_text(path, options)
+    try:
+        if path.suffix.lower() in (".geojsonl", ".geojsons"):
+            document = [json.loads(line.strip("\x1e")) for line in text.split("\n") if line.strip()]
+        else:
+            document = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise ShapeError(f"it is not valid JSON: {error}") from None
+    first = document[0] if isinstance(document, list) and document else document
+    fields = first.keys() if isinstance(first, dict) else set()
+    if fields & {"annotations", "segmentation"} or fields >= {"image_id", "bbox"}:
+        return coco.read_document(document, options)
+    if "shapes" in fields and first is document:
+        return labelme.read_document(first, options)
+    if "type" in fields and fields & {"features", "geometry", "geometries", "coordinates"}:
+        return geojson.read_document(document, options)
+    raise ForeignFileError("it is JSON, but not GeoJSON, COCO or LabelMe")
