@@ -2,27 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from shapekin._chance import Reference
+from shapekin._finder import Finder
 from shapekin._hits import Hit, Hits, Origin
-from shapekin._options import Request, Search
-from shapekin._pose import MIXED_UNITS, framed
+from shapekin._options import Search
+from shapekin._pose import MIXED_UNITS
 from shapekin._shape import Shape
 from shapekin._store.snapshot import Snapshot
 from shapekin._types import Flags
-
-if TYPE_CHECKING:
-    from shapekin._align import Placement
-
-
-class Found(NamedTuple):
-    position: int
-    distance: float
-    mirrored: bool
-    placement: "Placement | None" = None
 
 
 def find_hits(
@@ -39,7 +29,7 @@ def find_hits(
         if search.comparison.limits.max_scale < math.inf:
             _check_units(snapshot, allowed, list(alike.values()))
         searched = int(np.count_nonzero(allowed))
-        lists = _find(snapshot, list(alike.values()), search, allowed, partial)
+        lists = Finder(snapshot, search, allowed, partial).nearest(list(alike.values()))
         for (i, query), found in zip(alike.items(), lists, strict=True):
             origin = Origin(query, search.comparison, partial, searched, reference)
             shapes = snapshot.shapes([one.position for one in found])
@@ -65,12 +55,3 @@ def _check_units(snapshot: Snapshot, allowed: Flags, queries: Sequence[Shape]) -
     for has_units in {query.units is not None for query in queries}:
         if np.any(allowed & (snapshot.has_units != has_units)):
             raise ValueError(MIXED_UNITS)
-
-
-def _find(
-    snapshot: Snapshot, queries: Sequence[Shape], search: Search, allowed: Flags, partial: bool
-) -> list[list[Found]]:
-    count = min(search.count or len(allowed), len(allowed))
-    request = Request(count, search.max_distance, search.exact, search.comparison.limits, allowed)
-    lists = snapshot.collection.nearest([framed(query) for query in queries], request)
-    return [[Found(*one) for one in found] for found in lists]

@@ -6,6 +6,7 @@ Positions hold within one snapshot only; rows hold for ever.
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from shapekin._core.search import Collection
 from shapekin._shape import Shape
 from shapekin._store.catalog import Catalog, Head, RowRemoved
 from shapekin._store.metadata import Where
-from shapekin._store.segments import Slice
+from shapekin._store.segments import SegmentFiles, Slice
 from shapekin._types import Flags, Integers
 
 # Filters remembered, at a byte for each shape.
@@ -21,8 +22,16 @@ MAX_FILTERS = 32
 
 
 class Snapshot:
-    def __init__(self, catalog: Catalog, head: Head, slices: Sequence[Slice]) -> None:
-        self.catalog, self.head, self.slices = catalog, head, slices
+    def __init__(
+        self,
+        catalog: Catalog,
+        head: Head,
+        slices: Sequence[Slice],
+        files: SegmentFiles,
+        caches: dict[Any, Any],
+    ) -> None:
+        self.catalog, self.head, self.slices, self.files = catalog, head, slices, files
+        self.caches = caches  # shared by every generation, for what is updated and not rebuilt
         self.collection = Collection([piece.segment for piece in slices])
         self.alive: Flags = _joined([piece.alive for piece in slices], bool)
         self._filters: dict[Where, Flags] = {(): self.alive}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from shapekin._core.search import DamagedSegment
 from shapekin._errors import DatabaseError
@@ -33,6 +33,7 @@ class Store:
         self.files = SegmentFiles(folder and folder / INDEX, not readonly, self.catalog.uuid)
         self._index = Index(self.catalog, self.files)
         self._snapshot: Snapshot | None = None
+        self._caches: dict[Any, Any] = {}
         self._unindexed = 0
 
     def _current(self) -> Snapshot:
@@ -40,7 +41,8 @@ class Store:
             head = self.catalog.head()
             if self._snapshot is None or self._snapshot.head != head:
                 self._snapshot = None  # so that merged segments can go
-                self._snapshot = Snapshot(self.catalog, head, self._index.catch_up(head))
+                slices = self._index.catch_up(head)
+                self._snapshot = Snapshot(self.catalog, head, slices, self.files, self._caches)
                 self._unindexed = 0
             return self._snapshot
 
@@ -127,4 +129,5 @@ class Store:
             self._tidy()
         self.catalog.connection.close()
         self._snapshot = None
+        self._caches.clear()
         self._index = Index(self.catalog, self.files)
