@@ -9,6 +9,8 @@ from shapekin._options import Request
 from shapekin._pose import Framed, PoseLimits
 from shapekin._types import Flags, Floats, Integers
 
+DESCRIPTOR_VERSION: int
+
 class DamagedSegment(Exception): ...
 
 @final

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
 use shapekin_geometry::Shape;
-use shapekin_index::{Damaged, Framed};
+use shapekin_index::{DESCRIPTOR_VERSION, Damaged, Framed};
 
 pyo3::create_exception!(shapekin._core.search, DamagedSegment, PyException);
 
@@ -34,6 +34,7 @@ fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<Framed>> {
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("DamagedSegment", module.py().get_type::<DamagedSegment>())?;
+    module.add("DESCRIPTOR_VERSION", DESCRIPTOR_VERSION)?;
     module.add_class::<segment::Segment>()?;
     module.add_class::<segment::SegmentBuilder>()?;
     module.add_class::<collection::Collection>()
