@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -11,8 +10,8 @@ _Dust: TypeAlias = tuple[float, float, float]
 # Each object's rings, outermost first, and its area.
 _Objects: TypeAlias = list[tuple[list[Points], float]]
 
-def contrast(pixels: NDArray[np.uint8], ground: Sequence[Sequence[float]]) -> NDArray[np.uint8]:
-    """Each pixel's difference from a ground given, per channel, as a quadratic surface."""
+def contrast(pixels: NDArray[np.uint8], ground: NDArray[np.float32]) -> NDArray[np.uint8]:
+    """Each pixel's difference from a ground given as a coarse picture."""
 
 def choose_level(contrast: NDArray[np.uint8]) -> float: ...
 def trace(contrast: NDArray[np.uint8], level: float, dust: _Dust) -> _Objects: ...

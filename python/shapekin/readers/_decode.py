@@ -117,6 +117,9 @@ def _as_array(image: Image.Image, mode: str) -> np.ndarray:
     """A large picture goes a band at a time, which saves two copies of the whole."""
 
     def convert(part: Image.Image) -> np.ndarray:
+        if (part.mode, mode) == ("P", "L"):  # several times faster than Pillow's conversion
+            greys = bytes((part.getpalette() or [])[::3]).ljust(256, b"\0")
+            return np.frombuffer(part.tobytes().translate(greys), np.uint8).reshape(part.height, -1)
         return np.asarray(part if part.mode == mode else part.convert(mode))
 
     if image.width * image.height <= 8 * BAND_PIXELS:

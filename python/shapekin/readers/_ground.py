@@ -1,5 +1,6 @@
 """The ground of a picture: its colour, the fall of light across it, and its noise."""
 
+from functools import cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -11,28 +12,40 @@ from shapekin._types import Floats
 Background: TypeAlias = Literal["light", "dark"]
 Bytes: TypeAlias = NDArray[np.uint8]  # (height, width, channels), or (n, channels)
 
-# The light is fitted to a grid of this many points a side.
+# The light is fitted to a grid of this many points a side, by polynomials of this degree.
+# Lower cannot follow a lamp's spot; higher swings about behind the object.
 GRID = 48
-# The share of the frame that the first fit trusts. Higher takes in objects that touch the frame.
+DEGREE = 5
+# How strongly terms beyond a vignette's are held to zero, in samples.
+STIFFNESS = 0.02
+# The share of the frame that is surely ground. Higher takes in objects that touch the frame.
 TRUSTED = 0.6
 # Uneven light must leave less than this share of the error of one flat colour. Higher bends the
 # ground to fit noise; lower leaves a gradient for the level to trip over.
 UNEVEN = 0.8
 # A sample is ground within this many typical errors of the fit, or within LEAST_ERROR.
 INLIER = 4.0
-LEAST_ERROR = 3.0
+LEAST_ERROR = 5.0
 
 
 class Ground(NamedTuple):
-    surfaces: list[list[float]]  # for each channel, the weights of 1, u, v, u², uv and v²
+    colours: NDArray[np.float32]  # a coarse picture of it
     noise: float = 0.0  # its typical contrast with that
 
     @classmethod
-    def plain(cls, colour: Bytes) -> "Ground":
-        return cls([[value, 0, 0, 0, 0, 0] for value in colour.tolist()])
+    def plain(cls, colour: Bytes, noise: float = 0.0) -> "Ground":
+        return cls(colour.astype(np.float32).reshape(1, 1, -1), noise)
 
     def contrast(self, pixels: Bytes) -> Bytes:
-        return tracing.contrast(pixels, self.surfaces)
+        return tracing.contrast(pixels, self.colours)
+
+    def is_straddled(self, pixels: Bytes, level: float) -> bool:
+        """Whether objects have parts both lighter and darker than the ground."""
+        if self.colours.max() <= level or self.colours.min() >= 255 - level:
+            return False
+        lighter = (_sample(pixels) - self.colours).mean(axis=2)
+        counts = np.count_nonzero(lighter > level), np.count_nonzero(lighter < -level)
+        return bool(min(counts) > 0.02 * sum(counts))
 
 
 def frame_of(pixels: np.ndarray) -> np.ndarray:
@@ -57,33 +70,46 @@ def stated_colour(pixels: Bytes, background: Background) -> Bytes:
 def find_ground(pixels: Bytes, colour: Bytes, share: float = 1.0) -> Ground:
     """The ground that is roughly of that colour, and holds up to that share of the frame."""
     frame = frame_of(pixels)
-    if np.count_nonzero(frame == colour) >= min(share, TRUSTED) * frame.size or not share:
+    if np.count_nonzero(frame == colour) >= min(share, TRUSTED) * frame.size:
         return Ground.plain(colour)
-
-    height, width = pixels.shape[:2]
-    steps = np.linspace(0, 1, GRID)
-    rows, columns = (np.rint(steps * (size - 1)).astype(int) for size in (height, width))
-    samples = pixels[rows[:, None], columns].reshape(GRID**2, -1).astype(np.float64)
-    u, v = np.tile((columns + 0.5) / width, GRID), np.repeat((rows + 0.5) / height, GRID)
-    terms = np.stack([np.ones_like(u), u, v, u * u, u * v, v * v], axis=1)
-    on_frame = np.pad(np.zeros((GRID - 2, GRID - 2), bool), 1, constant_values=True).ravel()
+    samples = _sample(pixels).reshape(GRID**2, -1).astype(np.float64)
+    terms, stiffness, around = _model()
 
     def errors(expected: Floats | Bytes) -> tuple[Floats, float]:
         error = np.abs(samples - expected).max(axis=1)
-        along_frame = np.sort(error[on_frame])
-        return error, float(along_frame[int(TRUSTED * share * len(along_frame))])
+        return error, float(np.sort(error[around])[int(TRUSTED * share * len(around))])
 
     error, flat_noise = errors(colour)
     if flat_noise <= 1:
-        return Ground.plain(colour)._replace(noise=flat_noise)
-    chosen = on_frame & (error <= flat_noise)
-    for fit in range(6):
-        weights = np.linalg.lstsq(terms[chosen], samples[chosen], rcond=1e-4)[0]
-        error, noise = errors(np.clip(terms @ weights, 0, 255))
-        # The frame alone settles what is ground before the inside has a say.
-        chosen = (
-            on_frame & (error <= noise) if fit < 2 else error <= max(INLIER * noise, LEAST_ERROR)
-        )
+        return Ground.plain(colour, flat_noise)
+    # Light changes gradually along the frame, and an object begins with a jump.
+    jumps = np.abs(samples[around] - samples[np.roll(around, 1)]).max(axis=1)
+    stretch = np.cumsum(jumps > 2 * max(INLIER * np.median(jumps), LEAST_ERROR))
+    stretch[stretch == stretch[-1]] = 0
+    chosen = around[np.isin(stretch, stretch[error[around] <= flat_noise])]
+    for stiffer in (1e4, 1e2, 1e1, 1, 1, 1, 1):  # a stiff sheet first, which cannot follow objects
+        known = terms[chosen]
+        weights = np.linalg.solve(known.T @ known + stiffer * stiffness, known.T @ samples[chosen])
+        fitted = np.clip(terms @ weights, 0, 255)
+        error, noise = errors(fitted)
+        chosen = np.flatnonzero(error <= max(INLIER * noise, LEAST_ERROR))
     if noise < UNEVEN * flat_noise:
-        return Ground(weights.T.tolist(), noise)
-    return Ground.plain(colour)._replace(noise=flat_noise)
+        return Ground(fitted.astype(np.float32).reshape(GRID, GRID, -1), noise)
+    return Ground.plain(colour, flat_noise)
+
+
+def _sample(pixels: Bytes) -> Bytes:
+    rows, columns = (np.arange(GRID) * (size - 1) // (GRID - 1) for size in pixels.shape[:2])
+    return pixels[rows[:, None], columns]
+
+
+@cache
+def _model() -> tuple[Floats, Floats, np.ndarray]:
+    """Each term at each grid point, the cost of using it, and the points around the frame."""
+    line = np.polynomial.legendre.legvander(np.linspace(-1, 1, GRID), DEGREE)
+    degrees = np.add.outer(range(DEGREE + 1), range(DEGREE + 1)).ravel()
+    terms = np.kron(line, line)[:, degrees <= DEGREE]
+    costs = np.where(degrees > 2, STIFFNESS * degrees**2, 1e-9)[degrees <= DEGREE]
+    at = np.arange(GRID**2).reshape(GRID, GRID)
+    around = np.concatenate([np.rot90(at, turns)[0, :-1] for turns in range(4)])
+    return terms, np.diag(costs), around

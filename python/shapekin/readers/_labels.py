@@ -27,12 +27,15 @@ def holds_labels(image: np.ndarray) -> bool:
     if image.ndim != 2 or image.dtype == bool:
         return False
     rows = image[:: max(1, len(image) // SAMPLED_ROWS)]
+    objects = np.count_nonzero(rows)
+    if np.count_nonzero(rows == rows.max()) >= objects:
+        return False
     left, right = rows[:, :-1], rows[:, 1:]
     changes = left != right
-    if np.count_nonzero(changes) > (1 - FLAT) * np.count_nonzero(rows):
+    if np.count_nonzero(changes) > (1 - FLAT) * objects:
         return False
     at = np.flatnonzero(changes)
-    before, after = left.flat[at], right.flat[at]
+    before, after = left[changes], right[changes]
     values = np.unique(np.concatenate([before, after]))
     if len(values) < 3 or values[0] != 0 or (values != np.floor(values)).any():
         return False

@@ -37,6 +37,9 @@ LEAST_LEVEL = 3.5
 # A ground with more noise than this, even after smoothing, is a scene.
 BUSIEST_GROUND = 20.0
 
+# A picture with less than this share transparent has only rounded corners or stray pixels.
+STRAY_ALPHA = 0.005
+
 # The ground of an object cropped tight holds the corners, or at least this share of the frame.
 # Lower mistakes objects that cross the frame for ground.
 CROPPED_GROUND = 0.15
@@ -71,14 +74,28 @@ def find_objects(
     image: np.ndarray, background: Background | None = None, min_area: float | None = None
 ) -> list[Silhouette]:
     """The objects of a mask, or of a grey or colour picture with or without alpha."""
-    if image.ndim == 2:
-        image = image[:, :, None]
-    elif image.shape[2] in (2, 4):
-        alpha = np.ascontiguousarray(image[:, :, -1:])
-        if alpha.min() < alpha.max() / 2:
-            image, background = alpha, "dark"
-        else:
-            image = image[:, :, :-1]
+    image = np.atleast_3d(image)
+    if image.shape[2] in (1, 3):
+        return _find_by_colour(image, background, min_area)
+    alpha = np.ascontiguousarray(image[:, :, -1:])
+    clear = np.count_nonzero(alpha < alpha.max() / 2) / alpha.size
+    if clear < STRAY_ALPHA:
+        try:
+            return _find_by_colour(_without_alpha(image), background, min_area)
+        except ShapeError:
+            if not clear:
+                raise
+    return _find_by_colour(alpha, "dark", min_area)
+
+
+def _without_alpha(image: np.ndarray) -> np.ndarray:
+    # Channel by channel is several times faster than one copy with a short inner loop.
+    return np.stack([image[:, :, channel] for channel in range(image.shape[2] - 1)], axis=2)
+
+
+def _find_by_colour(
+    image: np.ndarray, background: Background | None, min_area: float | None
+) -> list[Silhouette]:
     pixels = as_bytes(image)
     if background is None:
         objects, _, noise = _segment_by_frame(image, pixels, min_area)
@@ -108,6 +125,8 @@ def _segment(pixels: Bytes, colour: Bytes, min_area: float | None, share: float)
         pixels = _smoothed(pixels)
         ground, contrast, level = measure()
     level = max(level, NOISE_MARGIN * ground.noise, LEAST_LEVEL if colour.max() > 1 else 0)
+    if ground.is_straddled(pixels, level):
+        contrast = _without_seams(contrast)
     least, piece_share, hole_share = dust_limits(min_area)
     if level < SHADED * contrast.max():
         hole_share *= SHADED_PINHOLES
@@ -115,6 +134,14 @@ def _segment(pixels: Bytes, colour: Bytes, min_area: float | None, share: float)
     return Segmentation(
         [Silhouette(*found) for found in objects], frame_of(contrast) > level, ground.noise
     )
+
+
+def _without_seams(contrast: Bytes) -> Bytes:
+    """Between a light part of an object and a dark one runs a line of the ground's own tone."""
+    from scipy.ndimage import grey_closing
+
+    closed: Bytes = grey_closing(contrast, size=5 + max(contrast.shape) // 1000 * 2)
+    return closed
 
 
 def _smoothed(pixels: Bytes) -> Bytes:

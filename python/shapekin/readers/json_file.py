@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from shapekin._errors import ShapeError
 from shapekin.readers import coco, geojson, labelme
@@ -10,6 +11,7 @@ from shapekin.readers._source import ForeignFileError, Items, Options, read_text
 
 def read(path: Path, options: Options) -> Items:
     text = read_text(path, options)
+    document: Any
     try:
         if path.suffix.lower() in (".geojsonl", ".geojsons"):
             document = [json.loads(line.strip("\x1e")) for line in text.split("\n") if line.strip()]
@@ -22,7 +24,7 @@ def read(path: Path, options: Options) -> Items:
     if fields & {"annotations", "segmentation"} or fields >= {"image_id", "bbox"}:
         return coco.read_document(document, options)
     if "shapes" in fields and first is document:
-        return labelme.read_document(first, options)
+        return labelme.read_document(document, options)
     if "type" in fields and fields & {"features", "geometry", "geometries", "coordinates"}:
         return geojson.read_document(document, options)
     raise ForeignFileError("it is JSON, but not GeoJSON, COCO or LabelMe")

@@ -19,6 +19,9 @@ DOMINANT = 0.6
 SOLITARY = 0.95
 HAIRLINE = 4.0
 
+# A sliver on the frame that reaches less than this share into the picture is the scanner's edge.
+SCAN_EDGE = 0.02
+
 
 def read(path: Path, options: Options, one: bool = False) -> Items:
     pages = read_pages(path, indices=bool(options.labels))
@@ -62,6 +65,8 @@ def _read_page(page: Page, options: Options, one: bool) -> list[Found]:
             "or with labels=False to treat it as a picture"
         )
     objects = find_objects(page.pixels, options.background, options.min_area)
+    if len(objects) > 1:
+        objects = [piece for piece in objects if not _is_scan_edge(piece, page)] or objects
     groups = [objects] if len(objects) == 1 else _group(objects, one)
     return [
         Found([ring for piece in group for ring in piece.rings], y_axis="down") for group in groups
@@ -73,6 +78,13 @@ def _is_label_image(page: Page) -> bool:
         colours = page.pixels[:, :, :3] @ np.array([1, 1 << 8, 1 << 16], np.uint32)
         return bool(((colours != 0) & (colours != colours.max())).any())
     return not page.is_lossy and holds_labels(page.pixels)
+
+
+def _is_scan_edge(piece: Silhouette, page: Page) -> bool:
+    size, outline = np.array(page.pixels.shape[1::-1]), piece.rings[0] + 0.5
+    depths = np.r_[outline.max(axis=0) / size, 1 - outline.min(axis=0) / size]
+    touches = np.r_[outline.min(axis=0), size - outline.max(axis=0)] < 1
+    return bool((touches & (depths < SCAN_EDGE)).any())
 
 
 def _group(objects: list[Silhouette], one: bool) -> list[list[Silhouette]]:

@@ -80,7 +80,8 @@ def _specimen(fields: list[Field], options: Options) -> Found | str:
         raise ShapeError(f"its landmark {missing.argmax() + 1} is marked as missing (-1 -1)")
     else:
         contours = landmarks
-    closed = decide_closed(contours, options.closed)
+    # The gap that a missing curve leaves is no part of the outline.
+    closed = bool(options.closed) if missing_curves else decide_closed(contours, options.closed)
     contours = [points * metadata.get("scale", 1) for points in contours]
     return Found(contours, closed, metadata=metadata, y_axis="up")
 

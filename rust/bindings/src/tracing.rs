@@ -2,18 +2,22 @@
 
 use crate::convert::{point_array, shape_error};
 use crate::work;
+use numpy::ndarray::Dimension;
 use numpy::{
-    Element, PyArray2, PyArrayMethods, PyReadonlyArray2, PyReadonlyArray3, PyUntypedArrayMethods,
+    Element, PyArray2, PyArrayMethods, PyReadonlyArray, PyReadonlyArray2, PyReadonlyArray3,
+    PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
-use shapekin_geometry::tracing::{self, Dust, Object, Raster, Surface};
+use shapekin_geometry::tracing::{self, Dust, Object, Raster};
 
 type Traced<'py> = Vec<(Vec<Bound<'py, PyArray2<f64>>>, f64)>;
 
-fn raster<'a, T: Element>(array: &'a PyReadonlyArray2<T>) -> PyResult<Raster<'a, T>> {
+fn raster<'a, T: Element, D: Dimension>(
+    array: &'a PyReadonlyArray<T, D>,
+) -> PyResult<Raster<'a, T>> {
     Ok(Raster {
         values: array.as_slice()?,
-        width: array.shape()[1],
+        width: array.shape()[1..].iter().product(),
     })
 }
 
@@ -37,17 +41,14 @@ fn traced(py: Python<'_>, objects: Vec<Object>) -> Traced<'_> {
 fn contrast<'py>(
     py: Python<'py>,
     pixels: PyReadonlyArray3<u8>,
-    ground: Vec<Surface>,
+    ground: PyReadonlyArray3<f32>,
 ) -> PyResult<Bound<'py, PyArray2<u8>>> {
     let (height, width, channels) = pixels.as_array().dim();
-    let pixels = Raster {
-        values: pixels.as_slice()?,
-        width: width * channels,
-    };
+    let (pixels, ground) = (raster(&pixels)?, raster(&ground)?);
     let result = PyArray2::zeros(py, (height, width), false);
     let mut writable = result.readwrite();
     let out = writable.as_slice_mut()?;
-    work::serial(py, || tracing::contrast(pixels, &ground, out))?;
+    work::serial(py, || tracing::contrast(pixels, ground, channels, out))?;
     Ok(result)
 }
 

@@ -2,43 +2,64 @@
 
 use super::Raster;
 
-/// One channel of the ground: the weights of 1, u, v, u², uv and v², where u and v run from 0 to 1
-/// across and down the picture.
-pub type Surface = [f32; 6];
-
-/// The greatest difference from the ground in any channel. `pixels` interleaves the channels, one
-/// or three, and `out` has one value per pixel.
-pub fn contrast(pixels: Raster<u8>, ground: &[Surface], out: &mut [u8]) {
-    let (channels, height) = (ground.len(), pixels.height());
-    let width = pixels.width / channels;
-    let even = ground.iter().all(|surface| surface[1..] == [0.0; 5]);
+/// The greatest difference from the ground in any channel. `ground` is a coarse grid whose corners
+/// lie on the picture's. Both interleave their channels, one or three; `out` has one value a pixel.
+pub fn contrast(pixels: Raster<u8>, ground: Raster<f32>, channels: usize, out: &mut [u8]) {
+    let (width, height) = (pixels.width / channels, pixels.height());
     // Light changes slowly, so neighbouring rows share one row of ground.
-    let band = if even { height } else { height.div_ceil(256) };
+    let band = match ground.height() {
+        1 => height,
+        rows => height.div_ceil(2 * rows),
+    };
     let mut expected = vec![0u8; pixels.width];
     let mut differences = vec![0u8; pixels.width];
     for (y, out) in out.chunks_exact_mut(width).enumerate() {
         if y % band == 0 {
-            let v = (y as f32 + band as f32 / 2.0) / height as f32;
-            for (x, pixel) in expected.chunks_exact_mut(channels).enumerate() {
-                let u = (x as f32 + 0.5) / width as f32;
-                for (value, [c, cu, cv, cuu, cuv, cvv]) in pixel.iter_mut().zip(ground) {
-                    *value = (c + u * (cu + u * cuu + v * cuv) + v * (cv + v * cvv) + 0.5) as u8;
-                }
-            }
+            let middle = (y + band / 2).min(height - 1);
+            stretch_row(ground, channels, (middle, height), &mut expected);
         }
         if channels == 1 {
             subtract(pixels.row(y), &expected, out);
         } else {
             subtract(pixels.row(y), &expected, &mut differences);
-            for (out, [red, green, blue]) in out.iter_mut().zip(differences.as_chunks().0) {
-                *out = *red.max(green).max(blue);
-            }
+            greatest_of_three(&mut differences, out);
         }
     }
+}
+
+fn stretch_row(grid: Raster<f32>, channels: usize, (y, height): (usize, usize), out: &mut [u8]) {
+    let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
+    let (above, below, share) = between(y, height, grid.height());
+    let pairs = grid.row(above).iter().zip(grid.row(below));
+    let row: Vec<f32> = pairs.map(|(&a, &b)| mix(a, b, share)).collect();
+    let (width, columns) = (out.len() / channels, row.len() / channels);
+    for (x, pixel) in out.chunks_exact_mut(channels).enumerate() {
+        let (left, right, share) = between(x, width, columns);
+        for (c, value) in pixel.iter_mut().enumerate() {
+            *value = (mix(row[left * channels + c], row[right * channels + c], share) + 0.5) as u8;
+        }
+    }
+}
+
+/// The grid lines on either side of a pixel, and how near it is to the second.
+fn between(pixel: usize, pixels: usize, lines: usize) -> (usize, usize, f32) {
+    let at = (pixel * (lines - 1)) as f32 / (pixels - 1).max(1) as f32;
+    let before = at as usize;
+    (before, (before + 1).min(lines - 1), at - before as f32)
 }
 
 fn subtract(a: &[u8], b: &[u8], out: &mut [u8]) {
     for ((out, a), b) in out.iter_mut().zip(a).zip(b) {
         *out = a.abs_diff(*b);
+    }
+}
+
+/// Taking it at every byte and then picking each third is faster, since that is vector code.
+fn greatest_of_three(values: &mut [u8], out: &mut [u8]) {
+    for i in 0..values.len() - 2 {
+        values[i] = values[i].max(values[i + 1]).max(values[i + 2]);
+    }
+    for (out, [first, _, _]) in out.iter_mut().zip(values.as_chunks().0) {
+        *out = *first;
     }
 }

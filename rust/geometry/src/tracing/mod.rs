@@ -10,7 +10,7 @@ mod rings;
 mod runs;
 mod staircase;
 
-pub use contrast::{Surface, contrast};
+pub use contrast::contrast;
 pub use level::choose_level;
 pub use objects::{Dust, Object, trace, trace_labels};
 

@@ -51,7 +51,7 @@ pub fn smooth(points: &[Point], cracks: &[Crack]) -> Vec<Point> {
 /// From 0 to 1 at each point: how badly the candidate strays from a crack nearby.
 fn refusals(candidate: &[Point], points: &[Point], cracks: &[Crack], spacing: usize) -> Vec<f64> {
     let (count, reach) = (points.len(), 3 * spacing);
-    let mut refusals = vec![0.0; count];
+    let mut refusals = vec![0.0f64; count + 2 * reach];
     for (i, around) in wrapped(candidate, 1).windows(3).enumerate() {
         let tangent = around[2] - around[0];
         let facing = match cracks[i].outward {
@@ -61,11 +61,16 @@ fn refusals(candidate: &[Point], points: &[Point], cracks: &[Crack], spacing: us
         let offset = cross(tangent, around[1] - points[i]).abs();
         if offset >= LEEWAY.0 * facing {
             let refusal = ((offset / facing - LEEWAY.0) / (LEEWAY.1 - LEEWAY.0)).min(1.0);
-            for near in i + count - reach..=i + count + reach {
-                refusals[near % count] = refusal.max(refusals[near % count]);
+            for near in &mut refusals[i..=i + 2 * reach] {
+                *near = if refusal > *near { refusal } else { *near };
             }
         }
     }
+    for i in 0..2 * reach {
+        refusals[i] = refusals[i].max(refusals[count + i]);
+    }
+    refusals.truncate(count);
+    refusals.rotate_left(reach);
     refusals
 }
 
