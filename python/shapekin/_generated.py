@@ -31,7 +31,7 @@ def _waves(rng: RandomState, highest: int, decay: float) -> NDArray[np.float64]:
     orders = np.arange(2, highest + 1)
     spectrum = np.zeros(POINTS // 2 + 1, complex)
     spectrum[orders] = (rng.randn(len(orders)) + 1j * rng.randn(len(orders))) / orders**decay
-    return np.fft.irfft(spectrum) * (POINTS / np.sqrt(2) / np.linalg.norm(spectrum))
+    return np.fft.irfft(spectrum) * float(POINTS / np.sqrt(2) / np.linalg.norm(spectrum))
 
 
 def _blob(rng: RandomState, relief: float = 0.45) -> Ring:

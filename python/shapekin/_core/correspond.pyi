@@ -1,0 +1,31 @@
+from typing import Self, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shapekin._pose import PoseLimits
+from shapekin._types import Points
+
+__all__ = ["Reference", "Transfer", "compute_tables", "pair_points", "part_codes"]
+
+_Codes: TypeAlias = NDArray[np.float32]
+_Stretch: TypeAlias = tuple[int, float, float]  # contour, start, end
+_Pair: TypeAlias = tuple[_Stretch | None, _Stretch | None, float]
+
+def part_codes(packed: bytes) -> _Codes: ...
+def compute_tables(parts: _Codes) -> bytes: ...
+def pair_points(a: bytes, b: bytes, pairs: list[_Pair]) -> list[list[Points | None]]: ...
+
+@final
+class Reference:
+    def __new__(cls, tables: bytes) -> Self: ...
+    def __getnewargs__(self) -> tuple[bytes]: ...
+    def log_chances(self, parts: _Codes, distances: list[float]) -> list[float]: ...
+    def correspond(
+        self, a: bytes, b: bytes, ssd: bool, limits: PoseLimits, reflected: bool | None
+    ) -> tuple[list[_Pair], bool]: ...
+
+@final
+class Transfer:
+    def __new__(cls, a: bytes, b: bytes, pairs: list[_Pair], reflected: bool) -> Self: ...
+    def carry(self, array: Points) -> Points: ...

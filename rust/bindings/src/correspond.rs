@@ -1,5 +1,152 @@
-use pyo3::prelude::*;
+//! Part correspondence, and the chance model behind it.
 
-pub fn register(_module: &Bound<PyModule>) -> PyResult<()> {
-    Ok(())
+use crate::convert::{Limits, point_array, points, unpack};
+use crate::work::{parallel, serial};
+use numpy::ndarray::Array2;
+use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+use shapekin_geometry::{Contour, PoseLimits};
+use shapekin_index::correspond::{self as core, Code, Measure, PartPair, Parts, Stretch};
+
+/// A contour, and the shares of its length at the start and the end.
+type PyStretch = Option<(usize, f64, f64)>;
+type PyPair = (PyStretch, PyStretch, f64);
+type PyPoints<'py> = Bound<'py, PyArray2<f64>>;
+
+fn to_python(pair: PartPair) -> PyPair {
+    let stretch = |s: Stretch| (s.contour, s.start, s.end);
+    (pair.a.map(stretch), pair.b.map(stretch), pair.chance)
+}
+
+fn from_python((a, b, chance): PyPair) -> PartPair {
+    let stretch = |(contour, start, end)| Stretch {
+        contour,
+        start,
+        end,
+    };
+    PartPair {
+        a: a.map(stretch),
+        b: b.map(stretch),
+        chance,
+    }
+}
+
+fn codes(array: &PyReadonlyArray2<f32>) -> Vec<Code> {
+    let values: Vec<f32> = array.as_array().iter().copied().collect();
+    values.as_chunks().0.to_vec()
+}
+
+#[pyfunction]
+fn part_codes<'py>(py: Python<'py>, packed: &[u8]) -> PyResult<Bound<'py, PyArray2<f32>>> {
+    let shape = unpack(packed)?;
+    Ok(Array2::from(serial(py, || Parts::new(&shape).codes)?).into_pyarray(py))
+}
+
+#[pyfunction]
+fn compute_tables(py: Python, parts: PyReadonlyArray2<f32>) -> PyResult<Vec<u8>> {
+    let parts = codes(&parts);
+    let reference = parallel(py, || core::Reference::new(&parts))?;
+    let reference = reference.ok_or_else(|| PyValueError::new_err("too few reference parts"))?;
+    Ok(reference.to_bytes())
+}
+
+#[pyclass(frozen, module = "shapekin._core.correspond")]
+struct Reference(core::Reference);
+
+#[pymethods]
+impl Reference {
+    #[new]
+    fn new(tables: &[u8]) -> PyResult<Self> {
+        let damaged = || PyValueError::new_err("the chance tables are damaged. Reinstall shapekin");
+        core::Reference::from_bytes(tables)
+            .map(Self)
+            .ok_or_else(damaged)
+    }
+
+    fn __getnewargs__(&self) -> (Vec<u8>,) {
+        (self.0.to_bytes(),)
+    }
+
+    fn log_chances(&self, parts: PyReadonlyArray2<f32>, distances: Vec<f32>) -> Vec<f32> {
+        let look_up = |(code, distance)| self.0.cpf(code).log_chance(distance);
+        codes(&parts).iter().zip(distances).map(look_up).collect()
+    }
+
+    fn correspond(
+        &self,
+        py: Python,
+        a: &[u8],
+        b: &[u8],
+        ssd: bool,
+        limits: Limits,
+        reflected: Option<bool>,
+    ) -> PyResult<(Vec<PyPair>, bool)> {
+        let (a, b, limits) = (unpack(a)?, unpack(b)?, PoseLimits::from(limits));
+        let measure = if ssd { Measure::Ssd } else { Measure::Chance };
+        let found = serial(py, || {
+            core::correspond(
+                &self.0,
+                &Parts::new(&a),
+                &Parts::new(&b),
+                measure,
+                limits,
+                reflected,
+            )
+        })?;
+        Ok((
+            found.pairs.into_iter().map(to_python).collect(),
+            found.reflected,
+        ))
+    }
+}
+
+#[pyfunction]
+fn pair_points<'py>(
+    py: Python<'py>,
+    a: &[u8],
+    b: &[u8],
+    pairs: Vec<PyPair>,
+) -> PyResult<Vec<[Option<PyPoints<'py>>; 2]>> {
+    let (a, b) = (unpack(a)?, unpack(b)?);
+    let points: Vec<_> = serial(py, || {
+        let (a, b) = (core::restored(&a), core::restored(&b));
+        let trace =
+            |stretch: Option<Stretch>, on: &[Contour]| stretch.map(|s| s.points(&on[s.contour]));
+        pairs
+            .into_iter()
+            .map(from_python)
+            .map(|pair| [trace(pair.a, &a), trace(pair.b, &b)])
+            .collect()
+    })?;
+    Ok(points
+        .into_iter()
+        .map(|pair| pair.map(|side| side.map(|points| point_array(py, points))))
+        .collect())
+}
+
+#[pyclass(frozen, module = "shapekin._core.correspond")]
+struct Transfer(core::Transfer);
+
+#[pymethods]
+impl Transfer {
+    #[new]
+    fn new(py: Python, a: &[u8], b: &[u8], pairs: Vec<PyPair>, reflected: bool) -> PyResult<Self> {
+        let (a, b) = (unpack(a)?, unpack(b)?);
+        let pairs: Vec<PartPair> = pairs.into_iter().map(from_python).collect();
+        serial(py, || Self(core::Transfer::new(&a, &b, &pairs, reflected)))
+    }
+
+    fn carry<'py>(&self, py: Python<'py>, array: PyReadonlyArray2<f64>) -> PyResult<PyPoints<'py>> {
+        let points = points(&array);
+        Ok(point_array(py, serial(py, || self.0.carry(&points))?))
+    }
+}
+
+pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Reference>()?;
+    module.add_class::<Transfer>()?;
+    module.add_function(wrap_pyfunction!(compute_tables, module)?)?;
+    module.add_function(wrap_pyfunction!(pair_points, module)?)?;
+    module.add_function(wrap_pyfunction!(part_codes, module)?)
 }

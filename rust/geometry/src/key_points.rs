@@ -1,1 +1,110 @@
-//! The key points between which parts run.
+//! Key points: the significant positive maxima and negative minima of curvature (Super, section 2.2).
+
+use crate::{Point, cross, dot};
+
+pub fn tune(name: &str, default: f64) -> f64 {
+    std::env::var(format!("PARTS_{name}")).map_or(default, |v| v.parse().unwrap())
+}
+#[macro_export]
+macro_rules! t {
+    ($name:literal, $default:expr) => {{
+        static V: std::sync::LazyLock<f64> =
+            std::sync::LazyLock::new(|| $crate::key_points::tune($name, $default as f64));
+        *V
+    }};
+}
+
+/// Key points of evenly spaced `samples`, as rising shares of their length.
+///
+/// At most `most` are extrema, the sharpest first. Even ones then fill each stretch longer than
+/// `longest`, so that a circle has key points too. The ends of an open curve always count.
+pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) -> Vec<f64> {
+    let steps = (samples.len() - usize::from(!closed)) as f64;
+    let mut shares = if closed { vec![] } else { vec![0.0, 1.0] };
+    let ends = shares.len();
+    for position in extrema(samples, closed) {
+        let share = (position / steps).rem_euclid(1.0);
+        let apart = |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= t!("NEAR", 0.012);
+        if shares.len() < most + ends && shares.iter().all(apart) {
+            shares.push(share);
+        }
+    }
+    shares.sort_by(f64::total_cmp);
+    if closed {
+        let first = shares.first().copied().unwrap_or_default();
+        shares.resize(shares.len().max(1), first);
+        shares.push(first + 1.0);
+    }
+    let filled = shares.windows(2).flat_map(|gap| {
+        let pieces = ((gap[1] - gap[0]) / longest - 1e-3).ceil().max(1.0);
+        (0..pieces as usize).map(move |i| gap[0] + (gap[1] - gap[0]) * i as f64 / pieces)
+    });
+    let mut shares: Vec<f64> = filled
+        .map(f64::fract)
+        .chain((!closed).then_some(1.0))
+        .collect();
+    shares.sort_by(f64::total_cmp);
+    shares
+}
+
+/// The positions of the extrema, in samples, the sharpest first.
+fn extrema(samples: &[Point], closed: bool) -> Vec<f64> {
+    let count = samples.len();
+    let blur = t!("BLUR", 0.01) * count as f64;
+    let mut turns: Vec<f64> = (0..count)
+        .map(|i| {
+            let before = samples[i] - samples[(i + count - 1) % count];
+            let after = samples[(i + 1) % count] - samples[i];
+            cross(before, after).atan2(dot(before, after))
+        })
+        .collect();
+    if !closed {
+        (turns[0], turns[count - 1]) = (turns[1], turns[count - 2]);
+    }
+    let (curvature, background) = (
+        blurred(&turns, blur, closed),
+        blurred(&turns, 3.0 * blur, closed),
+    );
+    let margin = usize::from(!closed);
+    let mut found = Vec::new();
+    for i in margin..count - margin {
+        let sign = curvature[i].signum();
+        let [before, here, after] =
+            [count - 1, 0, 1].map(|step| sign * curvature[(i + step) % count]);
+        let sharpness = (here - sign * background[i]) * blur;
+        if here > before && here >= after && sharpness > t!("FAINT", 0.01) {
+            let peak = i as f64 + 0.5 * (after - before) / (2.0 * here - before - after);
+            // Rounded, so that equal corners keep their order in every pose.
+            found.push(((here * blur * 1e4).round() as i64, peak));
+        }
+    }
+    found.sort_by_key(|&(sharpness, _)| -sharpness);
+    found.into_iter().map(|(_, peak)| peak).collect()
+}
+
+/// A Gaussian blur, which wraps around a ring and reflects at the ends of an open curve.
+fn blurred(values: &[f64], deviation: f64, closed: bool) -> Vec<f64> {
+    let (count, reach) = (values.len(), (3.0 * deviation).ceil() as usize);
+    let (head, tail) = (&values[..reach], &values[count - reach..]);
+    let mut padded = if closed {
+        [tail, values, head]
+    } else {
+        [head, values, tail]
+    }
+    .concat();
+    if !closed {
+        padded[..reach].reverse();
+        padded[reach + count..].reverse();
+    }
+    let bell = |i: usize| (-0.5 * ((i as f64 - reach as f64) / deviation).powi(2)).exp();
+    let weights: Vec<f64> = (0..=2 * reach).map(bell).collect();
+    let total: f64 = weights.iter().sum();
+    let mut sums = vec![0.0; count];
+    for (shifted, weight) in padded.windows(count).zip(weights) {
+        let weight = weight / total;
+        sums.iter_mut()
+            .zip(shifted)
+            .for_each(|(sum, value)| *sum += weight * value);
+    }
+    sums
+}

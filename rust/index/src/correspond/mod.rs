@@ -1,1 +1,108 @@
-//! Super's part correspondence.
+//! Part correspondence by chance probability functions, after Boaz J. Super, "Shape Part
+//! Correspondence Using Chance Probability Functions". docs/part-correspondence.md is the guide.
+
+mod code;
+mod codebook;
+mod cover;
+mod cpf;
+mod distances;
+mod layout;
+mod leftovers;
+mod outlines;
+mod pairing;
+mod parts;
+mod reference;
+mod select;
+mod stretch;
+mod transfer;
+
+pub use code::Code;
+pub use outlines::restored;
+pub use pairing::Measure;
+pub use parts::Parts;
+pub use reference::Reference;
+pub use stretch::Stretch;
+pub use transfer::Transfer;
+
+use layout::Layout;
+use leftovers::close_slivers;
+use pairing::Pairing;
+use select::select;
+use shapekin_geometry::PoseLimits;
+
+/// The parts' support for a mirror image counts this many times the misfit of its layout. With
+/// less, pieces that were moved about choose the mirror; with more, noise on a symmetric outline does.
+const SUPPORT_WEIGHT: f64 = 4.0;
+
+/// By this much a mirror image must win, so that rounding does not mirror a symmetric shape.
+const MIRROR_MARGIN: f64 = 0.02;
+
+/// Stretches of the two shapes that correspond, start to start. One is None in a null match.
+#[derive(Clone, Copy, Debug)]
+pub struct PartPair {
+    pub a: Option<Stretch>,
+    pub b: Option<Stretch>,
+    pub chance: f64,
+}
+
+pub struct Correspondence {
+    /// Best first, then the null matches. Together they cover both shapes once.
+    pub pairs: Vec<PartPair>,
+    pub reflected: bool,
+}
+
+/// `reflected`, if given, settles the mirror image whatever `limits` allow.
+pub fn correspond(
+    reference: &Reference,
+    a: &Parts,
+    b: &Parts,
+    measure: Measure,
+    mut limits: PoseLimits,
+    reflected: Option<bool>,
+) -> Correspondence {
+    limits.mirror |= reflected.is_some();
+    let pairing = Pairing::new(reference, a, b, measure, limits);
+    let image = |reflected: bool| {
+        let layout = Layout::find(&pairing, reflected);
+        let misfit = layout.as_ref().map_or(0.0, |layout| layout.misfit);
+        let merit = SUPPORT_WEIGHT * pairing.support(reflected) - misfit;
+        (merit, reflected, layout.map(|layout| layout.pose))
+    };
+    let (_, reflected, pose) = (limits.reflections())
+        .filter(|&image| reflected.is_none_or(|fixed| fixed == image))
+        .map(image)
+        .reduce(|plain, mirrored| {
+            if mirrored.0 > plain.0 + MIRROR_MARGIN {
+                mirrored
+            } else {
+                plain
+            }
+        })
+        .expect("one image is always allowed");
+
+    let mut matches = select(&pairing, reflected, pose);
+    let only_a = close_slivers(
+        matches.iter_mut().map(|m| &mut m.a).collect(),
+        a.outlines.len(),
+        a.is_closed(),
+    );
+    let only_b = close_slivers(
+        matches.iter_mut().map(|m| &mut m.b).collect(),
+        b.outlines.len(),
+        b.is_closed(),
+    );
+    let pair = |a, b, log_chance: f32| PartPair {
+        a,
+        b,
+        chance: f64::from(log_chance).exp(),
+    };
+    let pairs = (matches
+        .iter()
+        .map(|m| pair(Some(m.a), Some(m.b), m.log_chance)))
+    .chain(only_a.into_iter().map(|a| pair(Some(a), None, 0.0)))
+    .chain(only_b.into_iter().map(|b| pair(None, Some(b), 0.0)));
+    Correspondence {
+        pairs: pairs.collect(),
+        reflected,
+    }
+}

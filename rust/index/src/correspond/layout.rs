@@ -1,0 +1,97 @@
+//! How the contours of one shape lie on those of another. Parts alone cannot tell equal holes apart,
+//! nor which way round a symmetric outline goes.
+
+use super::pairing::Pairing;
+use super::parts::{Outline, Parts};
+use shapekin_geometry::{Point, Similarity, magnitude};
+
+/// Contours of the first shape that a pose is tried on. More only cost time.
+const PROBES: usize = 24;
+
+/// Parts of the main contour that propose poses, and the partners that each proposes. Fewer
+/// partners miss some turns of a round outline.
+const PROPOSERS: usize = 3;
+const PROPOSALS: usize = 24;
+
+pub struct Layout {
+    pub pose: Similarity,
+    /// The mean `displacement` of the contours: 0 if each lands on one of its size.
+    pub misfit: f64,
+}
+
+/// Grows slowly with a squared gap, in squared radii of the contour, so that pieces may move far.
+pub fn displacement(squared_gap: f64) -> f64 {
+    (1.0 + squared_gap).ln()
+}
+
+impl Layout {
+    /// None unless both shapes have several contours.
+    pub fn find(pairing: &Pairing, reflected: bool) -> Option<Self> {
+        let (a, b) = (pairing.a.parts, pairing.b.parts);
+        if a.outlines.len() == 1 || b.outlines.len() == 1 {
+            return None;
+        }
+        let mut by_size: Vec<&Outline> = a.outlines.iter().collect();
+        by_size.sort_by(|x, y| y.radius().total_cmp(&x.radius()));
+        let probes: Vec<&Outline> = by_size
+            .into_iter()
+            .step_by(a.outlines.len().div_ceil(PROBES))
+            .collect();
+        let centres = [
+            (a.outlines[0].centre(), b.outlines[0].centre()),
+            (middle(a), middle(b)),
+        ];
+        let poses = proposals(pairing, reflected)
+            .into_iter()
+            .chain(Similarity::fit(centres.into_iter(), reflected));
+        let layout = |pose: Similarity| {
+            let gaps = probes
+                .iter()
+                .map(|probe| displacement(squared_gap(&pose, probe, b)));
+            Self {
+                pose,
+                misfit: gaps.sum::<f64>() / probes.len() as f64,
+            }
+        };
+        poses
+            .map(layout)
+            .min_by(|x, y| x.misfit.total_cmp(&y.misfit))
+    }
+}
+
+/// The poses of the best pairs on the first shape's main contour.
+fn proposals(pairing: &Pairing, reflected: bool) -> Vec<Similarity> {
+    let bound = |p: usize| pairing.a.bounds[p][usize::from(reflected)];
+    let mut proposers: Vec<usize> = pairing.a.parts.outlines[0].parts.clone().collect();
+    proposers.sort_by(|&x, &y| bound(x).total_cmp(&bound(y)));
+    let (mut found, mut poses) = (Vec::new(), Vec::new());
+    for p in proposers.into_iter().take(PROPOSERS) {
+        pairing.partners(p, reflected, bound(p) / 2.0, &mut found);
+        found.retain(|&(q, _)| pairing.allows(p, q, reflected));
+        found.sort_by(|x, y| x.1.total_cmp(&y.1));
+        poses.extend(
+            found
+                .iter()
+                .take(PROPOSALS)
+                .filter_map(|&(q, _)| pairing.pose(p, q, reflected)),
+        );
+    }
+    poses
+}
+
+fn middle(parts: &Parts) -> Point {
+    parts.outlines.iter().map(Outline::centre).sum::<Point>() / parts.outlines.len() as f64
+}
+
+/// From a posed contour to the most alike in place and size among those of `onto`.
+fn squared_gap(pose: &Similarity, outline: &Outline, onto: &Parts) -> f64 {
+    let (centre, radius) = (
+        pose.apply(outline.centre()),
+        magnitude(pose.factor) * outline.radius(),
+    );
+    let gap = |other: &Outline| {
+        ((other.centre() - centre).norm_sqr() + (other.radius() - radius).powi(2))
+            / (other.radius() * radius)
+    };
+    onto.outlines.iter().map(gap).fold(f64::MAX, f64::min)
+}

@@ -1,0 +1,81 @@
+//! A run along one contour.
+
+use shapekin_geometry::{Contour, Point};
+
+/// In shares of the length of the standardised contour. It goes backwards if `end` is less than
+/// `start`, and on a ring either may lie outside 0 to 1.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Stretch {
+    pub contour: usize,
+    pub start: f64,
+    pub end: f64,
+}
+
+/// A share that is this near a vertex, or the end of a lap, is on it but for rounding.
+pub const ROUNDING: f64 = 1e-9;
+
+impl Stretch {
+    pub fn low(&self) -> f64 {
+        self.start.min(self.end)
+    }
+
+    pub fn high(&self) -> f64 {
+        self.start.max(self.end)
+    }
+
+    /// The low end and the high one.
+    pub fn ends_mut(&mut self) -> [&mut f64; 2] {
+        if self.is_backwards() {
+            [&mut self.end, &mut self.start]
+        } else {
+            [&mut self.start, &mut self.end]
+        }
+    }
+
+    pub fn is_backwards(&self) -> bool {
+        self.end < self.start
+    }
+
+    pub fn share(&self) -> f64 {
+        (self.end - self.start).abs()
+    }
+
+    pub fn at(&self, along: f64) -> f64 {
+        self.start + (self.end - self.start) * along
+    }
+
+    pub fn reversed(&self) -> Self {
+        Self {
+            start: self.end,
+            end: self.start,
+            ..*self
+        }
+    }
+
+    /// The same stretch with its low end between 0 and 1.
+    pub fn in_first_lap(&self) -> Self {
+        let laps = (self.low() + ROUNDING).floor();
+        Self {
+            start: self.start - laps,
+            end: self.end - laps,
+            ..*self
+        }
+    }
+
+    /// Its two ends and the vertices between them, from start to end.
+    pub fn points(&self, contour: &Contour) -> Vec<Point> {
+        let (vertices, stretch) = (contour.points(), self.in_first_lap());
+        let share =
+            |i: usize| contour.share_of_vertex(i % vertices.len()) + (i / vertices.len()) as f64;
+        let between = (0..)
+            .skip_while(|&i| share(i) < stretch.low() + ROUNDING)
+            .take_while(|&i| share(i) < stretch.high() - ROUNDING);
+        let mut points = vec![contour.at(stretch.low())];
+        points.extend(between.map(|i| vertices[i % vertices.len()]));
+        points.push(contour.at(stretch.high()));
+        if self.is_backwards() {
+            points.reverse();
+        }
+        points
+    }
+}

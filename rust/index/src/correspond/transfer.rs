@@ -1,0 +1,134 @@
+//! From matched stretches to matched points, by the dense warp that both matchers share.
+
+use super::PartPair;
+use super::outlines::restored;
+use super::stretch::{ROUNDING, Stretch};
+use shapekin_geometry::{Contour, Point, Shape, magnitude};
+use shapekin_matcher::transfer::{Matching, Run};
+use std::collections::BTreeMap;
+
+pub struct Transfer {
+    a: Vec<Contour>,
+    b: Vec<Contour>,
+    /// For each contour of `a`, its matchings, each with a contour of `b`.
+    matchings: Vec<Vec<(usize, Matching)>>,
+}
+
+impl Transfer {
+    pub fn new(a: &Shape, b: &Shape, pairs: &[PartPair], reflected: bool) -> Self {
+        let (a, b) = (restored(a), restored(b));
+        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (from, to) in pairs.iter().filter_map(|pair| pair.a.zip(pair.b)) {
+            let (from, to) = if from.is_backwards() {
+                (from.reversed(), to.reversed())
+            } else {
+                (from, to)
+            };
+            groups
+                .entry((from.contour, to.contour, to.is_backwards()))
+                .or_default()
+                .push((from.in_first_lap(), to));
+        }
+        let mut matchings = vec![Vec::new(); a.len()];
+        for ((from, to, reversed), pairs) in groups {
+            let coarse = Matching {
+                runs: runs(pairs, a[from].is_closed(), b[to].is_closed()),
+                reversed,
+                reflected,
+            };
+            matchings[from].push((to, coarse.refined(&a[from], &b[to])));
+        }
+        Self { a, b, matchings }
+    }
+
+    /// The partners of the places nearest to `points`; NaN in a null match.
+    pub fn carry(&self, points: &[Point]) -> Vec<Point> {
+        let mut partners = vec![Point::new(f64::NAN, f64::NAN); points.len()];
+        for (from, mut waiting) in by_nearest_contour(&self.a, points).into_iter().enumerate() {
+            for (to, matching) in &self.matchings[from] {
+                if waiting.is_empty() {
+                    break;
+                }
+                let carried = matching.carry(
+                    &self.a[from..=from],
+                    &self.b[*to],
+                    &gather(points, &waiting),
+                );
+                waiting
+                    .iter()
+                    .zip(carried)
+                    .for_each(|(&i, partner)| partners[i] = partner);
+                waiting.retain(|&i| partners[i].is_nan());
+            }
+        }
+        partners
+    }
+}
+
+fn gather(points: &[Point], indices: &[usize]) -> Vec<Point> {
+    indices.iter().map(|&i| points[i]).collect()
+}
+
+/// For each contour, the indices of the points that are nearest to it.
+fn by_nearest_contour(contours: &[Contour], points: &[Point]) -> Vec<Vec<usize>> {
+    let itself = Matching {
+        runs: vec![vec![(0.0, 0.0), (1.0, 1.0)]],
+        ..Matching::default()
+    };
+    let mut nearest = vec![(f64::MAX, 0); points.len()];
+    // Points in the circle around a contour try it first, which rules out most others for them.
+    for inside in [true, false].into_iter().filter(|_| contours.len() > 1) {
+        for (index, contour) in contours.iter().enumerate() {
+            let centre = contour.centre_and_radius().0;
+            let radius = contour
+                .points()
+                .iter()
+                .map(|z| magnitude(z - centre))
+                .fold(0.0, f64::max)
+                * 1.01;
+            let may_be_nearest = |&i: &usize| {
+                let square = (points[i] - centre).norm_sqr();
+                (square <= radius * radius) == inside && square < (radius + nearest[i].0).powi(2)
+            };
+            let tried: Vec<usize> = (0..points.len()).filter(may_be_nearest).collect();
+            let places = itself.carry(&contours[index..=index], contour, &gather(points, &tried));
+            for (i, place) in tried.into_iter().zip(places) {
+                let gap = magnitude(place - points[i]);
+                if gap < nearest[i].0 {
+                    nearest[i] = (gap, index);
+                }
+            }
+        }
+    }
+    let mut groups = vec![Vec::new(); contours.len()];
+    nearest
+        .iter()
+        .enumerate()
+        .for_each(|(i, &(_, contour))| groups[contour].push(i));
+    groups
+}
+
+/// Joins the pairs that follow one another on both contours.
+fn runs(mut pairs: Vec<(Stretch, Stretch)>, a_is_closed: bool, b_is_closed: bool) -> Vec<Run> {
+    let meet = |end: f64, start: f64, closed: bool| {
+        let step = end - start;
+        (step - if closed { step.round() } else { 0.0 }).abs() < ROUNDING
+    };
+    let follows = |before: &(Stretch, Stretch), after: &(Stretch, Stretch)| {
+        meet(before.0.end, after.0.start, a_is_closed)
+            && meet(before.1.end, after.1.start, b_is_closed)
+    };
+    pairs.sort_by(|x, y| x.0.start.total_cmp(&y.0.start));
+    let count = pairs.len();
+    let first = (0..count).find(|&i| !follows(&pairs[(i + count - 1) % count], &pairs[i]));
+    pairs.rotate_left(first.unwrap_or(0));
+    let run = |pairs: &[(Stretch, Stretch)]| {
+        let mut run = vec![(pairs[0].0.start, pairs[0].1.start)];
+        for (from, to) in pairs {
+            let (a, b) = run[run.len() - 1];
+            run.push((a + from.end - from.start, b + to.end - to.start));
+        }
+        run
+    };
+    pairs.chunk_by(follows).map(run).collect()
+}
