@@ -4,10 +4,11 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
 from shapekin._errors import ShapeError
+from shapekin._pose import METRES
 from shapekin.readers._numbers import is_number
 from shapekin.readers._source import ForeignFileError
 
@@ -18,6 +19,8 @@ SAMPLED_ROWS = 100
 
 # The names that R and pandas give to columns that had none.
 NAMELESS = re.compile(r"|[VX]\d|\d")
+UNIT = re.compile(rf"\s*[(\[]?(-?|px|pixels?|deg|{'|'.join(METRES)})[)\]]?\s*")
+SUMMARY = re.compile(r"(?i)\s*(grand )?(total|sum|mean|average):?\s*")
 
 Row = tuple[int, list[str]]  # with its line number
 
@@ -36,8 +39,11 @@ def parse_table(text: str, is_header: Callable[[list[str]], bool]) -> Table:
         raise ForeignFileError("it is not a table with x and y columns of numbers")
     rows = list(_rows(text, delimiter))
     header, start = _find_header(rows[:SAMPLED_ROWS], is_header)
-    rows = [row for row in rows[start:] if not _is_comment(row[1]) or _has_point(row[1])]
-    while rows and _is_note(rows[-1][1]):
+    rows = [row for row in rows[start:] if not _is_comment(row[1])]
+    if header and rows and all(map(UNIT.fullmatch, rows[0][1])):
+        units = zip_longest(header, rows.pop(0)[1][: len(header)], fillvalue="")
+        header = [f"{name} {unit}" if unit.strip(" -") else name for name, unit in units]
+    while len(rows) > 1 and _is_note(rows[-1][1], rows[-2][1]):
         rows.pop()
     if not rows:
         raise ShapeError("it has a header, but no rows of points")
@@ -81,11 +87,15 @@ def _has_point(cells: list[str]) -> bool:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("#")
+    """Not a row whose first cell is an id such as #12, or a spreadsheet's #N/A."""
+    first = cells[0].strip()
+    return first.startswith("#") and (first[1:2] in " #" or not any(map(is_number, cells)))
 
 
-def _is_note(cells: list[str]) -> bool:
-    return len(cells) == 1 and not is_number(cells[0]) and not cells[0][0].isdigit()
+def _is_note(cells: list[str], above: list[str]) -> bool:
+    if cells[0] == above[0] or is_number(cells[0]):
+        return False
+    return bool(SUMMARY.fullmatch(cells[0])) or (len(cells) == 1 and not cells[0][0].isdigit())
 
 
 def _fit(rows: list[Row], is_header: Callable[[list[str]], bool]) -> tuple[bool, bool, float]:
@@ -117,6 +127,7 @@ def _find_header(
             header.pop(0)  # NumPy's savetxt writes the header as a comment
         return header, index + 1
     numeric = [index for index, (_, cells) in enumerate(rows) if _has_point(cells)]
+    numeric = [index for index in numeric if not _is_comment(rows[index][1])] or numeric
     width = len(rows[numeric[len(numeric) // 2]][1])
     start = next(
         index
@@ -128,6 +139,8 @@ def _find_header(
     if counted and all("." in cells[-1] for _, cells in rows[start + 1 :]):
         return None, start + 1  # pandas numbers the columns
     if len(above) == width and not _is_comment(above) and not all(map(NAMELESS.fullmatch, above)):
+        if any(map(is_number, above)):
+            return None, start - 1  # a damaged first point, which its shape will report
         names = ", ".join(repr(cell[:20]) for cell in above[:6])
         raise ForeignFileError(f"its columns are {names}. Name those of the points x and y")
     return None, start

@@ -1,6 +1,6 @@
 """The ground of a picture: its colour, the fall of light across it, and its noise."""
 
-from functools import cache
+from functools import cache, reduce
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -14,10 +14,10 @@ Bytes: TypeAlias = NDArray[np.uint8]  # (height, width, channels), or (n, channe
 
 # The light is fitted to a grid of this many points a side, by polynomials of this degree.
 # Lower cannot follow a lamp's spot; higher swings about behind the object.
-GRID = 48
+GRID = 32
 DEGREE = 5
 # How strongly terms beyond a vignette's are held to zero, in samples.
-STIFFNESS = 0.02
+STIFFNESS = 0.012
 # The share of the frame that is surely ground. Higher takes in objects that touch the frame.
 TRUSTED = 0.6
 # Uneven light must leave less than this share of the error of one flat colour. Higher bends the
@@ -43,7 +43,7 @@ class Ground(NamedTuple):
         """Whether objects have parts both lighter and darker than the ground."""
         if self.colours.max() <= level or self.colours.min() >= 255 - level:
             return False
-        lighter = (_sample(pixels) - self.colours).mean(axis=2)
+        lighter = (_sample(pixels) - self.colours) @ np.full(pixels.shape[2], 1 / pixels.shape[2])
         counts = np.count_nonzero(lighter > level), np.count_nonzero(lighter < -level)
         return bool(min(counts) > 0.02 * sum(counts))
 
@@ -76,7 +76,7 @@ def find_ground(pixels: Bytes, colour: Bytes, share: float = 1.0) -> Ground:
     terms, stiffness, around = _model()
 
     def errors(expected: Floats | Bytes) -> tuple[Floats, float]:
-        error = np.abs(samples - expected).max(axis=1)
+        error = reduce(np.maximum, np.abs(samples - expected).T)  # faster than max(axis=1)
         return error, float(np.sort(error[around])[int(TRUSTED * share * len(around))])
 
     error, flat_noise = errors(colour)

@@ -13,8 +13,11 @@ from typing import NamedTuple, ParamSpec, TypeAlias
 
 from shapekin._errors import ShapeError, check_choice
 from shapekin._pose import METRES
+from shapekin._shape import MAX_VERTICES
 from shapekin._types import Metadata, Points, YAxis
 from shapekin.readers._ground import Background
+
+MAX_TEXT_BYTES = 800_000_000
 
 Arguments = ParamSpec("Arguments")
 
@@ -105,9 +108,14 @@ def as_list(names: str | Collection[str]) -> list[str]:
     return [names] if isinstance(names, str) else list(names)
 
 
-def read_text(path: Path, options: Options) -> str:
+def read_text(path: Path, options: Options, per_point: str = "\n") -> str:
+    """`per_point` is what the format writes once for each point."""
+    if (size := path.stat().st_size) > MAX_TEXT_BYTES:
+        raise ShapeError(f"it has {size:,} bytes, and the limit is {MAX_TEXT_BYTES:,}. Split it")
     # Escapes keep apart names that differ only in bytes of another encoding.
     text = path.read_text(options.encoding, errors="backslashreplace")
     if "\0" in text:
         raise ShapeError("it is not UTF-8 text. If it was saved as UTF-16, pass encoding='utf-16'")
+    if size > MAX_VERTICES and text.count(per_point) > MAX_VERTICES:
+        raise ShapeError(f"it has more points than the limit of {MAX_VERTICES:,}. Split it")
     return text

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 from pathlib import Path
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
@@ -13,6 +14,7 @@ from shapekin.readers._drawing import check_expansion
 
 XLINK = "{http://www.w3.org/1999/xlink}href"
 PIXELS_PER_INCH = 96
+NOT_PATH_DATA = re.compile(r"(?i)[^-+.,\d\sacehlmqstvz]")
 
 # Path data of this many characters costs as much as one element.
 CHARACTERS_PER_ELEMENT = 200
@@ -32,6 +34,9 @@ def load(path: Path) -> io.BytesIO:
         raise ShapeError(f"it is not well-formed XML: {error}") from None
     for element in root.iter():
         element.tag = element.tag.removeprefix("{http://www.w3.org/2000/svg}")
+        # The library would stop there in silence.
+        if element.tag == "path" and (stray := NOT_PATH_DATA.search(element.get("d", ""))):
+            raise ShapeError(f"it has malformed path data, at {stray.group()!r}")
     if root.tag != "svg":
         raise ShapeError("it is not an SVG drawing")
     named = {f"#{element.get('id')}": element for element in root.iter() if element.get("id")}

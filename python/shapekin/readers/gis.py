@@ -23,13 +23,15 @@ def read(path: Path, options: Options) -> Items:
         _check_signature(file, suffix)
     if suffix == ".shp" and not any(path.with_suffix(end).exists() for end in (".shx", ".SHX")):
         raise ShapeError(f"{path.stem}.shx is missing. A Shapefile needs it in the same folder")
-    layers = pyogrio.list_layers(path).tolist()
+    # pyogrio takes "!" to mean an archive, except in a path that is already one of GDAL's own.
+    source = f"/vsisubfile/0,{path}" if "!" in str(path) else str(path)
+    layers = pyogrio.list_layers(source).tolist()
     spatial = sum(kind is not None for _, kind in layers)
     for name, kind in layers:
         if kind is None:
             yield NotAShape(name, "it is a table without geometry")
         else:
-            yield from _read_layer(str(path), name, spatial > 1, options)
+            yield from _read_layer(source, name, spatial > 1, options)
 
 
 def read_archive(archive: ZipFile, names: list[str], options: Options) -> Items:

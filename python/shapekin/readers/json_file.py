@@ -10,7 +10,7 @@ from shapekin.readers._source import ForeignFileError, Items, Options, read_text
 
 
 def read(path: Path, options: Options) -> Items:
-    text = read_text(path, options)
+    text = read_text(path, options, per_point="[")
     document: Any
     try:
         if path.suffix.lower() in (".geojsonl", ".geojsons"):

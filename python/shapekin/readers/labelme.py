@@ -30,7 +30,7 @@ def read_document(document: Metadata, options: Options) -> Items:
 
 
 def _kind(piece: Metadata) -> str:
-    return str(piece.get("shape_type") or "polygon")
+    return str(piece.get("shape_type") or "polygon").strip().lower()
 
 
 def _instance(pieces: list[Metadata], picture: str | None, options: Options) -> Found | str:
