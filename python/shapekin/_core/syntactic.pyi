@@ -1,0 +1,49 @@
+from collections.abc import Sequence
+from typing import Self, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from shapekin._align import Parameters
+from shapekin._pose import PoseLimits
+from shapekin._types import Floats, Points
+
+__all__ = ["Aligned", "Outlines"]
+
+@final
+class Aligned:
+    def __new__(
+        cls,
+        a: bytes,
+        b: bytes,
+        limits: PoseLimits,
+        parameters: Parameters,
+        placement: tuple[int, int, list[list[float]]] | None,
+        mirrored: bool | None,
+    ) -> Self: ...
+    def gain(self) -> float: ...
+    def distance(self) -> float: ...
+    def coverage(self) -> tuple[float, float]: ...
+    def cells(self) -> tuple[int, int]:
+        """The cells filled to find the edit, and those that a plain search would fill."""
+
+    def pose(self) -> tuple[bool, float, float]:
+        """Whether it mirrors, the rotation in degrees, and the scale."""
+
+    def transform(self) -> Floats: ...
+    def features(self) -> tuple[Points, Points, NDArray[np.bool_]]:
+        """The matched points of each shape, and which pairs are inliers."""
+
+    def carry(self, given: Points) -> Points: ...
+    def side_by_side(self) -> tuple[Points, Points]:
+        """Both contours whole, row by row."""
+
+@final
+class Outlines:
+    def __new__(cls, parameters: Parameters) -> Self: ...
+    def extend(self, packed: Sequence[bytes]) -> None: ...
+    def truncate(self, count: int) -> None: ...
+    def distances(
+        self, query: int, first: int, limits: Sequence[PoseLimits]
+    ) -> tuple[Floats, NDArray[np.bool_]]:
+        """Distance and mirroring from one outline to those from `first` on, one for each limit."""

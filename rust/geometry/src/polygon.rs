@@ -1,1 +1,152 @@
-//! Polygons whose vertices are the features of a contour.
+//! Polygons whose vertices are the features of a contour: its curvature extrema, and then further
+//! points that refine the approximation (Gdalyahu and Weinshall, section 2).
+
+use crate::{Contour, Point, cross, dot, magnitude};
+
+/// Candidate vertices for each segment asked for. Curvature is measured on these, so a polygon
+/// does not depend on the input's resolution. Fewer misplace vertices; more only cost time.
+const SAMPLES_PER_SEGMENT: usize = 8;
+
+/// Scores closer than this are a tie, which the earlier one wins. Lower, and rounding picks the
+/// vertices of a circle or a rectangle; higher, and more shapes sit on the edge of a tie.
+const TIE: f64 = 1e-4;
+
+#[derive(Clone, Debug)]
+pub struct Polygon {
+    /// One more than there are segments: a ring ends with its first vertex again.
+    pub vertices: Vec<Point>,
+    /// Where each vertex lies on the contour. They rise, past 1 at the end of a ring.
+    pub shares: Vec<f64>,
+    pub closed: bool,
+}
+
+impl Polygon {
+    /// A polygon of exactly `segments` segments, which must be at least 3.
+    pub fn new(contour: &Contour, segments: usize) -> Self {
+        let (closed, steps) = (contour.is_closed(), segments * SAMPLES_PER_SEGMENT);
+        let mut samples = contour.resample(steps + usize::from(!closed));
+        let mut corners = curvature_extrema(&samples, closed, crate::knob!(PR, 3.0) as usize, crate::knob!(PB, 0.08));
+        corners.truncate((segments as f64 * crate::knob!(PC, 0.7)) as usize);
+        corners.sort_unstable();
+
+        let mut chosen = corners.clone();
+        if closed {
+            let first = corners.first().copied().unwrap_or(0);
+            chosen.extend(corners.is_empty().then_some(first));
+            chosen.push(first + steps);
+            samples.extend_from_within(..=first);
+        } else {
+            chosen.insert(0, 0);
+            chosen.push(steps);
+        }
+        refine(&samples, &mut chosen, segments, contour.length() / steps as f64);
+
+        let place = |&sample: &usize| {
+            let even = (samples[sample], sample as f64 / steps as f64);
+            let corner = corners.binary_search(&(sample % steps)).ok();
+            corner.and_then(|_| sharpest_vertex(contour, &samples, sample, steps)).unwrap_or(even)
+        };
+        let (vertices, shares) = chosen.iter().map(place).unzip();
+        Self { vertices, shares, closed }
+    }
+
+    pub fn segments(&self) -> usize {
+        self.vertices.len() - 1
+    }
+}
+
+/// The evenly spaced `samples` at which the curve bends more than anywhere within `reach` samples,
+/// sharpest first. A bend is the angle between the chords `reach` samples behind and ahead, and
+/// counts if 1 − its cosine passes `least`. None lies within `reach` of an open curve's ends.
+pub fn curvature_extrema(samples: &[Point], closed: bool, reach: usize, least: f64) -> Vec<usize> {
+    let (count, margin) = (samples.len(), if closed { 2 * reach } else { 0 });
+    let padded = [&samples[count - margin..], samples, &samples[..margin]].concat();
+    let chords: Vec<Point> = padded[reach..].iter().zip(&padded).map(|(to, from)| to - from).collect();
+    let bend = |(&a, &b): (&Point, &Point)| {
+        1.0 - dot(a, b) / (a.norm_sqr() * b.norm_sqr() + f64::MIN_POSITIVE).sqrt()
+    };
+    let mut bends = vec![0.0; padded.len()];
+    for (slot, pair) in bends[reach..].iter_mut().zip(chords.iter().zip(&chords[reach..])) {
+        *slot = bend(pair);
+    }
+
+    let mut extrema: Vec<(i64, usize)> = Vec::with_capacity(count / reach);
+    for (i, near) in bends.windows(2 * reach + 1).enumerate() {
+        let here = near[reach];
+        let peak = (here > least) & (here > near[reach - 1] + TIE) & (here >= near[reach + 1] - TIE);
+        if peak
+            && near[..reach].iter().all(|&other| here > other + TIE)
+            && near[reach..].iter().all(|&other| here >= other - TIE)
+            && let Some(sample) = (i + reach).checked_sub(margin).filter(|&at| at < count)
+        {
+            extrema.push((-(here / TIE + 0.37) as i64, sample));
+        }
+    }
+    extrema.sort_unstable();
+    extrema.into_iter().map(|(_, sample)| sample).collect()
+}
+
+/// Splits the segment that is longest or farthest from the curve until there are enough.
+fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64) {
+    let split = |from: usize, to: usize| -> (f64, usize) {
+        if to - from < 4 {
+            return (0.0, from);
+        }
+        let chord = samples[to] - samples[from];
+        let across = chord * (crate::knob!(PD, 3.0) / (magnitude(chord).max(step) * step));
+        let mut best = (0.0, from);
+        for at in from + 2..to - 1 {
+            // On a straight stretch this peaks in the middle, at half its length.
+            let central = (2 * (at - from) * (to - at)) as f64 / (to - from) as f64;
+            let need = central + cross(across, samples[at] - samples[from]).abs();
+            if need > best.0 * (1.0 + TIE) {
+                best = (need, at);
+            }
+        }
+        best
+    };
+    let mut splits: Vec<_> = chosen.windows(2).map(|ends| split(ends[0], ends[1])).collect();
+    while splits.len() < segments {
+        let most = splits.iter().fold(0.0, |most, split| if split.0 > most { split.0 } else { most });
+        let worst = splits.iter().position(|split| split.0 >= most * (1.0 - TIE)).unwrap_or(0);
+        let (from, at, to) = (chosen[worst], splits[worst].1, chosen[worst + 1]);
+        chosen.insert(worst + 1, at);
+        splits[worst] = split(from, at);
+        splits.insert(worst + 1, split(at, to));
+    }
+}
+
+/// The contour's own vertex next to a sample, if it sticks out farther: the true tip of a corner.
+fn sharpest_vertex(contour: &Contour, samples: &[Point], sample: usize, steps: usize) -> Option<(Point, f64)> {
+    const NEAR: f64 = 0.9;
+    let (at, points) = (sample % steps, contour.points());
+    let (behind, ahead) = (samples[(at + steps - 2) % steps], samples[(at + 2) % samples.len()]);
+    let outwards = samples[at] * 2.0 - behind - ahead;
+    let (low, high) = ((at as f64 - NEAR) / steps as f64, (at as f64 + NEAR) / steps as f64);
+    let (mut first, mut size) = (0, points.len());
+    while size > 1 {
+        let half = size / 2;
+        first += if contour.share_of_vertex(first + half - 1) < low { half } else { 0 };
+        size -= half;
+    }
+    let (mut best, mut farthest) = (None, 0.0);
+    for (vertex, &point) in points.iter().enumerate().skip(first) {
+        let share = contour.share_of_vertex(vertex);
+        if share > high {
+            break;
+        }
+        let height = dot(outwards, point - samples[at]);
+        if share >= low && height > farthest + TIE * outwards.norm_sqr() {
+            (best, farthest) = (Some((point, share + (sample / steps) as f64)), height);
+        }
+    }
+    best
+}
+
+#[macro_export]
+macro_rules! knob {
+    ($name:ident, $value:expr) => {{
+        static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var(concat!("K_", stringify!($name))).map_or($value, |v| v.parse().unwrap()));
+        *K
+    }};
+}

@@ -1,1 +1,20 @@
-//! Gdalyahu and Weinshall's syntactic curve matcher.
+//! Gdalyahu and Weinshall's syntactic curve matcher ("Flexible syntactic matching of curves").
+//!
+//! An [`Outline`] is a contour with its polygon. [`align`] decides how two of them lie on each
+//! other (`lay`), searches the reference pairs (`filter`, `search`) for the edit with the greatest
+//! gain (`table`), and fits a similarity to the matched vertices (`outliers`).
+
+mod alignment;
+mod filter;
+mod lay;
+mod outliers;
+mod outline;
+mod overlaps;
+mod problem;
+mod search;
+mod table;
+
+pub use alignment::{Alignment, Options, align, align_from, distance};
+pub use outline::Outline;
+pub use problem::Weights;
+pub use search::Search;

@@ -19,12 +19,20 @@
 //! assert!((partners[1] - Point::new(8.0, 0.0)).norm() < 0.2);
 //! ```
 
+mod band;
+mod deformation;
+mod features;
 mod nearest;
-mod samples;
+mod side_by_side;
+pub(crate) mod track;
 mod warp;
+
+pub(crate) use features::load;
+pub(crate) use warp::Warp;
 
 use nearest::Nearest;
 use shapekin_geometry::{Contour, Point};
+use track::{Reading, Track};
 
 /// One unbroken matched stretch: two or more pairs of (share of `a`'s length, share of `b`'s),
 /// joined by straight lines. The shares of `a` rise; those of `b` rise too, or fall in a reversed
@@ -50,7 +58,11 @@ impl Matching {
     /// A dense matching near this one, in which the contours bend alike. Partners move by up to
     /// about 8% of the length, and so may the ends of gaps. The contours may be in any pose.
     pub fn refined(&self, a: &Contour, b: &Contour) -> Self {
-        warp::refine(self, a, b)
+        let (covered_a, covered_b) = self.coverage();
+        if covered_a <= 0.0 || covered_b <= 0.0 {
+            return self.clone();
+        }
+        Warp::from_matching(&Track::new(a), &Track::new(b), self).finish()
     }
 
     /// The share of `b` that goes with a share of `a`, or None in a gap.
@@ -72,6 +84,22 @@ impl Matching {
                 from.1 + (to.1 - from.1) * part.clamp(0.0, 1.0)
             })
         })
+    }
+
+    pub(crate) fn reading(&self) -> Reading {
+        Reading { reversed: self.reversed, reflected: self.reflected }
+    }
+
+    /// The same matching from `b` to `a`.
+    pub fn inverse(&self) -> Self {
+        let invert = |run: &Run| {
+            let mut run: Run = run.iter().map(|&(a, b)| (b, a)).collect();
+            if self.reversed {
+                run.reverse();
+            }
+            run
+        };
+        Self { runs: self.runs.iter().map(invert).collect(), ..*self }
     }
 
     /// The matched share of `a`'s length, and of `b`'s.

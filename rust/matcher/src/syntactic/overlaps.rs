@@ -1,0 +1,188 @@
+//! Guesses at a stretch that two contours share, when one is cut, overlapped or a piece.
+//!
+//! Polygons with equal numbers of segments are then unequally fine, by more than merges absorb. So
+//! the ratio of the contours' lengths is found first, by correlating their headings at many ratios.
+
+use super::outline::Bounds;
+use crate::transfer::track::{Reading, Samples, Track, widen};
+use crate::transfer::{Matching, load};
+use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use num_complex::Complex32;
+use shapekin_geometry::{Point, Similarity, knob, vector_level};
+
+const BLOCK: usize = 8;
+const BLOCKS: usize = 8;
+/// Headings along the first contour.
+const HEADINGS: usize = BLOCK * BLOCKS;
+
+/// Which stretches to try.
+pub struct Scan {
+    /// The second contour's length over the first's, as powers of `RATIO_STEP`.
+    pub ratios: std::ops::RangeInclusive<i32>,
+    /// How much of the first contour must agree, in eighths.
+    pub blocks: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Guess {
+    score: f32,
+    reading: Reading,
+    steps: usize,
+    /// Heading i of the first contour goes with heading i + shift of the second.
+    shift: usize,
+    block: usize,
+}
+
+/// The best guesses, best first, each with its score.
+pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds: &Bounds, count: usize) -> Vec<(f32, Matching)> {
+    dispatch!(vector_level(), simd => {
+        let own = headings(a, HEADINGS, 0, Reading::default());
+        let mut guesses = Vec::new();
+        for power in scan.ratios.clone() {
+            let ratio = knob!(RS, 1.11).powi(power);
+            let scale = f64::from(b.length / a.length) / ratio;
+            let step = knob!(RS, 1.11);
+            if [scale / step, scale, scale * step].into_iter().any(|scale| bounds.allows_scale(scale)) || bounds.limits.max_scale < step {
+                for &reading in readings {
+                    let steps = (HEADINGS as f64 * ratio + 0.5) as usize;
+                    let other = headings(b, steps, 2 * HEADINGS + 8, reading);
+                    guesses.push(best_guess(simd, &own, &other, steps, reading, a.closed, scan.blocks));
+                }
+            }
+        }
+        guesses.sort_by(|x: &Guess, y| y.score.total_cmp(&x.score));
+        let mut found: Vec<(f32, Matching)> = Vec::new();
+        for guess in guesses {
+            if found.len() == count || guess.score < knob!(OS, 0.0) as f32 {
+                break;
+            }
+            let other = headings(b, guess.steps, 2 * HEADINGS + 8, guess.reading);
+            if let Some(matching) = guess.grown(&own, &other, (a.closed, b.closed), scan.blocks, bounds)
+                && !found.iter().any(|(_, better)| alike(better, &matching, a.closed))
+            {
+                found.push((guess.score, matching));
+            }
+        }
+        found
+    })
+}
+
+/// The headings at the middle of each step, and `more` beyond: a ring's again, or else zeros.
+#[inline(always)]
+fn headings(track: &Track, steps: usize, more: usize, reading: Reading) -> Samples {
+    let mut headings = track.sample(steps, 1, 0, reading).directions(2);
+    for values in [&mut headings.x, &mut headings.y] {
+        values.resize(steps + more, 0.0);
+        if track.closed {
+            for start in (steps..steps + more).step_by(steps) {
+                values.copy_within(..steps.min(steps + more - start), start);
+            }
+        }
+    }
+    headings
+}
+
+#[inline(always)]
+fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, steps: usize, reading: Reading, closed: bool, blocks: usize) -> Guess {
+    let size = (blocks * BLOCK) as f32;
+    let windows = if closed { BLOCKS } else { BLOCKS + 1 - blocks };
+    // Sums over one block, for each shift. A ring's blocks come round again, a turn farther on.
+    let shifts = steps.next_multiple_of(8);
+    let stride = shifts + if closed { HEADINGS } else { 0 };
+    let mut sums = Samples::zeros(BLOCKS * stride);
+    let mut straightness = [Complex32::ZERO; BLOCKS];
+    for block in 0..BLOCKS {
+        let (ax, ay) = (&own.x[block * BLOCK..][..BLOCK], &own.y[block * BLOCK..][..BLOCK]);
+        straightness[block] = Complex32::new(ax.iter().sum(), ay.iter().sum());
+        let (sums_x, sums_y) = (&mut sums.x[block * stride..][..stride], &mut sums.y[block * stride..][..stride]);
+        for shift in (0..shifts).step_by(8) {
+            let (bx, by) = (&other.x[shift + block * BLOCK..][..BLOCK + 7], &other.y[shift + block * BLOCK..][..BLOCK + 7]);
+            let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+            for i in 0..BLOCK {
+                let (u, v) = (load(simd, bx, i), load(simd, by, i));
+                x += u * ax[i] + v * ay[i];
+                y += v * ax[i] - u * ay[i];
+            }
+            x.store_slice(&mut sums_x[shift..][..8]);
+            y.store_slice(&mut sums_y[shift..][..8]);
+        }
+        if block + 1 < blocks {
+            for start in (steps..stride).step_by(steps) {
+                sums_x.copy_within(..steps.min(stride - start), start);
+                sums_y.copy_within(..steps.min(stride - start), start);
+            }
+        }
+    }
+
+    let mut best = Guess { score: 0.0, reading, steps, shift: 0, block: 0 };
+    for block in 0..windows {
+        // A straight stretch agrees with any other, so agreement counts by how much there was to explain.
+        let straight: Complex32 = (block..block + blocks).map(|k| straightness[k % BLOCKS]).sum();
+        let to_explain = 1.0 + knob!(OE, 0.1) as f32 - straight.norm_sqr() / (size * size);
+        let (mut peak, mut peak_shift) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        for shift in (0..shifts).step_by(8) {
+            let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+            for k in block..block + blocks {
+                let at = k % BLOCKS * stride + k / BLOCKS * HEADINGS + shift;
+                (x, y) = (x + load(simd, &sums.x, at), y + load(simd, &sums.y, at));
+            }
+            let strength = x * x + y * y;
+            peak_shift = strength.simd_gt(peak).select(f32x8::splat(simd, shift as f32), peak_shift);
+            peak = peak.max(strength);
+        }
+        let strength = peak.reduce_max();
+        let score = to_explain / (1.0 + knob!(OF, 0.02) as f32 - strength / (size * size));
+        if score > best.score {
+            let lane = peak.simd_eq(strength).to_bitmask().trailing_zeros() as usize;
+            best = Guess { score, shift: (peak_shift[lane] as usize + lane) % steps, block, ..best };
+        }
+    }
+    best
+}
+
+impl Guess {
+    /// The guess as a matching, extended both ways for as long as the headings agree.
+    /// None if it turns farther than allowed.
+    fn grown(&self, own: &Samples, other: &Samples, closed: (bool, bool), blocks: usize, bounds: &Bounds) -> Option<Matching> {
+        let (count, steps, shift) = (HEADINGS as i32, self.steps as i32, self.shift as i32);
+        let turn = |i: i32| {
+            let inside = (closed.0 || (0..count).contains(&i)) && (closed.1 || (0..steps).contains(&(i + shift)));
+            inside.then(|| own.get(i.rem_euclid(count) as usize).conj() * other.get((i + shift).rem_euclid(steps) as usize))
+        };
+        let (first, end) = ((self.block * BLOCK) as i32, ((self.block + blocks) * BLOCK) as i32);
+        let end = (first..=end).take_while(|&i| turn(i).is_some()).last()?;
+        let rotation: Complex32 = (first..end).filter_map(turn).sum();
+        let rotation = rotation / (rotation.norm_sqr() + 1e-12).sqrt();
+        let map = Similarity { factor: widen(rotation), ..Similarity::IDENTITY }.then(&self.reading.mirror());
+        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr() > 0.1 {
+            return None;
+        }
+
+        let reach = |from: i32, direction: i32, room: i32| {
+            let (mut total, mut best) = (0.0, (0.0, 0));
+            for (step, turn) in (1..=room).map_while(|step| Some((step, turn(from + direction * step)?))) {
+                total += (turn * rotation.conj()).re - knob!(OG, 0.8) as f32;
+                best = if total > best.0 { (total, step) } else { best };
+            }
+            best.1
+        };
+        let room = count.min(steps) - (end - first);
+        let ahead = reach(end, 1, room);
+        let ends = [first - reach(first, -1, room - ahead), end + ahead];
+        let pair = |i: i32| (f64::from(i) / f64::from(count), self.reading.share(f64::from(i + shift) / f64::from(steps)));
+        (end > first).then(|| Matching { runs: vec![ends.map(pair).to_vec()], reversed: self.reading.reversed, reflected: self.reading.reflected })
+    }
+}
+
+/// Whether a warp from one would find the other anyway.
+pub fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
+    let [from, to] = [guess.runs[0][0], guess.runs[0][1]];
+    let near = |part: f64| {
+        let partner = known.partner(from.0 + (to.0 - from.0) * part, a_is_closed);
+        partner.is_some_and(|partner| {
+            let apart = partner - from.1 - (to.1 - from.1) * part;
+            (apart - apart.round()).abs() < knob!(AL, 0.08) * (to.1 - from.1).abs()
+        })
+    };
+    (known.reversed, known.reflected) == (guess.reversed, guess.reflected) && near(0.15) && near(0.85)
+}

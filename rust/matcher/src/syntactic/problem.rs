@@ -1,0 +1,191 @@
+//! Two polygons as strings of segments, and the similarity of segments (sections 2.1 and 2.2).
+
+use super::outline::Bounds;
+use crate::transfer::track::{Reading, narrow, widen};
+use num_complex::Complex32;
+use shapekin_geometry::polygon::Polygon;
+use shapekin_geometry::{Point, Similarity};
+
+/// The weights of an edit. The defaults are Gdalyahu and Weinshall's.
+#[derive(Clone, Copy, Debug)]
+pub struct Weights {
+    /// Scale similarity relative to orientation similarity (w1).
+    pub scale: f32,
+    /// Gain for each segment in a gap (w2). The A* bound holds only up to half the best match.
+    pub gap_gain: f32,
+    /// Cost of opening a gap (w3): high, so that noise is merged and only occlusion is skipped.
+    pub interruption: f32,
+    /// The most segments, on both polygons together, in one substitution (K).
+    pub merge_limit: usize,
+}
+
+impl Default for Weights {
+    fn default() -> Self {
+        Self { scale: 1.0, gap_gain: 0.8, interruption: 8.0, merge_limit: 4 }
+    }
+}
+
+impl Weights {
+    /// The similarity of a perfect match (e).
+    pub fn best_match(&self) -> f32 {
+        1.0 + self.scale
+    }
+}
+
+/// Entries before the first and after the last vertex, so that whole vectors can be read.
+pub const PADDING: usize = 16;
+
+/// The vector sums of some number of consecutive segments, by the vertex they end at.
+/// A ring's go round twice and more, so that it can be read from any start.
+pub struct Chords {
+    values: Vec<f32>,
+}
+
+impl Chords {
+    /// The two coordinates of each direction, and each length.
+    #[inline(always)]
+    pub fn parts(&self) -> [&[f32]; 3] {
+        let count = self.values.len() / 3;
+        [&self.values[..count], &self.values[count..2 * count], &self.values[2 * count..]]
+    }
+
+    #[inline(always)]
+    pub fn get(&self, end: usize) -> (Complex32, f32) {
+        let [x, y, length] = self.parts();
+        (Complex32::new(x[end], y[end]), length[end])
+    }
+}
+
+/// A polygon as it is read, with the mean length of its segments as the unit.
+pub struct Segments {
+    pub count: usize,
+    pub closed: bool,
+    /// Entry k holds the merges of k + 1 segments.
+    pub merged: Vec<Chords>,
+    reversed: bool,
+}
+
+impl Segments {
+    pub fn new(polygon: &Polygon, reading: Reading, merge_limit: usize) -> Self {
+        let count = polygon.segments();
+        let mut points: Vec<Complex32> = polygon.vertices.iter().map(|&z| narrow(reading.mirror().apply(z))).collect();
+        if reading.reversed {
+            points.reverse();
+        }
+        let perimeter: f32 = points.windows(2).map(|ends| (ends[1] - ends[0]).norm_sqr().sqrt()).sum();
+        let (zoom, size) = (count as f32 / perimeter, 2 * count + PADDING);
+        let chords = |span: usize| {
+            let mut values = vec![0.0; 3 * size];
+            let (x, rest) = values.split_at_mut(size);
+            let (y, lengths) = rest.split_at_mut(size);
+            lengths.fill(1.0);
+            for end in if polygon.closed { 0 } else { span }..=count {
+                let start = if end >= span { end - span } else { (end + span * count - span) % count };
+                let chord = (points[end] - points[start]) * zoom;
+                let length = (chord.norm_sqr() + 1e-10).sqrt();
+                (x[end], y[end], lengths[end]) = (chord.re / length, chord.im / length, length);
+            }
+            if polygon.closed {
+                for part in [x, y, lengths] {
+                    for start in (count..size).step_by(count) {
+                        part.copy_within(..count.min(size - start), start);
+                    }
+                }
+            }
+            Chords { values }
+        };
+        Self { count, closed: polygon.closed, merged: (1..merge_limit).map(chords).collect(), reversed: reading.reversed }
+    }
+
+    /// The polygon's own number for a vertex as read, and the turns of a ring that it lies past it.
+    pub fn vertex(&self, read: usize) -> (usize, f64) {
+        let (turns, vertex) = if self.closed { (read / self.count, read % self.count) } else { (0, read) };
+        if self.reversed { (self.count - vertex, -(turns as f64)) } else { (vertex, turns as f64) }
+    }
+}
+
+/// What a reference pair fixes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reference {
+    /// The vertices at which the two polygons are cut open and read from.
+    pub start: (usize, usize),
+    /// The reference rotation, as a unit vector.
+    pub rotation: Complex32,
+    /// The reference scale, as the unit vector along the two lengths (ℓ0, ℓ0′).
+    pub scale: Complex32,
+}
+
+/// One search for the best edit. If just one polygon is open, it is the first.
+pub struct Problem {
+    pub a: Segments,
+    pub b: Segments,
+    pub weights: Weights,
+    /// What sticks out past the end of an open polygon is a gap that costs no interruption.
+    pub free_ends: bool,
+    pub reading: Reading,
+    pub(super) bounds: Bounds,
+}
+
+impl Problem {
+    /// The reference pair of the segments that start at vertex `i` of `a` and `j` of `b`.
+    pub fn reference(&self, i: usize, j: usize) -> Reference {
+        let ((from, first), (to, second)) = (self.a.merged[0].get(i + 1), self.b.merged[0].get(j + 1));
+        Reference {
+            start: self.cut(i, j),
+            rotation: self.allowed(from.conj() * to),
+            scale: Complex32::new(first, second) / (first * first + second * second).sqrt(),
+        }
+    }
+
+    /// Two rings are cut at the reference pair. A ring is cut opposite an open polygon.
+    pub fn cut(&self, i: usize, j: usize) -> (usize, usize) {
+        let (rows, columns) = (self.a.count as isize, self.b.count as isize);
+        match (self.a.closed, self.b.closed) {
+            (true, _) => (i % self.a.count, j % self.b.count),
+            (false, true) => (0, (j as isize - i as isize - (columns - rows) / 2).rem_euclid(columns) as usize),
+            (false, false) => (0, 0),
+        }
+    }
+
+    /// The nearest rotation within the user's bounds.
+    #[inline(always)]
+    pub fn allowed(&self, rotation: Complex32) -> Complex32 {
+        if !self.bounds.limits.bounds_rotation() || rotation == Complex32::ZERO {
+            return rotation;
+        }
+        let (turn, mirror) = (Similarity { factor: widen(rotation), ..Similarity::IDENTITY }, self.reading.mirror());
+        narrow(self.bounds.turned_within(&turn.then(&mirror), Point::ZERO).then(&mirror).factor)
+    }
+
+    /// The gain of gaps alone, without their interruptions.
+    pub fn gap_gain(&self) -> f32 {
+        self.weights.gap_gain * (self.a.count + self.b.count) as f32
+    }
+
+    pub fn greatest_gain(&self) -> f32 {
+        let (fewer, more) = (self.a.count.min(self.b.count), self.a.count.max(self.b.count));
+        self.weights.best_match() * fewer as f32 + self.weights.gap_gain * (more - fewer) as f32
+    }
+}
+
+/// The similarity of two segments is the dot product of their terms with the reference pair's:
+/// equation 1 is the cosine of twice the angle between two (ℓ, ℓ′) vectors.
+#[derive(Clone, Copy, Default)]
+pub struct Terms {
+    turn: Complex32,
+    ratio: Complex32,
+}
+
+impl Terms {
+    pub fn add(&mut self, (from, first): (Complex32, f32), (to, second): (Complex32, f32)) {
+        let lengths = Complex32::new(first, second);
+        self.turn += from.conj() * to;
+        self.ratio += lengths * lengths / lengths.norm_sqr();
+    }
+
+    /// The summed similarity of the segments added.
+    pub fn similarity(&self, reference: &Reference, weights: &Weights) -> f32 {
+        let ratio = reference.scale * reference.scale;
+        (self.turn.conj() * reference.rotation).re + weights.scale * (self.ratio.conj() * ratio).re
+    }
+}
