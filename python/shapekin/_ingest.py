@@ -1,8 +1,12 @@
 """Adding any iterable of shapes in one transaction."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from typing import Any
+
+import numpy as np
 
 from shapekin._coerce import as_shapes
 from shapekin._errors import ShapeError, Skipped
@@ -35,40 +39,54 @@ def add_all(
     replace: bool,
 ) -> Added:
     added = Added()
+    entries = checked_entries(shapes, keys, metadata, on_error, added.skipped)
+    with closing(entries):
+        # A generator often starts by forking its workers, which is best done before the write.
+        first = list(islice(entries, 1))
+        with store.changing(index_now=True) as change:
+            for batch in entry_batches(chain(first, entries)):
+                for entry, outcome in zip(batch, change.add(batch, replace), strict=True):
+                    if isinstance(outcome, str):
+                        added.keys.append(outcome)
+                    else:
+                        refuse(str(entry.key), outcome, on_error, added.skipped)
+    if replace:
+        added.keys = list(dict.fromkeys(reversed(added.keys)))[::-1]
+    return added
 
-    def refuse(item: str, error: ValueError) -> None:
-        if on_error == "skip":
-            added.skipped.append(Skipped(item, str(error)))
-        elif isinstance(error.__cause__, FileNotFoundError):
-            raise error.__cause__
-        else:
-            kind = ShapeError if isinstance(error, ShapeError) else ValueError
-            raise kind(f"{item}: {error}. Nothing was added") from error
 
-    def entries() -> Iterator[Entry]:
+def entry_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
+    return batches(entries, lambda entry: len(entry.shape._packed) + len(entry.metadata))
+
+
+def checked_entries(
+    shapes: Iterable[ShapeLike], keys: Any, metadata: Any, on_error: OnError, skipped: list[Skipped]
+) -> Generator[Entry, None, None]:
+    """The items of `add_many` that can be stored."""
+    total = len(shapes) if isinstance(shapes, list | tuple | np.ndarray) else None
+    with progress("Adding", total) as advance:
         for number, (shape, key, fields) in enumerate(_side_by_side(shapes, keys, metadata)):
             try:
                 if isinstance(shape, ShapeError):
                     raise shape
                 entry = Entry.checked(shape, key, fields)
             except ValueError as error:
-                refuse(key if isinstance(key, str) else f"item {number}", error)
+                key = getattr(shape, "key", None) if key is None else key
+                refuse(key if isinstance(key, str) else f"item {number}", error, on_error, skipped)
             else:
                 yield entry
             advance(1)
+    skipped += getattr(shapes, "skipped", [])  # what `read` passed over
 
-    total = len(shapes) if isinstance(shapes, list | tuple) else None
-    with store.changing(index_now=True) as change, progress("Adding", total) as advance:
-        for batch in batches(entries(), lambda entry: len(entry.shape._packed)):
-            for entry, outcome in zip(batch, change.add(batch, replace), strict=True):
-                if isinstance(outcome, ValueError):
-                    refuse(str(entry.key), outcome)
-                else:
-                    added.keys.append(outcome)
-    if replace:
-        added.keys = list(dict.fromkeys(reversed(added.keys)))[::-1]
-    added.skipped += getattr(shapes, "skipped", [])  # what `read` passed over
-    return added
+
+def refuse(item: str, error: ValueError, on_error: OnError, skipped: list[Skipped]) -> None:
+    if on_error == "skip":
+        skipped.append(Skipped(item, str(error)))
+    elif isinstance(error.__cause__, FileNotFoundError):
+        raise error.__cause__
+    else:
+        kind = ShapeError if isinstance(error, ShapeError) else ValueError
+        raise kind(f"{item}: {error}. Nothing was added") from error
 
 
 def _side_by_side(

@@ -5,8 +5,10 @@ write in progress, and are not seen.
 """
 
 import json
+import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -14,6 +16,7 @@ import numpy as np
 from shapekin._errors import DatabaseError
 from shapekin._shape import Shape
 from shapekin._store.connection import Connection
+from shapekin._store.metadata import is_unicode
 from shapekin._types import Integers
 
 T = TypeVar("T")
@@ -23,7 +26,10 @@ LOOKUP_SIZE = 500
 # A batch of shapes ends at whichever comes first. It bounds memory, and the wait for Ctrl-C.
 BATCH_SHAPES, BATCH_BYTES = 1024, 1 << 25
 
-_SELECT_SHAPES = "SELECT shapes.*, points FROM shapes JOIN outlines USING (row)"
+_SELECT_SHAPES = (
+    "SELECT row, key, metadata, y_axis, units, checksum, points "
+    "FROM shapes LEFT JOIN outlines USING (row)"
+)
 _COMMITTED = "row <= (SELECT last_row FROM commits ORDER BY generation DESC LIMIT 1)"
 
 
@@ -60,12 +66,8 @@ def batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]
 class Catalog:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.reading = connection.reading
+        self.reading, self._all = connection.reading, connection.run
         self.uuid: bytes = self._only("SELECT uuid FROM identity")[0]
-
-    def _all(self, statement: str, *values: object) -> list[Any]:
-        with self.connection.locked() as sql:
-            return sql.execute(statement, values).fetchall()
 
     def _only(self, statement: str) -> Any:
         for record in self._all(statement):
@@ -73,15 +75,16 @@ class Catalog:
         raise self.damaged("a table is empty")
 
     def damaged(self, fault: str) -> DatabaseError:
-        return DatabaseError(f"{self.connection.file} is damaged: {fault}. Restore it from a copy")
+        return DatabaseError(f"{self.connection.name} is damaged: {fault}. Restore it from a copy")
 
     def look_up(self, statement: str, values: Sequence[object], *first: object) -> list[Any]:
         """Run a statement that ends in IN, for any number of values."""
+        if len(values) <= LOOKUP_SIZE:
+            return self._all(f"{statement} ({','.join('?' * len(values))})", *first, *values)
         records = []
         with self.reading():
             for start in range(0, len(values), LOOKUP_SIZE):
-                some = values[start : start + LOOKUP_SIZE]
-                records += self._all(f"{statement} ({','.join('?' * len(some))})", *first, *some)
+                records += self.look_up(statement, values[start : start + LOOKUP_SIZE], *first)
         return records
 
     def head(self) -> Head:
@@ -91,7 +94,10 @@ class Catalog:
         return self._all("SELECT token FROM commits WHERE generation = ?", generation) == [(token,)]
 
     def reference(self) -> list[bytes]:
-        return [points for (points,) in self._all("SELECT points FROM reference ORDER BY position")]
+        records = self._all("SELECT points, checksum FROM reference ORDER BY position")
+        if not all(isinstance(data, bytes) and zlib.crc32(data) == crc for data, crc in records):
+            raise self.damaged("the reference set is not as it was written")
+        return [points for points, _ in records]
 
     def keys(self) -> list[str]:
         return [
@@ -100,6 +106,7 @@ class Catalog:
 
     def rows_of(self, keys: Sequence[str]) -> dict[str, int]:
         """The row of each of these keys that is stored."""
+        keys = [key for key in keys if is_unicode(key)]
         return dict(
             self.look_up(f"SELECT key, row FROM shapes WHERE {_COMMITTED} AND key IN", keys)
         )
@@ -111,14 +118,16 @@ class Catalog:
         records = self.look_up(f"{_SELECT_SHAPES} WHERE row IN", rows)
         return _in_order({record[0]: self._shape(*record[1:]) for record in records}, rows)
 
-    def shapes_between(
-        self, after: int, last: int, limit: int
-    ) -> Iterator[list[tuple[int, Shape]]]:
-        """Batches of rows and their shapes. The caller holds `reading` throughout."""
-        statement = f"{_SELECT_SHAPES} WHERE row > ? AND row <= ? ORDER BY row LIMIT ?"
-        records = self.connection.sql.execute(statement, (after, last, limit))
-        shapes = ((record[0], self._shape(*record[1:])) for record in records)
-        return batches(shapes, lambda pair: len(pair[1]._packed))
+    def shapes_after(self, row: int, last: int) -> list[tuple[int, Shape]]:
+        """The next batch of rows and their shapes, up to the row `last`."""
+
+        def fetch(sql: sqlite3.Connection) -> list[tuple[int, Shape]]:
+            statement = f"{_SELECT_SHAPES} WHERE row > ? AND row <= ? ORDER BY row"
+            with closing(sql.execute(statement, (row, last))) as records:
+                shapes = ((record[0], self._shape(*record[1:])) for record in records)
+                return next(batches(shapes, lambda pair: len(pair[1]._packed)), [])
+
+        return self.connection.use(fetch) or []
 
     def _shape(
         self, key: str, metadata: str, y_axis: Any, units: Any, check: int, points: bytes
@@ -132,12 +141,12 @@ class Catalog:
         statement = "SELECT group_concat(row) FROM removals WHERE generation > ?"
         return _integers(self._all(statement, generation))
 
-    def rows_with(self, field: str, terms: Sequence[str] | None) -> Integers:
-        """The rows whose field has one of these values, or for None any value."""
-        statement = "SELECT group_concat(row) FROM fields WHERE field = ?"
+    def rows_with(self, field: str, terms: Sequence[str] | None, after: int) -> Integers:
+        """The rows after `after` whose field has one of these values, or for None any value."""
+        statement = "SELECT group_concat(row) FROM fields WHERE field = ? AND row > ?"
         if terms is None:
-            return _integers(self._all(statement, field))
-        return _integers(self.look_up(f"{statement} AND value IN", terms, field))
+            return _integers(self._all(statement, field, after))
+        return _integers(self.look_up(f"{statement} AND value IN", terms, field, after))
 
 
 def _integers(records: list[tuple[str | None]]) -> Integers:

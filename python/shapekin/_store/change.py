@@ -6,9 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from shapekin._shape import Shape
-from shapekin._store.catalog import Catalog, Head, checksum
-from shapekin._store.metadata import plain, terms
-from shapekin._types import Metadata
+from shapekin._store.catalog import Catalog, checksum
+from shapekin._store.describe import Describer
+from shapekin._store.metadata import is_unicode, plain, terms
+from shapekin._store.segments import SegmentFiles, Stamp
 
 
 class Entry(NamedTuple):
@@ -16,43 +17,57 @@ class Entry(NamedTuple):
 
     shape: Shape
     key: str | None
-    metadata: Metadata
+    metadata: str = "{}"  # JSON
+    terms: Sequence[tuple[str, str]] = ()
+    # Shards number their rows in common, so that rows give the order of insertion across them.
+    least_row: int = 0
 
     @classmethod
     def checked(cls, shape: Shape, key: str | None, metadata: Mapping[str, Any] | None) -> "Entry":
         """The given key replaces the shape's own, and the given metadata is laid over its own."""
         if key is None:
             key = shape._key
-        elif not isinstance(key, str):
-            raise ValueError(f"a key is a string, not {key!r}. Use str(key)")
+        if key is not None:
+            if not isinstance(key, str):
+                raise ValueError(f"a key is a string, not {key!r}. Use str(key)")
+            key = str.__str__(key)  # the text itself, even of an enum
+            if not is_unicode(key):
+                raise ValueError(f"the key {key!r} is not valid Unicode. Give another")
         if metadata is not None and not isinstance(metadata, Mapping):
             raise ValueError(f"metadata is a dict, not {metadata!r}")
-        fields = (
-            plain({**shape._metadata, **(metadata or {})}) if metadata or shape._metadata else {}
-        )
+        if not (metadata or shape._metadata):
+            return cls(shape, key)
         try:
-            "".join([key or "", *fields]).encode()
-        except UnicodeEncodeError:
-            raise ValueError(f"the key {key!r}, or a field's name, is not valid Unicode") from None
-        return cls(shape, None if key is None else str(key), fields)
+            fields = plain({**shape._metadata, **(metadata or {})})
+        except RecursionError:
+            raise ValueError("metadata holds itself, or is nested too deeply") from None
+        if not is_unicode("".join(fields)):
+            raise ValueError(f"one of the fields {list(fields)} is not valid Unicode")
+        return cls(shape, key, json.dumps(fields), list(terms(fields)))
 
 
 class Change:
-    """Used inside `Connection.writing`. Nothing that readers can see is touched before `finish`."""
+    """Made once the write has begun. Nothing that readers can see is touched before `commit`.
 
-    def __init__(self, catalog: Catalog) -> None:
-        self._catalog = catalog
-        self.before = catalog.head()
-        self._last_row = self.before.last_row
+    Given `files`, it indexes shapes as they are added, so that Ctrl-C can undo all of the work.
+    """
+
+    def __init__(self, catalog: Catalog, files: SegmentFiles | None) -> None:
+        self._catalog, self._write = catalog, catalog.connection.write
+        self._before = catalog.head()
+        self._last_row, self._added = self._before.last_row, 0
         self._removed: set[int] = set()
+        self.generation, self.token = self._before.generation + 1, int.from_bytes(os.urandom(7))
+        start = Stamp(self._last_row, self._last_row, self.generation, self.token)
+        self.describer = files and Describer(files, start, to_disk=True)
 
     def add(self, entries: Sequence[Entry], replace: bool) -> list[str | ValueError]:
         """Each entry's key, or why it was refused."""
         taken = self._latest_rows([entry.key for entry in entries if entry.key is not None])
         fresh = iter(self._new_keys(entries))
         outcomes: list[str | ValueError] = []
-        shapes, outlines, fields = [], [], []
-        for shape, key, metadata in entries:
+        rows, shapes, records, fields = [], [], [], []
+        for shape, key, metadata, found_by, least_row in entries:
             if key is None:
                 key = next(fresh)
             elif key in taken and not replace:
@@ -61,20 +76,26 @@ class Change:
                 continue
             elif key in taken:
                 self._removed.add(taken[key])
-            row = taken[key] = self._last_row = self._last_row + 1
-            record = key, json.dumps(metadata) if metadata else "{}", shape._y_axis, shape._units
-            shapes.append((row, *record, checksum(*record, shape._packed)))
-            outlines.append((row, shape._packed))
-            fields += [(*term, row) for term in terms(metadata)]
+            row = taken[key] = self._last_row = max(self._last_row + 1, least_row)
+            record = key, metadata, shape._y_axis, shape._units
+            rows.append(row)
+            shapes.append(shape)
+            records.append((row, *record, checksum(*record, shape._packed)))
+            fields += [(*term, row) for term in found_by]
             outcomes.append(key)
-        with self._catalog.connection.locked() as sql:
-            sql.executemany("INSERT INTO shapes VALUES (?, ?, ?, ?, ?, ?)", shapes)
-            sql.executemany("INSERT INTO outlines VALUES (?, ?)", outlines)
-            sql.executemany("INSERT INTO fields VALUES (?, ?, ?)", fields)
+        self._added += len(rows)
+        if self.describer and rows:
+            self.describer.add(rows, shapes)
+        outlines = [(row, shape._packed) for row, shape in zip(rows, shapes, strict=True)]
+        self._write("INSERT INTO shapes VALUES (?, ?, ?, ?, ?, ?)", records)
+        self._write("INSERT INTO outlines VALUES (?, ?)", outlines)
+        if fields:
+            self._write("INSERT INTO fields VALUES (?, ?, ?)", fields)
         return outcomes
 
     def _latest_rows(self, keys: Sequence[str]) -> dict[str, int]:
-        return dict(sorted(self._catalog.look_up("SELECT key, row FROM shapes WHERE key IN", keys)))
+        statement = "SELECT key, row FROM shapes WHERE key IN"
+        return dict(sorted(self._catalog.look_up(statement, keys))) if keys else {}
 
     def _new_keys(self, entries: Sequence[Entry]) -> list[str]:
         needed, given = sum(entry.key is None for entry in entries), {e.key for e in entries}
@@ -90,22 +111,26 @@ class Change:
     def remove(self, rows: Iterable[int]) -> None:
         self._removed.update(rows)
 
-    def finish(self) -> Head:
-        """Write the removals and the new head. The caller holds the connection until it commits."""
-        sql, rows = self._catalog.connection.sql, sorted(self._removed)
-        before, added = self.before, self._last_row - self.before.last_row
-        token = int.from_bytes(os.urandom(7))
-        head = Head(before.generation + 1, token, self._last_row, before.shapes + added - len(rows))
-        for row, text in self._catalog.look_up(
-            "SELECT row, metadata FROM shapes WHERE row IN", rows
-        ):
-            try:
-                fields = [(*term, row) for term in terms(json.loads(text))]
-            except (ValueError, AttributeError):
-                raise self._catalog.damaged("some metadata is not as it was written") from None
-            sql.executemany("DELETE FROM fields WHERE field = ? AND value = ? AND row = ?", fields)
-        self._catalog.look_up("DELETE FROM shapes WHERE row IN", rows)
-        self._catalog.look_up("DELETE FROM outlines WHERE row IN", rows)
-        sql.executemany("INSERT INTO removals VALUES (?, ?)", [(head.generation, r) for r in rows])
-        sql.execute("INSERT INTO commits VALUES (?, ?, ?, ?)", head)
-        return head
+    def commit(self) -> None:
+        if not (self._added or self._removed):
+            return
+        if self.describer and self._added:
+            self.describer.seal(self._last_row)
+        shapes = self._before.shapes + self._added - len(self._removed)
+        head = self.generation, self.token, self._last_row, shapes
+        with self._catalog.connection.lock:
+            for row in sorted(self._removed):
+                self._delete(row)
+            self._write("INSERT INTO commits VALUES (?, ?, ?, ?)", [head])
+            self._catalog.connection.run("COMMIT")
+
+    def _delete(self, row: int) -> None:
+        try:
+            [(text,)] = self._catalog.look_up("SELECT metadata FROM shapes WHERE row IN", [row])
+            fields = [(*term, row) for term in terms(json.loads(text))]
+        except (ValueError, TypeError, AttributeError):
+            raise self._catalog.damaged("some metadata is not as it was written") from None
+        self._write("DELETE FROM fields WHERE field = ? AND value = ? AND row = ?", fields)
+        self._write("DELETE FROM shapes WHERE row = ?", [(row,)])
+        self._write("DELETE FROM outlines WHERE row = ?", [(row,)])
+        self._write("INSERT INTO removals VALUES (?, ?)", [(self.generation, row)])

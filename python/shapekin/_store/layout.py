@@ -1,8 +1,11 @@
 """The stored format: what a database's folder holds, and how one is made and recognised."""
 
 import os
+import re
 import sqlite3
+import zlib
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from shapekin._errors import DatabaseError
@@ -15,7 +18,9 @@ CATALOG, INDEX = "catalog.sqlite", "index"
 # docs/format.md explains these.
 SCHEMA = """
 CREATE TABLE identity (uuid BLOB NOT NULL);
-CREATE TABLE reference (position INTEGER PRIMARY KEY, points BLOB NOT NULL);
+CREATE TABLE reference (
+    position INTEGER PRIMARY KEY, points BLOB NOT NULL, checksum INTEGER NOT NULL
+);
 CREATE TABLE commits (
     generation INTEGER PRIMARY KEY, token INTEGER NOT NULL,
     last_row INTEGER NOT NULL, shapes INTEGER NOT NULL
@@ -36,36 +41,40 @@ INSERT INTO commits VALUES (0, 0, 0, 0)
 """
 
 
-def open_catalog(folder: Path | None, readonly: bool, reference: Sequence[bytes]) -> Connection:
-    """Connect to a folder's catalog, or to one in memory. A new one is given `reference`."""
+def open_catalog(
+    folder: Path | None, readonly: bool, reference: Sequence[bytes], *, many_hosts: bool = False
+) -> Connection:
+    """Connect to a folder's catalog, or to one in memory. A new one is given `reference`.
+
+    One made for `many_hosts` has a rollback journal, since a write-ahead log needs shared memory.
+    """
     if folder is None:
         connection = Connection(None, readonly=False)
-        _create(connection, reference)
+        _create(connection, reference, "MEMORY")
         connection.readonly = readonly
         return connection
+    if readonly and not folder.exists():
+        raise FileNotFoundError(f"there is no database at {folder}")
     try:
         may_be_new = _claim(folder, readonly)
-    except FileNotFoundError:
-        raise
     except OSError as error:
         raise DatabaseError(f"{folder} cannot be opened: {error.strerror}") from error
     connection = Connection(folder / CATALOG, readonly)
     try:
         if may_be_new:
-            _create(connection, reference)
+            _create(connection, reference, "DELETE" if many_hosts else "WAL")
         _check_format(connection)
-        if may_be_new:
-            (folder / INDEX).mkdir(exist_ok=True)
     except BaseException:
         connection.close()
         raise
+    if may_be_new:
+        with suppress(OSError):
+            (folder / INDEX).mkdir()
     return connection
 
 
 def _claim(folder: Path, readonly: bool) -> bool:
     """Make sure there is a catalog file, and say whether its tables may be still to make."""
-    if readonly and not folder.exists():
-        raise FileNotFoundError(f"there is no database at {folder}")
     if folder.exists() and not folder.is_dir():
         raise DatabaseError(f"{folder} is a file, and a shapekin database is a folder")
     folder.mkdir(parents=True, exist_ok=True)
@@ -78,41 +87,48 @@ def _claim(folder: Path, readonly: bool) -> bool:
                 "For a new one, name an empty folder or one that does not exist"
             )
         # Not Path.touch: closing any handle on a file drops this process's SQLite locks on it.
-        sqlite3.connect(folder / CATALOG).close()
+        try:
+            sqlite3.connect(folder / CATALOG).close()
+        except sqlite3.Error as error:
+            raise DatabaseError(f"no database can be made in {folder}: {error}") from error
     # The index folder is made last, so an empty catalog beside it has lost its content.
     return not readonly and all(name.startswith(CATALOG) for name in names)
 
 
-def _is_blank(sql: sqlite3.Connection) -> bool:
-    return sql.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+def _names(connection: Connection) -> set[str]:
+    return {name for (name,) in connection.run("SELECT name FROM sqlite_master")}
 
 
-def _create(connection: Connection, reference: Sequence[bytes]) -> None:
-    with connection.locked() as sql:
-        if not _is_blank(sql):
-            return
-        sql.execute("PRAGMA auto_vacuum = FULL")
-    connection.insist("PRAGMA journal_mode = WAL")
-    with connection.writing(), connection.locked() as sql:
-        if not _is_blank(sql):  # another process came first
+def _create(connection: Connection, reference: Sequence[bytes], journal: str) -> None:
+    if _names(connection):
+        return
+    connection.run("PRAGMA auto_vacuum = FULL")
+    connection.run(f"PRAGMA journal_mode = {journal}")
+    with connection.turn():
+        connection.wait_to_write()
+        if _names(connection):  # another process came first
             return
         for statement in SCHEMA.split(";"):
-            sql.execute(statement)
-        sql.execute("INSERT INTO identity VALUES (?)", [os.urandom(16)])
-        sql.executemany("INSERT INTO reference VALUES (?, ?)", enumerate(reference))
-        sql.execute(f"PRAGMA application_id = {APPLICATION_ID}")
-        sql.execute(f"PRAGMA user_version = {FORMAT}")
-        sql.commit()
+            connection.run(statement)
+        connection.run("INSERT INTO identity VALUES (?)", os.urandom(16))
+        records = [(i, points, zlib.crc32(points)) for i, points in enumerate(reference)]
+        connection.write("INSERT INTO reference VALUES (?, ?, ?)", records)
+        connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
+        connection.run(f"PRAGMA user_version = {FORMAT}")
+        connection.run("COMMIT")
 
 
 def _check_format(connection: Connection) -> None:
-    with connection.reading() as sql:
-        (application,) = sql.execute("PRAGMA application_id").fetchone()
-        (version,) = sql.execute("PRAGMA user_version").fetchone()
+    [(application,)] = connection.run("PRAGMA application_id")
+    [(version,)] = connection.run("PRAGMA user_version")
     if application != APPLICATION_ID or version < 1:
         raise DatabaseError(f"{connection.file} is damaged, or is not a shapekin catalog")
     if version > FORMAT:
         raise DatabaseError(
             f"{connection.file} has format {version}, which is newer than the format {FORMAT} "
             "that this shapekin reads. Upgrade shapekin"
+        )
+    if missing := set(re.findall(r"CREATE \w+ (\w+)", SCHEMA)) - _names(connection):
+        raise DatabaseError(
+            f"{connection.file} is damaged: it lacks {min(missing)!r}. Restore it from a copy"
         )

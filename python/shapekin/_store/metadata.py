@@ -15,6 +15,15 @@ Where: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 _SCALARS = (str, bool, int, float, type(None))
 
 
+def is_unicode(text: str) -> bool:
+    """False for a lone surrogate, which stands for a stray byte in a file's name."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
 def plain(value: Any) -> Any:
     """The value in JSON's own types, or an error if it would not come back from JSON as it is."""
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biufUO":
@@ -58,7 +67,9 @@ def checked_where(where: Mapping[str, Any] | None) -> Where:
     for field, wanted in where.items():
         many = isinstance(wanted, list | tuple | set | frozenset | range) or np.ndim(wanted) == 1
         values = [plain(value) for value in (wanted if many else [wanted])]
-        if not isinstance(field, str) or not all(isinstance(value, _SCALARS) for value in values):
+        if not (isinstance(field, str) and is_unicode(field)):
+            raise ValueError(f"the fields of where are strings, not {field!r}")
+        if not all(isinstance(value, _SCALARS) for value in values):
             raise ValueError(f"where takes a value or a list of values for a field, not {where!r}")
         conditions.append((field, tuple(map(_term, values))))
     return tuple(conditions)

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -12,7 +13,7 @@ import numpy as np
 from shapekin._core.search import DamagedSegment, Segment, SegmentBuilder
 from shapekin._types import Flags, Integers
 
-_FILE_NAME = re.compile(r"(\d{1,18})-(\d{1,18})-(\d{1,18})-([0-9a-f]{1,15})\.segment(\.\w+\.tmp)?")
+_FILE_NAME = re.compile(r"(\d{1,18})-(\d{1,18})-(\d{1,18})-([0-9a-f]{1,15})\.segment(\.tmp)?")
 
 
 class Stamp(NamedTuple):
@@ -27,20 +28,17 @@ class Stamp(NamedTuple):
     def file_name(self) -> str:
         return f"{self.after}-{self.last}-{self.generation}-{self.token:x}.segment"
 
-    def supersedes(self, other: "Stamp") -> bool:
-        if (self.after, self.last) == (other.after, other.last):
-            return self.generation > other.generation
-        return self.after <= other.after and other.last <= self.last
-
 
 class Slice:
     """A segment, with which of its shapes were still stored at generation `seen`."""
 
     def __init__(self, stamp: Stamp, segment: Segment, on_disk: bool) -> None:
         self.stamp, self.segment, self.on_disk = stamp, segment, on_disk
-        self.seen = stamp.generation
+        # A batch is indexed as it is added, so it may hold a shape that its own commit replaced.
+        self.seen = stamp.generation - 1
         self.alive: Flags = np.ones(len(segment), bool)
         self.count = len(segment)
+        self.filters: dict[object, Flags] = {}
 
     @cached_property
     def rows(self) -> Integers:
@@ -60,7 +58,7 @@ class Slice:
 
 
 class SegmentFiles:
-    """The index folder. It is only a cache, so whatever cannot be written is kept in memory."""
+    """The index folder. Segments are written and deleted only under the catalog's write lock."""
 
     def __init__(self, folder: Path | None, writable: bool, uuid: bytes) -> None:
         self.folder, self.writable, self._uuid = folder, writable and folder is not None, uuid
@@ -68,15 +66,19 @@ class SegmentFiles:
     def _sealed(self, stamp: Stamp) -> bytes:
         return self._uuid + stamp.file_name.encode()
 
-    def listing(self) -> dict[str, Stamp]:
-        """Our files by name, those still being written included. Other files are left alone."""
-        found = {}
+    def _names(self) -> list[re.Match[str]]:
+        """Our files, unfinished ones included. Other files are left alone."""
         with suppress(OSError):
-            for file in self.folder.iterdir() if self.folder else ():
-                if match := _FILE_NAME.fullmatch(file.name):
-                    after, last, generation = map(int, match.groups()[:3])
-                    found[file.name] = Stamp(after, last, generation, int(match[4], 16))
-        return found
+            names = os.listdir(self.folder) if self.folder else []  # noqa: PTH208
+            return [match for name in names if (match := _FILE_NAME.fullmatch(name))]
+        return []
+
+    def stamps(self) -> set[Stamp]:
+        return {
+            Stamp(int(after), int(last), int(generation), int(token, 16))
+            for after, last, generation, token, unfinished in map(re.Match.groups, self._names())
+            if not unfinished and int(after) < int(last)
+        }
 
     def open(self, stamp: Stamp) -> Slice | None:
         assert self.folder is not None
@@ -84,21 +86,29 @@ class SegmentFiles:
             return Slice(stamp, Segment(self.folder / stamp.file_name, self._sealed(stamp)), True)
         return None
 
-    def keep(self, builder: SegmentBuilder, stamp: Stamp) -> Slice:
-        if self.folder is not None and self.writable:
-            draft = f"{stamp.file_name}.{os.urandom(4).hex()}.tmp"
-            try:
-                with suppress(OSError):
-                    self.folder.mkdir(exist_ok=True)
-                    builder.write(self.folder / draft, self._sealed(stamp))
-                    (self.folder / draft).replace(self.folder / stamp.file_name)
-                    if written := self.open(stamp):
-                        return written
-            finally:
-                self.delete(draft)
+    def write(self, builder: SegmentBuilder, stamp: Stamp) -> Slice | None:
+        """None if the file cannot be written, which is no error: the index is only a cache."""
+        if self.folder is None:
+            return None
+        draft = f"{stamp.file_name}.tmp"
+        try:
+            self.folder.mkdir(exist_ok=True)
+            builder.write(self.folder / draft, self._sealed(stamp))
+            (self.folder / draft).replace(self.folder / stamp.file_name)
+        except OSError:
+            self.delete(draft)
+            return None
+        return self.open(stamp)
+
+    def in_memory(self, builder: SegmentBuilder, stamp: Stamp) -> Slice:
         return Slice(stamp, builder.in_memory(self._sealed(stamp)), on_disk=False)
 
+    def keep_only(self, slices: Iterable[Slice]) -> None:
+        kept = {piece.stamp.file_name for piece in slices if piece.on_disk}
+        for name in {match[0] for match in self._names()} - kept:
+            self.delete(name)
+
     def delete(self, name: str) -> None:
-        if self.folder is not None and self.writable:
+        if self.folder is not None:
             with suppress(OSError):
                 (self.folder / name).unlink()

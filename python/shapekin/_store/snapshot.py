@@ -34,7 +34,6 @@ class Snapshot:
         self.caches = caches  # shared by every generation, for what is updated and not rebuilt
         self.collection = Collection([piece.segment for piece in slices])
         self.alive: Flags = _joined([piece.alive for piece in slices], bool)
-        self._filters: dict[Where, Flags] = {(): self.alive}
 
     @cached_property
     def rows(self) -> Integers:
@@ -59,29 +58,35 @@ class Snapshot:
 
     def select(self, where: Where, exclude: Sequence[str] = ()) -> Flags:
         """For each position, whether a shape is there and passes. The array may be shared."""
-        selected = self._filters.get(where)
-        if selected is None:
-            selected = self.alive
-            with self.catalog.reading():
-                if len(self.catalog.removed_since(self.head.generation)):
-                    raise RowRemoved
-                for field, terms in where:
-                    selected = selected & self._meeting(field, terms)
-            if len(self._filters) > MAX_FILTERS:
-                self._filters = {(): self.alive}
-            self._filters[where] = selected
+        selected = self.alive
+        for field, terms in where:
+            selected = selected & self._meeting(field, terms)
         if exclude:
             rows = np.array(list(self.catalog.rows_of(exclude).values()), np.int64)
             selected = selected.copy()
             selected[self.rows.searchsorted(rows[rows <= self.head.last_row])] = False
         return selected
 
-    def _meeting(self, field: str, terms: Sequence[str]) -> Flags:
-        meeting = np.isin(self.rows, self.catalog.rows_with(field, terms))
+    def _meeting(self, field: str, terms: tuple[str, ...]) -> Flags:
+        meeting = self._having(field, terms)
         if field == "closed":  # every shape has this field, unless its metadata has its own
-            own = np.isin(self.rows, self.catalog.rows_with(field, None))
-            meeting |= ~own & np.where(self.closed, "true" in terms, "false" in terms)
+            by_kind = (self.closed & ("true" in terms)) | (~self.closed & ("false" in terms))
+            meeting |= by_kind & ~self._having(field, None)
         return meeting
+
+    def _having(self, field: str, terms: tuple[str, ...] | None) -> Flags:
+        """Rows never change, so a segment remembers its answer from one commit to the next."""
+        with self.catalog.connection.lock:
+            if new := [piece for piece in self.slices if (field, terms) not in piece.filters]:
+                with self.catalog.reading():
+                    if len(self.catalog.removed_since(self.head.generation)):
+                        raise RowRemoved
+                    rows = self.catalog.rows_with(field, terms, new[0].stamp.after)
+                for piece in new:
+                    if len(piece.filters) == MAX_FILTERS:
+                        piece.filters.clear()
+                    piece.filters[field, terms] = np.isin(piece.rows, rows)
+            return _joined([piece.filters[field, terms] for piece in self.slices], bool)
 
     def keys(self, positions: Sequence[int] | Integers) -> list[str]:
         return self.catalog.keys_at(self._rows_at(positions))

@@ -10,8 +10,9 @@ from typing import Any, TypeVar
 
 from shapekin._core.search import DamagedSegment
 from shapekin._errors import DatabaseError
-from shapekin._store.catalog import Catalog, Head, RowRemoved
+from shapekin._store.catalog import Catalog, RowRemoved
 from shapekin._store.change import Change
+from shapekin._store.describe import Describer
 from shapekin._store.index import Index
 from shapekin._store.layout import CATALOG, INDEX, open_catalog
 from shapekin._store.segments import SegmentFiles
@@ -24,78 +25,120 @@ T = TypeVar("T")
 MAX_UNINDEXED_CHANGES = 256
 # Each damaged segment costs one attempt, and there are far fewer segments than this.
 MAX_ATTEMPTS = 200
+# Pages copied between two chances for Ctrl-C.
+COPY_PAGES = 4096
 
 
 class Store:
     def __init__(self, folder: Path | None, readonly: bool, reference: Sequence[bytes]) -> None:
-        connection = open_catalog(folder, readonly, reference)
-        self.catalog = Catalog(connection)
+        self._folder, self._connection = folder, open_catalog(folder, readonly, reference)
+        try:
+            self.catalog = Catalog(self._connection)
+        except BaseException:
+            self._connection.close()
+            raise
         self.files = SegmentFiles(folder and folder / INDEX, not readonly, self.catalog.uuid)
         self._index = Index(self.catalog, self.files)
         self._snapshot: Snapshot | None = None
         self._caches: dict[Any, Any] = {}
-        self._unindexed = 0
+        self._has_written = False
 
-    def _current(self) -> Snapshot:
-        with self.catalog.reading():
-            head = self.catalog.head()
-            if self._snapshot is None or self._snapshot.head != head:
-                self._snapshot = None  # so that merged segments can go
-                slices = self._index.catch_up(head)
-                self._snapshot = Snapshot(self.catalog, head, slices, self.files, self._caches)
-                self._unindexed = 0
-            return self._snapshot
+    def __reduce__(self) -> tuple[object, ...]:
+        if self._folder is None:
+            raise TypeError("a database in memory cannot be pickled. Use save(path), and open that")
+        return Store, (self._folder, self._connection.readonly, [])
 
     def read(self, work: Callable[[Snapshot], T]) -> T:
         """Run `work` on the latest commit; again if it meets a damaged segment or a removal."""
-        overtaken = False
+        try:
+            return self._mending(lambda: work(self._current()))
+        except RowRemoved:
+            pass
+        try:
+            # Holding the commit keeps other threads waiting, so it is only the second resort.
+            return self._mending(lambda: self._holding(work))
+        except RowRemoved:
+            raise self.catalog.damaged("a shape is missing") from None
+
+    def _mending(self, work: Callable[[], T]) -> T:
         for _ in range(MAX_ATTEMPTS):
             try:
-                # Holding the commit keeps other threads waiting, so it is only the second resort.
-                with self.catalog.reading() if overtaken else nullcontext():
-                    return work(self._current())
+                return work()
             except DamagedSegment:
-                self._drop_damaged()
-            except RowRemoved:
-                if overtaken:
-                    raise self.catalog.damaged("a shape is missing") from None
-                overtaken = True
+                with self._connection.lock:
+                    self._snapshot = None
+                    self._index.drop_damaged()
         raise DatabaseError("the index is damaged again each time it is rebuilt. Check the disk")
 
-    def _drop_damaged(self) -> None:
-        with self.catalog.reading():
-            self._snapshot = None
-            self._index.drop_damaged()
+    def _current(self) -> Snapshot:
+        with self._connection.lock:
+            if self._snapshot is None or self._snapshot.head != self.catalog.head():
+                return self._refresh()
+            return self._snapshot
+
+    def _holding(self, work: Callable[[Snapshot], T]) -> T:
+        with self._connection.lock:
+            self._index.map_files()
+            with self.catalog.reading():
+                return work(self._catch_up(owner=False))
+
+    def _refresh(self) -> Snapshot:
+        """Catch up, and bring the index's files up to date too if nobody is writing."""
+        with self._connection.lock:
+            if self.files.writable and not self._connection.in_transaction:
+                try:
+                    if self._begin_write_if_free():
+                        snapshot = self._catch_up(owner=True)
+                        self._connection.rollback()
+                        return snapshot
+                finally:
+                    self._connection.rollback()  # again, in case Ctrl-C fell on the first
+            return self._holding(lambda snapshot: snapshot)
+
+    def _begin_write_if_free(self) -> bool:
+        with suppress(DatabaseError):  # such as on a read-only disk
+            return self._connection.begin_write()
+        return False
+
+    def _catch_up(self, owner: bool) -> Snapshot:
+        self._snapshot = None  # so that merged segments can go
+        head = self.catalog.head()
+        slices = self._index.catch_up(head, owner)
+        self._snapshot = Snapshot(self.catalog, head, slices, self.files, self._caches)
+        return self._snapshot
 
     @contextmanager
     def changing(self, *, index_now: bool) -> Iterator[Change]:
         """One transaction: committed if the block ends well, and otherwise undone."""
-        connection = self.catalog.connection
-        with connection.writing():
-            change = Change(self.catalog)
-            yield change
-            with connection.locked() as sql:
-                self._commit(sql, change.before, change.finish(), index_now)
-        self._unindexed += 1
-        if index_now or self._unindexed >= MAX_UNINDEXED_CHANGES:
+        change = None
+        try:
+            with self._connection.turn():
+                self._connection.wait_to_write()
+                change = Change(self.catalog, self.files if index_now else None)
+                with change.describer or nullcontext():
+                    yield change
+                    change.commit()
+        finally:
+            # Whether the write is committed or undone, nothing here may be reported in its place.
+            with suppress(DatabaseError):
+                if change and change.describer:
+                    self._settle(change, change.describer)
+        self._has_written = True
+        if index_now or change.generation % MAX_UNINDEXED_CHANGES == 0:
             self._tidy()
 
-    def _commit(self, sql: sqlite3.Connection, before: Head, head: Head, index_now: bool) -> None:
-        try:
-            if index_now:
-                self._index.drop_uncommitted(before)
-                self._index.prepare(head)
-            sql.commit()
-        except BaseException:
-            sql.rollback()
-            self._index.drop_uncommitted(before)
-            raise
+    def _settle(self, change: Change, describer: Describer) -> None:
+        with self._connection.lock:
+            if self.catalog.has_commit(change.generation, change.token):
+                self._index.adopt(describer.made)
+            else:
+                for piece in describer.made:
+                    self.files.delete(piece.stamp.file_name)
+            self._connection.trim_log()
 
     def _tidy(self) -> None:
-        # The write is committed, so nothing here may be reported as its failure.
-        with suppress(DatabaseError, OSError):
-            self.read(lambda snapshot: None)
-            self.catalog.connection.trim_log()
+        with suppress(DatabaseError):
+            self._mending(self._refresh)
 
     def save(self, target: Path) -> None:
         """Copy one commit to a new folder, which appears whole or not at all."""
@@ -103,31 +146,40 @@ class Store:
             if target.exists() and (not target.is_dir() or any(target.iterdir())):
                 raise DatabaseError(f"{target} exists. Save to a new path, or remove it first")
             target.parent.mkdir(parents=True, exist_ok=True)
-            workspace = Path(mkdtemp(prefix=f".{target.name}.", dir=target.parent))
+            workspace = Path(mkdtemp(prefix=".saving-", dir=target.parent))
             try:
-                self.read(lambda _: self._copy_to(workspace / "copy"))
+                copy = workspace / "copy"
+                (copy / INDEX).mkdir(parents=True)
+                with self._connection.turn():
+                    self._mending(lambda: self._holding(lambda held: self._copy(held, copy)))
                 with suppress(FileNotFoundError):
                     target.rmdir()
-                (workspace / "copy").rename(target)
+                copy.rename(target)
             finally:
                 shutil.rmtree(workspace)
         except OSError as error:
             raise DatabaseError(f"{target} cannot be written: {error}") from error
 
-    def _copy_to(self, folder: Path) -> None:
-        (folder / INDEX).mkdir(parents=True, exist_ok=True)
-        with self.catalog.connection.between_writes() as sql:
-            slices = self._current().slices
-            with closing(sqlite3.connect(folder / CATALOG)) as copy:
-                sql.backup(copy, pages=4096, progress=lambda *_: None)  # a chance for Ctrl-C
-                copy.execute("PRAGMA journal_mode = WAL")
-        for piece in slices:
+    def _copy(self, snapshot: Snapshot, folder: Path) -> None:
+        def back_up(sql: sqlite3.Connection) -> None:
+            try:
+                with closing(sqlite3.connect(folder / CATALOG)) as copy:
+                    sql.backup(copy, pages=COPY_PAGES, progress=lambda *_: None)
+                    copy.execute("PRAGMA journal_mode = WAL")
+            except sqlite3.OperationalError as error:  # the copy's fault, not the catalog's
+                raise OSError(error) from error
+
+        self._connection.use(back_up)
+        for piece in snapshot.slices:
             piece.segment.save(folder / INDEX / piece.stamp.file_name)
 
     def close(self) -> None:
-        if self._unindexed and self.files.writable:
-            self._tidy()
-        self.catalog.connection.close()
-        self._snapshot = None
-        self._caches.clear()
-        self._index = Index(self.catalog, self.files)
+        with self._connection.lock:
+            try:
+                if self._has_written and self.files.writable:
+                    self._tidy()
+            finally:
+                self._connection.close()
+                self._snapshot = None
+                self._caches.clear()
+                self._index = Index(self.catalog, self.files)
