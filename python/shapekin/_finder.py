@@ -33,11 +33,11 @@ class Finder:
         search, limits = self.search, self.search.comparison.limits
         count = min(search.count or len(self.allowed), len(self.allowed))
         request = Request(count, search.max_distance, search.exact, limits, self.allowed)
-        lists = self.snapshot.collection.nearest([framed(query) for query in queries], request)
+        lists = self.snapshot.collection.nearest([framed(query) for query in queries], request, self.partial)
         return [[Found(*one) for one in found] for found in lists]
 
     def measure(self, query: Shape, positions: Sequence[int]) -> list[Found]:
         """The query against each of these shapes; at infinity where the bounds rule one out."""
         limits = self.search.comparison.limits
-        found = self.snapshot.collection.compare(framed(query), positions, limits)
+        found = self.snapshot.collection.compare(framed(query), positions, limits, self.partial)
         return [Found(*one) for one in found]

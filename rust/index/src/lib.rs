@@ -5,11 +5,13 @@ pub mod correspond;
 mod collection;
 mod container;
 mod frame;
+mod partial;
 mod segment;
 mod whole;
 
 pub use collection::{Collection, Found, Request};
 pub use container::Damaged;
 pub use frame::{Frame, Framed};
+pub use partial::{PartialQuery, Placement, part_codes, place};
 pub use segment::{DESCRIPTOR_VERSION, Segment, SegmentBuilder};
 pub use whole::WholeQuery;

@@ -2,6 +2,7 @@
 
 use crate::container::{self, Container, Damaged, Section};
 use crate::frame::{Frame, Framed};
+use crate::partial::{Postings, PostingsBuilder, shape_outlines};
 use bytemuck::cast_slice;
 use memmap2::Mmap;
 use rayon::prelude::*;
@@ -12,7 +13,7 @@ use std::ops::Range;
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
-pub const DESCRIPTOR_VERSION: u32 = 1;
+pub const DESCRIPTOR_VERSION: u32 = 2;
 
 pub struct Segment {
     container: Container,
@@ -20,6 +21,7 @@ pub struct Segment {
     frames: Section<Frame>,
     sketches: Section<Sketch>,
     descriptors: Section<Descriptor>,
+    postings: Postings,
 }
 
 impl Segment {
@@ -40,6 +42,7 @@ impl Segment {
             frames: container.section(2)?,
             sketches: container.section(3)?,
             descriptors: container.section(4)?,
+            postings: Postings::new(&container, 5)?,
             container,
         })
     }
@@ -73,6 +76,10 @@ impl Segment {
         self.container.get(&self.sketches, shapes)
     }
 
+    pub(crate) fn postings(&self) -> (&Container, &Postings) {
+        (&self.container, &self.postings)
+    }
+
     pub(crate) fn descriptor(&self, shape: usize) -> Result<&Descriptor, Damaged> {
         self.container.one(&self.descriptors, shape)
     }
@@ -89,6 +96,7 @@ pub struct SegmentBuilder {
     frames: Vec<Frame>,
     sketches: Vec<Sketch>,
     descriptors: Vec<Descriptor>,
+    postings: PostingsBuilder,
 }
 
 impl SegmentBuilder {
@@ -104,25 +112,37 @@ impl SegmentBuilder {
         let describe = |framed: &Framed| {
             let main = Descriptor::standardise(&framed.shape);
             let descriptor = Descriptor::new(&framed.shape, &main);
-            (framed.frame(&main), Sketch::new(&descriptor), descriptor)
+            (
+                framed.frame(&main),
+                Sketch::new(&descriptor),
+                descriptor,
+                shape_outlines(&framed.shape, &main),
+            )
         };
         self.rows.extend(rows);
-        for (frame, sketch, descriptor) in shapes.par_iter().map(describe).collect::<Vec<_>>() {
+        for (frame, sketch, descriptor, outlines) in
+            shapes.par_iter().map(describe).collect::<Vec<_>>()
+        {
             self.frames.push(frame);
             self.sketches.push(sketch);
             self.descriptors.push(descriptor);
+            self.postings.add_shape(&outlines);
         }
+        self.postings.file_parts();
     }
 
-    /// Copies the shapes of `segment` that `keep` marks.
-    pub fn add_segment(&mut self, segment: &Segment, keep: &[bool]) -> Result<(), Damaged> {
-        for shape in (0..segment.len()).filter(|&shape| keep[shape]) {
+    /// Copies these shapes of `segment`.
+    pub fn add_segment(&mut self, segment: &Segment, shapes: &[usize]) -> Result<(), Damaged> {
+        for &shape in shapes {
             self.rows
                 .push(*segment.container.one(&segment.rows, shape)?);
             self.frames.extend(segment.frames(shape..shape + 1)?);
             self.sketches.extend(segment.sketches(shape..shape + 1)?);
             self.descriptors.push(*segment.descriptor(shape)?);
+            self.postings
+                .add_shape(&segment.postings.outlines(&segment.container, shape)?);
         }
+        self.postings.file_parts();
         Ok(())
     }
 
@@ -138,12 +158,14 @@ impl SegmentBuilder {
     }
 
     fn with_sections<T>(&mut self, stamp: &[u8], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
-        consume(&[
+        let whole = [
             &versioned(stamp),
             cast_slice(&self.rows),
             cast_slice(&self.frames),
             cast_slice(&self.sketches),
             cast_slice(&self.descriptors),
-        ])
+        ];
+        self.postings
+            .with_sections(|parts| consume(&[&whole, parts].concat()))
     }
 }

@@ -7,7 +7,7 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use shapekin_geometry::PoseLimits;
-use shapekin_index::{self as index, Damaged, Found, Framed, Request, WholeQuery};
+use shapekin_index::{self as index, Damaged, Found, Framed, PartialQuery, Request, WholeQuery};
 
 #[pyclass(frozen, module = "shapekin._core.search")]
 pub struct Collection(index::Collection);
@@ -56,14 +56,20 @@ impl Collection {
         ))
     }
 
-    fn nearest(&self, py: Python, queries: Vec<Packed>, wanted: Wanted) -> PyResult<Vec<Vec<Hit>>> {
+    fn nearest(
+        &self,
+        py: Python,
+        queries: Vec<Packed>,
+        wanted: Wanted,
+        partial: bool,
+    ) -> PyResult<Vec<Vec<Hit>>> {
         let request = wanted.request()?;
         let search = |query: &Framed| {
-            let found = self
-                .0
-                .nearest(&WholeQuery::new(query), &request)
-                .map_err(damaged)?;
-            Ok(found.iter().map(hit).collect())
+            let found = match partial {
+                true => self.0.nearest_partly(&PartialQuery::new(query), &request),
+                false => self.0.nearest(&WholeQuery::new(query), &request),
+            };
+            Ok(found.map_err(damaged)?.iter().map(hit).collect())
         };
         parallel(py, || {
             unpack_all(&queries)?.par_iter().map(search).collect()
@@ -91,23 +97,30 @@ impl Collection {
         Ok((others.into_pyarray(py), distances.into_pyarray(py)))
     }
 
+    #[pyo3(signature = (query, positions, limits, partial = false))]
     fn compare(
         &self,
         py: Python,
         query: Packed,
         positions: Vec<usize>,
         limits: Limits,
+        partial: bool,
     ) -> PyResult<Vec<Hit>> {
         let limits = PoseLimits::from(limits);
         parallel(py, || {
-            let query = WholeQuery::new(&unpack_all(&[query])?[0]);
-            let compare =
-                |&position: &usize| Ok(hit(&self.0.compare(&query, position, &limits)?));
-            positions
-                .par_iter()
-                .map(compare)
-                .collect::<Result<_, _>>()
-                .map_err(damaged)
+            let (query, positions) = (&unpack_all(&[query])?[0], positions.par_iter());
+            let found: Result<Vec<Found>, Damaged> = if partial {
+                let query = PartialQuery::new(query);
+                positions
+                    .map(|&position| self.0.compare_partly(&query, position, &limits))
+                    .collect()
+            } else {
+                let query = WholeQuery::new(query);
+                positions
+                    .map(|&position| self.0.compare(&query, position, &limits))
+                    .collect()
+            };
+            Ok(found.map_err(damaged)?.iter().map(hit).collect())
         })?
     }
 

@@ -1,6 +1,7 @@
 //! Segments, and searches over them.
 
 mod collection;
+mod partial;
 mod segment;
 
 use crate::convert::shape_error;
@@ -35,6 +36,8 @@ fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<Framed>> {
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("DamagedSegment", module.py().get_type::<DamagedSegment>())?;
     module.add("DESCRIPTOR_VERSION", DESCRIPTOR_VERSION)?;
+    module.add_function(wrap_pyfunction!(partial::place, module)?)?;
+    module.add_function(wrap_pyfunction!(partial::part_codes, module)?)?;
     module.add_class::<segment::Segment>()?;
     module.add_class::<segment::SegmentBuilder>()?;
     module.add_class::<collection::Collection>()

@@ -71,8 +71,16 @@ impl SegmentBuilder {
         segment: &Segment,
         keep: PyReadonlyArray1<bool>,
     ) -> PyResult<()> {
-        let keep = keep.as_slice()?;
-        serial(py, || self.0.add_segment(&segment.0, keep))?.map_err(damaged)
+        /// Shapes between two chances for Ctrl-C.
+        const BATCH: usize = 2048;
+        let kept: Vec<usize> = (0..)
+            .zip(keep.as_array())
+            .filter_map(|(shape, &keep)| keep.then_some(shape))
+            .collect();
+        kept.chunks(BATCH).try_for_each(|shapes| {
+            parallel(py, || self.0.add_segment(&segment.0, shapes))?.map_err(damaged)?;
+            py.check_signals()
+        })
     }
 
     fn write(&mut self, py: Python, path: PathBuf, stamp: &[u8]) -> PyResult<()> {

@@ -1,0 +1,266 @@
+//! A segment's share of the part index: its outlines, and their parts filed by cell.
+//!
+//! Parts lie in order of cell, in blocks of 64. Within a cell they are ordered by median splits, so
+//! a crowded cell is many tight blocks, and a probe picks among those by their means.
+
+use super::code::{Block, CODE_BYTES, Code, LANES};
+use super::codebook::{CELLS, CODEBOOK};
+use super::curve::{Curve, narrow};
+use super::outline::{self, Outline, VERTEX_STEP, Vertex};
+use super::parts::stored_parts;
+use crate::container::{Container, Damaged, Section};
+use bytemuck::{Pod, Zeroable, cast_slice};
+use fearless_simd::dispatch;
+use num_complex::Complex32;
+use rayon::prelude::*;
+use shapekin_geometry::{Shape, Standard, vector_level};
+use std::array::from_fn;
+use std::collections::HashMap;
+use std::f32::consts::TAU;
+
+/// One contour of a stored shape.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Record {
+    pub twin_key: u64,
+    /// The shape's number in the segment.
+    pub shape: u32,
+    /// The next record with the same outline, or 0. Only the first of them has its parts filed.
+    pub next_twin: u32,
+    pub first_vertex: u32,
+    pub vertices: u16,
+    pub closed: u16,
+    /// Turns and scales the outline into the shape's coordinates, in units of the shape's radius.
+    pub factor: Complex32,
+    /// In the same units.
+    pub length: f32,
+    padding: u32,
+}
+
+/// Which part of which record a code belongs to.
+#[repr(C, packed)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Owner {
+    pub record: u32,
+    pub part: u8,
+    /// The part's direction in the shape's coordinates, in 256ths of a turn.
+    pub heading: u8,
+}
+
+pub fn heading_byte(direction: Complex32) -> u8 {
+    (direction.arg() * (256.0 / TAU)).round() as i32 as u8
+}
+
+/// The record and the vertices of each contour. `main` is the first one, standardised.
+pub fn shape_outlines(shape: &Shape, main: &Standard) -> Vec<(Record, Vec<Vertex>)> {
+    let describe = |standard: &Standard| {
+        let Outline {
+            vertices,
+            closed,
+            restore,
+        } = Outline::new(standard);
+        let contour = outline::contour(&vertices, closed);
+        let factor = restore.factor / (VERTEX_STEP * main.restore.factor.re);
+        let record = Record {
+            twin_key: outline::twin_key(&contour),
+            closed: closed.into(),
+            factor: narrow(factor),
+            length: (contour.length() * factor.norm()) as f32,
+            ..Record::zeroed()
+        };
+        (record, vertices)
+    };
+    let others = shape.contours[1..]
+        .iter()
+        .map(|contour| describe(&Standard::new(contour)));
+    [describe(main)].into_iter().chain(others).collect()
+}
+
+pub struct Postings {
+    /// For each shape its first record, and then the number of records.
+    pub(super) first_records: Section<u32>,
+    pub(super) records: Section<Record>,
+    pub(super) vertices: Section<Vertex>,
+    /// For each cell its first part, and then the number of parts.
+    pub(super) first_parts: Section<u32>,
+    pub(super) blocks: Section<Block>,
+    pub(super) owners: Section<[Owner; LANES]>,
+    /// The mean code of each block, themselves in blocks.
+    pub(super) means: Section<Block>,
+}
+
+impl Postings {
+    pub fn new(container: &Container, first_section: usize) -> Result<Self, Damaged> {
+        Ok(Self {
+            first_records: container.section(first_section)?,
+            records: container.section(first_section + 1)?,
+            vertices: container.section(first_section + 2)?,
+            first_parts: container.section(first_section + 3)?,
+            blocks: container.section(first_section + 4)?,
+            owners: container.section(first_section + 5)?,
+            means: container.section(first_section + 6)?,
+        })
+    }
+
+    /// The record and the vertices of each of a shape's contours.
+    pub fn outlines<'a>(
+        &self,
+        container: &'a Container,
+        shape: usize,
+    ) -> Result<Vec<(Record, &'a [Vertex])>, Damaged> {
+        let span = container.get(&self.first_records, shape..shape + 2)?;
+        let with_vertices = |record: &Record| {
+            let first = record.first_vertex as usize;
+            Ok((
+                *record,
+                container.get(&self.vertices, first..first + usize::from(record.vertices))?,
+            ))
+        };
+        container
+            .get(&self.records, span[0] as usize..span[1] as usize)?
+            .iter()
+            .map(with_vertices)
+            .collect()
+    }
+}
+
+type Entry = (Code, Owner);
+
+pub struct PostingsBuilder {
+    first_records: Vec<u32>,
+    records: Vec<Record>,
+    vertices: Vec<Vertex>,
+    /// For each outline, its latest record.
+    last_twins: HashMap<u64, u32>,
+    /// Records whose parts are still to be filed.
+    unfiled: Vec<u32>,
+    cells: Vec<Vec<Entry>>,
+}
+
+impl Default for PostingsBuilder {
+    fn default() -> Self {
+        Self {
+            first_records: vec![0],
+            records: Vec::new(),
+            vertices: Vec::new(),
+            last_twins: HashMap::new(),
+            unfiled: Vec::new(),
+            cells: vec![Vec::new(); CELLS],
+        }
+    }
+}
+
+impl PostingsBuilder {
+    pub fn add_shape(&mut self, outlines: &[(Record, impl AsRef<[Vertex]>)]) {
+        for (record, vertices) in outlines {
+            let (number, vertices) = (self.records.len() as u32, vertices.as_ref());
+            let earlier = self.last_twins.insert(record.twin_key, number);
+            match earlier.map(|earlier| &mut self.records[earlier as usize]) {
+                Some(twin) => twin.next_twin = number,
+                None => self.unfiled.push(number),
+            }
+            self.records.push(Record {
+                shape: self.first_records.len() as u32 - 1,
+                next_twin: 0,
+                first_vertex: self.vertices.len() as u32,
+                vertices: vertices.len() as u16,
+                ..*record
+            });
+            self.vertices.extend(vertices);
+        }
+        self.first_records.push(self.records.len() as u32);
+    }
+
+    /// Files the parts of the shapes added so far, on all threads.
+    pub fn file_parts(&mut self) {
+        let entries = |&number: &u32| {
+            let record = &self.records[number as usize];
+            let vertices = &self.vertices[record.first_vertex as usize..][..record.vertices.into()];
+            let (_, parts) =
+                stored_parts(Curve::new(&outline::contour(vertices, record.closed != 0)));
+            let mut entries = Vec::with_capacity(parts.len());
+            dispatch!(vector_level(), simd => for (i, part) in parts.iter().enumerate() {
+                let heading = heading_byte(part.heading() * record.factor);
+                let owner = Owner { record: number, part: i as u8, heading };
+                entries.push((CODEBOOK.cell(simd, &part.code), (part.code, owner)));
+            });
+            entries
+        };
+        let filed: Vec<_> = self.unfiled.par_iter().map(entries).collect();
+        self.unfiled.clear();
+        for (cell, entry) in filed.into_iter().flatten() {
+            self.cells[cell].push(entry);
+        }
+    }
+
+    /// Calls `consume` with the sections that `Postings::new` reads.
+    pub fn with_sections<T>(&mut self, consume: impl FnOnce(&[&[u8]]) -> T) -> T {
+        self.file_parts();
+        let mut first_parts = vec![0];
+        for cell in &self.cells {
+            first_parts.push(first_parts[first_parts.len() - 1] + cell.len() as u32);
+        }
+        self.cells
+            .par_iter_mut()
+            .zip(&first_parts)
+            .for_each(|(cell, &first)| split(cell, first as usize));
+
+        let total = first_parts[CELLS] as usize;
+        let block = |number: usize| {
+            let cell = first_parts.partition_point(|&first| first as usize <= number * LANES) - 1;
+            let skipped = number * LANES - first_parts[cell] as usize;
+            let entries = self.cells[cell][skipped..]
+                .iter()
+                .chain(self.cells[cell + 1..].iter().flatten());
+            let (mut owners, mut sums) = ([Owner::zeroed(); LANES], [0; CODE_BYTES]);
+            let block = Block::new(entries.zip(&mut owners).take(LANES).map(
+                |((code, owner), slot)| {
+                    *slot = *owner;
+                    sums = from_fn(|byte| sums[byte] + usize::from(code[byte]));
+                    code
+                },
+            ));
+            let count = LANES.min(total - number * LANES);
+            (
+                block,
+                (owners, sums.map(|sum| ((sum + count / 2) / count) as u8)),
+            )
+        };
+        let (blocks, (owners, means)): (Vec<_>, (Vec<_>, Vec<_>)) = (0..total.div_ceil(LANES))
+            .into_par_iter()
+            .map(block)
+            .collect();
+        consume(&[
+            cast_slice(&self.first_records),
+            cast_slice(&self.records),
+            cast_slice(&self.vertices),
+            cast_slice(&first_parts),
+            cast_slice(&blocks),
+            cast_slice(&owners),
+            cast_slice(&Block::all(&means)),
+        ])
+    }
+}
+
+/// Orders entries that begin at part number `first` so that each block holds codes that are alike.
+fn split(entries: &mut [Entry], first: usize) {
+    let boundaries = first / LANES + 1..(first + entries.len()).div_ceil(LANES);
+    if boundaries.is_empty() {
+        return;
+    }
+    let sample = entries.iter().step_by(entries.len().div_ceil(128));
+    let (mut count, mut sums, mut squares) = (0, [0u32; CODE_BYTES], [0u32; CODE_BYTES]);
+    for (code, _) in sample {
+        count += 1;
+        sums = from_fn(|byte| sums[byte] + u32::from(code[byte]));
+        squares = from_fn(|byte| squares[byte] + u32::from(code[byte]).pow(2));
+    }
+    let widest = (0..CODE_BYTES)
+        .max_by_key(|&byte| count * squares[byte] - sums[byte].pow(2))
+        .unwrap_or(0);
+    let middle = (boundaries.start + boundaries.len() / 2) * LANES - first;
+    entries.select_nth_unstable_by_key(middle, |(code, _)| code[widest]);
+    let (low, high) = entries.split_at_mut(middle);
+    split(low, first);
+    split(high, first + middle);
+}

@@ -1,0 +1,170 @@
+//! How much of a piece lies exactly on a host, once the pose is refined: the score that tells the
+//! very shape that a piece came from.
+
+use super::curve::{Curve, Map, STEPS};
+use crate::tune;
+use fearless_simd::dispatch;
+use num_complex::Complex32;
+use shapekin_geometry::vector_level;
+
+/// Points of the piece that are laid on the host. Every other one serves to refine the pose.
+const POINTS: usize = 128;
+/// The host's even points among which a search for the nearest edge starts.
+const COARSE: usize = 128;
+
+pub fn points(piece: &Curve) -> Vec<Complex32> {
+    let point = |i: usize| {
+        let share = (i as f32 + 0.5) / POINTS as f32;
+        let edge = piece.edge_at(share);
+        let along =
+            (share - piece.shares[edge]) / (piece.shares[edge + 1] - piece.shares[edge]).max(1e-9);
+        // A vertex lies on the true outline, while an edge may cut a corner.
+        let vertex = edge + usize::from(along > 0.5);
+        if (piece.shares[vertex] - share).abs() * POINTS as f32 <= tune!("SNAP", 0.5) {
+            return piece.vertices[vertex];
+        }
+        piece.vertices[edge] + (piece.vertices[edge + 1] - piece.vertices[edge]) * along
+    };
+    (0..POINTS).map(point).collect()
+}
+
+/// A host prepared for finding the nearest point on it.
+pub struct Track {
+    /// Each edge's start, its vector, and one over its squared length.
+    edges: Vec<(Complex32, Complex32, f32)>,
+    closed: bool,
+    xs: [f32; COARSE],
+    ys: [f32; COARSE],
+    coarse_edges: [usize; COARSE],
+}
+
+impl Track {
+    pub fn new(host: &Curve) -> Self {
+        let edge = |ends: &[Complex32]| {
+            (
+                ends[0],
+                ends[1] - ends[0],
+                1.0 / (ends[1] - ends[0]).norm_sqr().max(1e-20),
+            )
+        };
+        let coarse = |i: usize| i * (STEPS / COARSE) + STEPS / COARSE / 2;
+        Self {
+            edges: host.vertices.windows(2).map(edge).collect(),
+            closed: host.closed,
+            xs: std::array::from_fn(|i| host.even[coarse(i)].re),
+            ys: std::array::from_fn(|i| host.even[coarse(i)].im),
+            coarse_edges: std::array::from_fn(|i| host.edge_at(coarse(i) as f32 / STEPS as f32)),
+        }
+    }
+
+    #[inline(always)]
+    fn rough_edge(&self, z: Complex32) -> usize {
+        let mut least = u32::MAX;
+        for i in 0..COARSE {
+            let gap = (self.xs[i] - z.re) * (self.xs[i] - z.re)
+                + (self.ys[i] - z.im) * (self.ys[i] - z.im);
+            least = least.min(gap.to_bits() & !(COARSE as u32 - 1) | i as u32);
+        }
+        self.coarse_edges[least as usize % COARSE]
+    }
+
+    /// The vector from the nearest point of an edge to `z`, and how far along the edge that point
+    /// would be if the edge went on.
+    #[inline(always)]
+    fn gap(&self, edge: usize, z: Complex32) -> (Complex32, f32) {
+        let (start, vector, inverse) = self.edges[edge];
+        let along = ((z - start) * vector.conj()).re * inverse;
+        (z - start - vector * along.clamp(0.0, 1.0), along)
+    }
+
+    /// Walks from `edge` while that brings it nearer to `z`, and returns the gap left.
+    #[inline(always)]
+    fn walk(&self, edge: &mut usize, z: Complex32) -> Complex32 {
+        let (mut gap, along) = self.gap(*edge, z);
+        let last = self.edges.len() - 1;
+        loop {
+            let next = match (along > 0.5, self.closed) {
+                (true, _) if *edge < last => *edge + 1,
+                (false, _) if *edge > 0 => *edge - 1,
+                (true, true) => 0,
+                (false, true) => last,
+                (_, false) => return gap,
+            };
+            let next_gap = self.gap(next, z).0;
+            if next_gap.norm_sqr() >= gap.norm_sqr() {
+                return gap;
+            }
+            (*edge, gap) = (next, next_gap);
+        }
+    }
+}
+
+/// Gauss-Newton steps towards the host's edges, trusting ever nearer points only.
+pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> Option<Map> {
+    let steps = tune!("RSTEPS", 8) as i32;
+    let (wide, tight) = (tune!("RWIDE", 0.12), tune!("RTIGHT", 0.008));
+    let mut edges = [0; POINTS / 2];
+    dispatch!(vector_level(), _ => {
+        for step in 0..steps {
+            let reach = wide * (tight / wide).powf(step as f32 / (steps - 1) as f32) * radius * map.scale();
+            let (mut normal, mut right, mut trusted) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
+            for (&point, edge) in points.iter().step_by(2).zip(&mut edges) {
+                let z = map.apply(point);
+                if step % 3 == 0 {
+                    *edge = host.rough_edge(z);
+                }
+                let gap = host.walk(edge, z);
+                let weight = (reach * reach / (reach * reach + gap.norm_sqr())).powi(2);
+                let (_, vector, inverse) = host.edges[*edge];
+                let across = Complex32::new(-vector.im, vector.re) * inverse.sqrt();
+                let lever = across * point.conj();
+                let row = [lever.re, lever.im, across.re, across.im];
+                let error = (gap * across.conj()).re;
+                for i in 0..4 {
+                    for j in 0..4 {
+                        normal[i][j] += weight * row[i] * row[j];
+                    }
+                    right[i] -= weight * row[i] * error;
+                }
+                trusted += weight;
+            }
+            if trusted < tune!("RQUIT", 0.25) * edges.len() as f32 {
+                return None;
+            }
+            let change = solve(normal, right, tune!("DAMP", 0.0002) * trusted);
+            map.factor += Complex32::new(change[0], change[1]);
+            map.offset += Complex32::new(change[2], change[3]);
+        }
+        Some(map)
+    })
+}
+
+/// Solves a positive definite system. `damping` holds still what the points leave free, such as the
+/// slide of an arc along a circle.
+fn solve(mut matrix: [[f32; 4]; 4], mut right: [f32; 4], damping: f32) -> [f32; 4] {
+    for (i, row) in matrix.iter_mut().enumerate() {
+        row[i] += damping;
+    }
+    for pivot in 0..4 {
+        let (pivot_row, pivot_right) = (matrix[pivot], right[pivot]);
+        for i in (0..4).filter(|&i| i != pivot) {
+            let ratio = matrix[i][pivot] / pivot_row[pivot];
+            matrix[i] = std::array::from_fn(|j| matrix[i][j] - ratio * pivot_row[j]);
+            right[i] -= ratio * pivot_right;
+        }
+    }
+    std::array::from_fn(|i| right[i] / matrix[i][i])
+}
+
+/// From 0 if the points all lie on the host to 1 if none comes near.
+pub fn misfit(points: &[Complex32], radius: f32, host: &Track, map: &Map) -> f32 {
+    let (near, far) = (tune!("RNEAR", 0.004).powi(2), tune!("RFAR", 0.03).powi(2));
+    let unit = (radius * map.scale()).powi(-2);
+    let mut total = 0.0;
+    dispatch!(vector_level(), _ => for &point in points {
+        let z = map.apply(point);
+        let gap = host.walk(&mut host.rough_edge(z), z).norm_sqr() * unit;
+        total += (1.0 + gap.min(far) / near).ln();
+    });
+    total / (1.0 + far / near).ln() / points.len() as f32
+}
