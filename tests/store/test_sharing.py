@@ -7,6 +7,7 @@ import pytest
 
 import shapekin as sk
 from shapekin._store.catalog import Catalog
+from shapekin._store.snapshot import Snapshot
 from stores import (
     FORK,
     PATIENCE,
@@ -168,6 +169,19 @@ def test_threads_search_while_others_add_replace_and_remove(db):
         for job in writers + [pool.submit(search) for _ in range(3)]:
             job.result(PATIENCE)
     assert_holds(db, [0, 2, 4, 5, 6, 7, 8, 9, 1, 3])
+
+
+@pytest.mark.parametrize("where", [None, {"odd": 1}])
+def test_a_search_that_a_replacement_overtakes_still_reads_one_commit(db, monkeypatch, where):
+    def overtaken(snapshot, *arguments):
+        monkeypatch.setattr(Snapshot, "select", select)
+        db.add(outline(1), "1", {"odd": 1}, replace=True)
+        db.match(outline(1), where=where)
+        return select(snapshot, *arguments)
+
+    select = Snapshot.select
+    monkeypatch.setattr(Snapshot, "select", overtaken)
+    assert db.match(outline(1), where=where)[0].metadata == {"odd": 1}
 
 
 def test_a_forked_child_can_search_and_write(db):

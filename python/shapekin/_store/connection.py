@@ -28,6 +28,7 @@ _ADVICE = {
     sqlite3.SQLITE_NOTADB: "It is damaged, or is not a shapekin catalog",
     sqlite3.SQLITE_FULL: "Free some space and try again",
     sqlite3.SQLITE_IOERR: "The disk may be full or failing",
+    sqlite3.SQLITE_CANTOPEN: "Check its permissions, or copy the folder to where you may write",
     sqlite3.SQLITE_READONLY: "To change it, save() a copy where you may write",
 }
 

@@ -38,7 +38,8 @@ class Slice:
         self.seen = stamp.generation - 1
         self.alive: Flags = np.ones(len(segment), bool)
         self.count = len(segment)
-        self.filters: dict[object, Flags] = {}
+        # For a condition of `where`, the generation it was looked up in and who met it.
+        self.filters: dict[object, tuple[int, Flags]] = {}
 
     @cached_property
     def rows(self) -> Integers:

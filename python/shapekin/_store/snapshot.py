@@ -75,18 +75,24 @@ class Snapshot:
         return meeting
 
     def _having(self, field: str, terms: tuple[str, ...] | None) -> Flags:
-        """Rows never change, so a segment remembers its answer from one commit to the next."""
+        """Rows never change, so a segment's answer holds for later commits, though not earlier."""
+        condition, now = (field, terms), self.head.generation
         with self.catalog.connection.lock:
-            if new := [piece for piece in self.slices if (field, terms) not in piece.filters]:
+            unanswered = [
+                piece
+                for piece in self.slices
+                if condition not in piece.filters or piece.filters[condition][0] > now
+            ]
+            if unanswered:
                 with self.catalog.reading():
-                    if len(self.catalog.removed_since(self.head.generation)):
+                    if len(self.catalog.removed_since(now)):
                         raise RowRemoved
-                    rows = self.catalog.rows_with(field, terms, new[0].stamp.after)
-                for piece in new:
+                    rows = self.catalog.rows_with(field, terms, unanswered[0].stamp.after)
+                for piece in unanswered:
                     if len(piece.filters) == MAX_FILTERS:
                         piece.filters.clear()
-                    piece.filters[field, terms] = np.isin(piece.rows, rows)
-            return _joined([piece.filters[field, terms] for piece in self.slices], bool)
+                    piece.filters[condition] = now, np.isin(piece.rows, rows)
+            return _joined([piece.filters[condition][1] for piece in self.slices], bool)
 
     def keys(self, positions: Sequence[int] | Integers) -> list[str]:
         return self.catalog.keys_at(self._rows_at(positions))

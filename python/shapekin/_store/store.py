@@ -73,7 +73,7 @@ class Store:
     def _current(self) -> Snapshot:
         with self._connection.lock:
             if self._snapshot is None or self._snapshot.head != self.catalog.head():
-                return self._refresh()
+                return self._catch_up_files() or self._holding(lambda snapshot: snapshot)
             return self._snapshot
 
     def _holding(self, work: Callable[[Snapshot], T]) -> T:
@@ -82,18 +82,17 @@ class Store:
             with self.catalog.reading():
                 return work(self._catch_up(owner=False))
 
-    def _refresh(self) -> Snapshot:
-        """Catch up, and bring the index's files up to date too if nobody is writing."""
+    def _catch_up_files(self) -> Snapshot | None:
+        """Bring the index's files up to date, if we may write and nobody else is writing."""
         with self._connection.lock:
-            if self.files.writable and not self._connection.in_transaction:
-                try:
-                    if self._begin_write_if_free():
-                        snapshot = self._catch_up(owner=True)
-                        self._connection.rollback()
-                        return snapshot
-                finally:
-                    self._connection.rollback()  # again, in case Ctrl-C fell on the first
-            return self._holding(lambda snapshot: snapshot)
+            if not self.files.writable or self._connection.in_transaction:
+                return None
+            try:
+                snapshot = self._catch_up(owner=True) if self._begin_write_if_free() else None
+                self._connection.rollback()
+            finally:
+                self._connection.rollback()  # again, in case Ctrl-C fell on the first
+            return snapshot
 
     def _begin_write_if_free(self) -> bool:
         with suppress(DatabaseError):  # such as on a read-only disk
@@ -138,7 +137,7 @@ class Store:
 
     def _tidy(self) -> None:
         with suppress(DatabaseError):
-            self._mending(self._refresh)
+            self._mending(self._catch_up_files if self._folder else self._current)
 
     def save(self, target: Path) -> None:
         """Copy one commit to a new folder, which appears whole or not at all."""
@@ -176,7 +175,7 @@ class Store:
     def close(self) -> None:
         with self._connection.lock:
             try:
-                if self._has_written and self.files.writable:
+                if self._has_written and self._folder:
                     self._tidy()
             finally:
                 self._connection.close()
