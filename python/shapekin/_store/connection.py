@@ -20,6 +20,8 @@ POLL_SECONDS = 0.002
 # More keeps the space of removed shapes for longer; fewer flushes the disk more often.
 LOG_PAGES = 256
 LOG_BYTES = 2 * 4096 * LOG_PAGES
+# Enough for the index of a million keys. With fewer, a large batch rewrites its pages often.
+CACHE_PAGES = 8192
 # A fork waits this long for another thread's write. No longer: that thread may be waiting for it.
 FORK_WAIT_SECONDS = 2.0
 
@@ -119,6 +121,7 @@ class Connection:
         try:
             sql.executescript(
                 "PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL;"
+                f"PRAGMA cache_size = {CACHE_PAGES};"
                 f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = {LOG_BYTES};"
             )
         except BaseException:
