@@ -42,6 +42,7 @@ def svg(tmp_path, body, root='viewBox="0 0 100 100"', prolog=""):
         (f'<rect width="100%" height="100%" fill="#fff"/>{BOX}', [200]),
         (f'{BOX}<circle cx="5" cy="5" r="2" fill="white"/>', [200 - 4 * np.pi]),
         (f'<g {PEN}>{BOX}<circle cx="5" cy="5" r="2"/></g>', [200 - 4 * np.pi]),
+        (f'<g fill="white" stroke="red">{BOX}<circle cx="5" cy="5" r="2"/></g>', [200 - 4 * np.pi]),
         (f'<g {PEN}><path d="M0 0H4V3"/><line x2="4" y2="3"/></g>', [6]),
         (f'<rect class="a" width="9" height="9"/>{BOX}<style>.a{{fill:none}}</style>', [200]),
     ],

@@ -108,6 +108,19 @@ def test_a_label_image_is_read_only_as_such(tmp_path, kind):
     assert len(sk.read(path, labels=False)) == 3
 
 
+def test_labels_need_no_ground(tmp_path):
+    path = saved(tmp_path / "a.png", np.kron([[1, 4], [3, 2]], np.ones((20, 20))).astype("u1"))
+    with pytest.raises(sk.ShapeError, match="labels=True"):
+        list(sk.read(path))
+    assert len(sk.read(path, labels=True)) == 4
+
+
+def test_a_field_of_objects_cut_by_the_frame_is_not_one_object_with_holes(tmp_path):
+    centres = [(x, y) for x in (0, 50, 100, 150, 199) for y in (40, 100, 160)]
+    field = np.any([disc(x, y, 20) for x, y in centres], axis=0)
+    assert len(sk.read(saved(tmp_path / "a.png", field))) == 15
+
+
 def test_colours_can_be_labels(tmp_path):
     path = saved(tmp_path / "a.png", paletted(LABELS, VOC).convert("RGB"))
     labels = {shape.metadata["label"] for shape in sk.read(path, labels=True)}

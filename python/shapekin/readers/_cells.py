@@ -1,7 +1,6 @@
 """Delimited text as named columns, without the titles and notes around it."""
 
 import csv
-import io
 import re
 from collections.abc import Callable, Iterator
 from itertools import islice, zip_longest
@@ -33,7 +32,7 @@ class Table(NamedTuple):
 
 
 def parse_table(text: str, is_header: Callable[[list[str]], bool]) -> Table:
-    samples = {mark: list(islice(_rows(text, mark), SAMPLED_ROWS)) for mark in DELIMITERS}
+    samples = {mark: _sample(text, mark) for mark in DELIMITERS}
     delimiter = max(DELIMITERS, key=lambda mark: _fit(samples[mark], is_header))
     if not _fit(samples[delimiter], is_header)[0]:
         raise ForeignFileError("it is not a table with x and y columns of numbers")
@@ -65,7 +64,7 @@ def parse_table(text: str, is_header: Callable[[list[str]], bool]) -> Table:
 
 def _rows(text: str, delimiter: str) -> Iterator[Row]:
     """The rows that hold something, without empty cells at their ends."""
-    lines = io.StringIO(text)
+    lines = (line.group() for line in re.finditer(r".*\n?", text))
     if delimiter == " ":
         reader = csv.reader(
             (" ".join(line.split()) for line in lines), delimiter=" ", skipinitialspace=True
@@ -80,6 +79,13 @@ def _rows(text: str, delimiter: str) -> Iterator[Row]:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise ShapeError(f"line {reader.line_num} cannot be split into cells: {error}") from None
+
+
+def _sample(text: str, delimiter: str) -> list[Row]:
+    try:
+        return list(islice(_rows(text, delimiter), SAMPLED_ROWS))
+    except ShapeError:  # with the wrong delimiter, a long row is one cell too large to read
+        return []
 
 
 def _has_point(cells: list[str]) -> bool:

@@ -68,6 +68,11 @@ def counts_points(name: str) -> bool:
     return not named or (bool(named & POINT_WORDS) and not named & (SHAPE_WORDS - {"id"}))
 
 
+def names_each_row(name: str, column: list[str]) -> bool:
+    is_text = not counts_points(name) and not any(map(is_number, column))
+    return is_text and len(set(column)) == len(column) > 1
+
+
 def choose_id(columns: dict[str, list[str]]) -> str | None:
     """The column that says which shape a row belongs to, if there is one."""
     kinds = {name: len(set(values)) for name, values in columns.items()}

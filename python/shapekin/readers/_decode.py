@@ -15,15 +15,12 @@ from shapekin.readers._pixels import BAND_PIXELS, bands, check_layout, check_siz
 # Only formats that Pillow decodes itself: for EPS it would start another program.
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
 
-# The first colours of the PASCAL VOC palette, which LabelMe, DAVIS and others give to labels.
-LABEL_PALETTE = [0, 0, 0, 128, 0, 0, 0, 128, 0, 128, 128, 0]
-
 _giant_picture = threading.Lock()
 
 
 class Page(NamedTuple):
     pixels: np.ndarray
-    has_label_palette: bool = False
+    indices: np.ndarray | None = None  # into a palette of colours, which may stand for labels
     is_lossy: bool = False
 
 
@@ -97,7 +94,7 @@ def _orientation(image: Image.Image) -> int:
 
 
 def _decode(image: Image.Image, indices: bool) -> Page:
-    is_lossy = image.format in ("JPEG", "MPO")
+    is_lossy, is_gif = image.format in ("JPEG", "MPO"), image.format == "GIF"
     image.load()
     if image.info and _orientation(image) != 1:
         image = ImageOps.exif_transpose(image)
@@ -110,7 +107,8 @@ def _decode(image: Image.Image, indices: bool) -> Page:
         mode = "L"
     else:
         mode = "RGB"
-    return Page(_as_array(image, mode), palette[:12] == LABEL_PALETTE, is_lossy)
+    coloured = (image.mode, mode) == ("P", "RGB") and not is_gif
+    return Page(_as_array(image, mode), _as_array(image, "P") if coloured else None, is_lossy)
 
 
 def _as_array(image: Image.Image, mode: str) -> np.ndarray:

@@ -18,15 +18,19 @@ FLAT = 0.6
 LOW_NUMBER = 32
 # This many flat greys that mostly lie apart are labels, however they are numbered.
 MANY_GREYS = 8
+# If this share of the steps between regions are of 1, many regions are a gradient.
+GRADED = 0.8
 # What segmentation data sets give to pixels of no class.
 VOID = 255
 
 
 def holds_labels(image: np.ndarray) -> bool:
-    """Whether it is unmistakably a label image: flat, numbered regions on a ground of 0."""
-    if image.ndim != 2 or image.dtype == bool:
-        return False
+    """Whether it is unmistakably a label image: flat regions, numbered from 0 or 1."""
     rows = image[:: max(1, len(image) // SAMPLED_ROWS)]
+    if rows.ndim == 3:
+        if rows.shape[2] > 1 and rows.max() > LOW_NUMBER:
+            return False
+        rows = rows[:, :, 0]
     objects = np.count_nonzero(rows)
     if np.count_nonzero(rows == rows.max()) >= objects:
         return False
@@ -37,7 +41,7 @@ def holds_labels(image: np.ndarray) -> bool:
     at = np.flatnonzero(changes)
     before, after = left[changes], right[changes]
     values = np.unique(np.concatenate([before, after]))
-    if len(values) < 3 or values[0] != 0 or (values != np.floor(values)).any():
+    if len(values) < 3 or values[0] not in (0, 1) or (values != np.floor(values)).any():
         return False
     # Blurred edges and the ringing of compression have many values, but in runs of a pixel or two.
     solid = after[:-1][np.diff(at) > 2]
@@ -45,10 +49,10 @@ def holds_labels(image: np.ndarray) -> bool:
     if image.dtype == np.uint8:
         labels = labels[labels != VOID]
     inside = after[:-1] != 0
-    if len(labels) < 2 or np.count_nonzero(solid) < 0.6 * np.count_nonzero(inside):
+    if len(labels) < 2 or np.count_nonzero(solid) < FLAT * np.count_nonzero(inside):
         return False
     apart = np.count_nonzero((before == 0) | (after == 0)) > len(at) / 2
-    graded = np.count_nonzero((before == after + 1) | (after == before + 1)) > 0.8 * len(at)
+    graded = np.count_nonzero((before == after + 1) | (after == before + 1)) > GRADED * len(at)
     numbered = labels[-1] <= max(LOW_NUMBER, 3 * len(values)) and not (
         graded and len(labels) > MANY_GREYS
     )

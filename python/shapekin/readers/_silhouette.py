@@ -161,9 +161,9 @@ def _segment_by_frame(image: np.ndarray, pixels: Bytes, min_area: float | None) 
         return first
 
     size = np.array(pixels.shape[1::-1])
-    cornered = first.covered[[0, size[0] - 1, size[0], 2 * size[0] - 1]].all()
+    cornered = bool(first.covered[[0, size[0] - 1, size[0], 2 * size[0] - 1]].all())
     if (share > 1 - INVERTED_MASK and colour.any() and _is_mask(image)) or (
-        (cornered or share > CROPPED_GROUND) and _are_offcuts(first.objects, size)
+        (cornered or share > CROPPED_GROUND) and _are_offcuts(first.objects, size, cornered)
     ):
         second = _segment(pixels, median_colour(frame[first.covered]), min_area, share)
         if len(second.objects) == 1 and _sides_reached(second.objects[0], size) == 4:
@@ -180,7 +180,9 @@ def _sides_reached(silhouette: Silhouette, size: np.ndarray) -> int:
     return int((outline.min(axis=0) < 0.5).sum() + (outline.max(axis=0) > size - 1.5).sum())
 
 
-def _are_offcuts(objects: list[Silhouette], size: np.ndarray) -> bool:
+def _are_offcuts(objects: list[Silhouette], size: np.ndarray, cornered: bool) -> bool:
     """Whether these look like the scraps of ground that a tight crop leaves along the frame."""
-    scraps = [found for found in objects if _sides_reached(found, size)]
-    return len(scraps) > 1 and all(_sides_reached(found, size) < 4 for found in scraps)
+    sides = [_sides_reached(found, size) for found in objects]
+    inner = sides.count(0)  # many of these are a field of objects, some cut by the frame
+    scraps = len(sides) - inner
+    return scraps > 1 and max(sides) < 4 and (cornered or inner <= scraps / 2)

@@ -16,7 +16,7 @@ from ezdxf.path import make_path
 
 from shapekin._errors import ShapeError
 from shapekin._types import Metadata, Points
-from shapekin.readers._curves import FLATNESS, as_points, extent
+from shapekin.readers._curves import FLATNESS, as_points, ends_meet, extent
 from shapekin.readers._drawing import Stroke, assemble, check_expansion
 from shapekin.readers._source import Found, Items, NotAShape, Options
 
@@ -62,7 +62,7 @@ def read(path: Path, options: Options) -> Items:
         passed_over["fills, taken to repeat an outline"] = len(fills)
 
     strokes = [
-        Stroke(points, False, None, _metadata(layer, block), order)
+        Stroke(points, ends_meet(points), None, _metadata(layer, block), order)
         for order, (entity, transform, layer, block) in enumerate(curves or fills)
         for points in _flatten(entity, transform)
     ]

@@ -59,7 +59,8 @@ def _read_page(page: Page, options: Options, one: bool) -> list[Found]:
         if not shapes:
             raise ShapeError("the label image is blank")
         return shapes
-    if options.labels is None and _is_label_image(page):
+    values = page.pixels if page.indices is None else page.indices
+    if options.labels is None and not page.is_lossy and holds_labels(values):
         raise ShapeError(
             "it is a label image. Use shapekin.read() with labels=True for one shape per label, "
             "or with labels=False to treat it as a picture"
@@ -71,13 +72,6 @@ def _read_page(page: Page, options: Options, one: bool) -> list[Found]:
     return [
         Found([ring for piece in group for ring in piece.rings], y_axis="down") for group in groups
     ]
-
-
-def _is_label_image(page: Page) -> bool:
-    if page.has_label_palette:
-        colours = page.pixels[:, :, :3] @ np.array([1, 1 << 8, 1 << 16], np.uint32)
-        return bool(((colours != 0) & (colours != colours.max())).any())
-    return not page.is_lossy and holds_labels(page.pixels)
 
 
 def _is_scan_edge(piece: Silhouette, page: Page) -> bool:

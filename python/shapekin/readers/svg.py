@@ -25,6 +25,7 @@ PHYSICAL_UNITS = ("mm", "cm", "in", "pt")
 class Fill:
     rings: list[Points]
     is_white: bool
+    is_stroked: bool
     id: str | None
     metadata: Metadata
     order: int
@@ -55,11 +56,12 @@ def read(path: Path, options: Options) -> Items:
             _paints(element.stroke) or isinstance(element, svg.Polyline) or options.closed is False
         )
         if rings and _paints(element.fill) and not is_line:
-            fills.append(Fill(rings, element.fill.hexrgb == "#ffffff", id, metadata, order))
+            is_white = element.fill.hexrgb == "#ffffff"
+            fills.append(Fill(rings, is_white, _paints(element.stroke), id, metadata, order))
         else:
             strokes += [Stroke(points, closed, id, metadata, order) for points, closed in curves]
 
-    if len(fills) + len(strokes) > 1 and fills and _covers_page(fills[0], document, unit):
+    if len(fills) + len(strokes) > 1 and fills and _is_background(fills[0], document, unit):
         items.append((fills[0].order, NotAShape(fills.pop(0).id, "it is the page's background")))
     items += [*_cut_holes(fills), *assemble(strokes, options)]
     for _, item in sorted(items, key=lambda pair: (type(pair[1]) is not Found, pair[0])):
@@ -133,9 +135,9 @@ def _flatten(element: Any) -> Iterator[tuple[Points, bool]]:
             yield from_complex(points) @ [[m.a, m.b], [m.c, m.d]] + [m.e, m.f], is_closed
 
 
-def _covers_page(fill: Fill, document: Any, unit: float) -> bool:
+def _is_background(fill: Fill, document: Any, unit: float) -> bool:
     ring, page = fill.rings[0] * unit, np.array([document.width, document.height], float)
-    if len(fill.rings) > 1 or len(ring) > 5 or fill.order > 0:
+    if len(fill.rings) > 1 or len(ring) > 5 or fill.order > 0 or fill.is_stroked:
         return False
     on_edge = (ring <= 1e-3 * page) | (ring >= (1 - 1e-3) * page)
     return bool(on_edge.all() and len(ring) > 3 and fill.is_white)
@@ -146,12 +148,12 @@ def _cut_holes(fills: list[Fill]) -> Iterator[tuple[int, Found]]:
     around: list[list[int]] = [[] for _ in fills]
     if any(fill.is_white for fill in fills):
         around = containers([max(fill.rings, key=extent) for fill in fills], [True] * len(fills))
-    kept = []
+    kept: dict[int, Fill] = {}
     for index, fill in enumerate(fills):
         under = around[index][0] if around[index] else index
-        if fill.is_white and under < index and not fills[under].is_white:
+        if fill.is_white and under in kept:
             fills[under].rings += fill.rings
         else:
-            kept.append(fill)
-    for fill in kept:
+            kept[index] = fill
+    for fill in kept.values():
         yield fill.order, Found(fill.rings, True, fill.id, fill.metadata)

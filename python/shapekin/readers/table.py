@@ -11,7 +11,7 @@ from shapekin.readers import _columns
 from shapekin.readers._cells import Table, parse_table
 from shapekin.readers._curves import decide_closed
 from shapekin.readers._maps import project
-from shapekin.readers._numbers import is_number, parse_numbers
+from shapekin.readers._numbers import parse_numbers
 from shapekin.readers._source import (
     ForeignFileError,
     Found,
@@ -71,8 +71,7 @@ def _point_rows(
         id_names = _id_columns(others, options.id_column)
     else:
         id_names = [name] if (name := _columns.choose_id(filled)) else []
-        texts = (column for column in filled.values() if not any(map(is_number, column)))
-        if not id_names and any(len(set(column)) == len(column) > 1 for column in texts):
+        if any(_columns.names_each_row(name, column) for name, column in others.items()):
             raise ForeignFileError(
                 "each row has its own name, so it is a list of places, not an outline. "
                 "Pass id_column=[] to join them into one"
@@ -109,7 +108,7 @@ def _in_order(rows: list[int], name: str, column: list[str]) -> list[int]:
     numbers = {int(column[row]): row for row in rows}
     if len(numbers) == len(rows):
         return [numbers[number] for number in sorted(numbers)]
-    if 2 < len(numbers) < len(rows) - 1:
+    if 1 < len(numbers) < len(rows) - 1:
         raise ShapeError(
             f"the count in column {name!r} starts again, as if several shapes shared one name. "
             "Give each an id, or pass id_column="
