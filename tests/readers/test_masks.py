@@ -96,6 +96,14 @@ def test_an_object_cropped_tight_is_not_taken_for_the_ground(tight, tones):
     assert np.allclose(shape.points, from_mask(np.pad(tight, 5)).points - 5)
 
 
+@pytest.mark.parametrize("noise", [0, 4])
+def test_an_object_may_hold_nearly_half_of_the_frame(noise):
+    mask = np.zeros((80, 80), bool)
+    mask[:, :34] = True
+    picture = np.random.default_rng(0).normal(np.where(mask, 200, 40), noise).astype(np.uint8)
+    assert area(from_mask(picture)) == pytest.approx(mask.sum(), rel=0.01)
+
+
 def test_where_the_frame_cannot_tell_true_or_the_option_does():
     corner = np.ones((60, 60), bool)
     corner[:35, 25:] = False

@@ -16,10 +16,14 @@ Bytes: TypeAlias = NDArray[np.uint8]  # (height, width, channels), or (n, channe
 # Lower cannot follow a lamp's spot; higher swings about behind the object.
 GRID = 32
 DEGREE = 5
+# The grid keeps this share of the picture away from its edges, which a scanner often darkens.
+INSET = 0.008
 # How strongly terms beyond a vignette's are held to zero, in samples.
 STIFFNESS = 0.012
 # The share of the frame that is surely ground. Higher takes in objects that touch the frame.
-TRUSTED = 0.6
+TRUSTED = 0.4
+# The typical error, over the greatest among that share.
+TYPICAL = 1.4
 # Uneven light must leave less than this share of the error of one flat colour. Higher bends the
 # ground to fit noise; lower leaves a gradient for the level to trip over.
 UNEVEN = 0.8
@@ -70,17 +74,17 @@ def stated_colour(pixels: Bytes, background: Background) -> Bytes:
 def find_ground(pixels: Bytes, colour: Bytes, share: float = 1.0) -> Ground:
     """The ground that is roughly of that colour, and holds up to that share of the frame."""
     frame = frame_of(pixels)
-    if np.count_nonzero(frame == colour) >= min(share, TRUSTED) * frame.size:
+    if np.count_nonzero(frame == colour) >= min(share, 0.5) * frame.size:
         return Ground.plain(colour)
     samples = _sample(pixels).reshape(GRID**2, -1).astype(np.float64)
     terms, stiffness, around = _model()
 
     def errors(expected: Floats | Bytes) -> tuple[Floats, float]:
         error = reduce(np.maximum, np.abs(samples - expected).T)  # faster than max(axis=1)
-        return error, float(np.sort(error[around])[int(TRUSTED * share * len(around))])
+        return error, TYPICAL * float(np.sort(error[around])[int(TRUSTED * share * len(around))])
 
     error, flat_noise = errors(colour)
-    if flat_noise <= 1:
+    if flat_noise <= TYPICAL:
         return Ground.plain(colour, flat_noise)
     # Light changes gradually along the frame, and an object begins with a jump.
     jumps = np.abs(samples[around] - samples[np.roll(around, 1)]).max(axis=1)
@@ -99,8 +103,12 @@ def find_ground(pixels: Bytes, colour: Bytes, share: float = 1.0) -> Ground:
 
 
 def _sample(pixels: Bytes) -> Bytes:
-    rows, columns = (np.arange(GRID) * (size - 1) // (GRID - 1) for size in pixels.shape[:2])
-    return pixels[rows[:, None], columns]
+    def lines(size: int) -> np.ndarray:
+        inset = int(INSET * size)
+        return np.clip(np.arange(GRID) * (size - 1) // (GRID - 1), inset, size - 1 - inset)
+
+    samples: Bytes = pixels[lines(pixels.shape[0])[:, None], lines(pixels.shape[1])]
+    return samples
 
 
 @cache
@@ -108,7 +116,7 @@ def _model() -> tuple[Floats, Floats, np.ndarray]:
     """Each term at each grid point, the cost of using it, and the points around the frame."""
     line = np.polynomial.legendre.legvander(np.linspace(-1, 1, GRID), DEGREE)
     degrees = np.add.outer(range(DEGREE + 1), range(DEGREE + 1)).ravel()
-    terms = np.kron(line, line)[:, degrees <= DEGREE]
+    terms = np.kron(line, line)[:, degrees <= DEGREE].astype(np.float64)
     costs = np.where(degrees > 2, STIFFNESS * degrees**2, 1e-9)[degrees <= DEGREE]
     at = np.arange(GRID**2).reshape(GRID, GRID)
     around = np.concatenate([np.rot90(at, turns)[0, :-1] for turns in range(4)])

@@ -154,3 +154,39 @@ impl<'a> Rings<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::super::{Raster, runs};
+    use super::*;
+
+    #[test]
+    fn rings_nest_and_pixels_connect_at_corners() {
+        #[rustfmt::skip]
+        let rows = [
+            "#####..",
+            "#...#.#",
+            "#.#.#..",
+            "#...#..",
+            "#####..",
+            ".....#.",
+        ];
+        let values: Vec<u8> = rows.concat().bytes().map(|c| u8::from(c == b'#')).collect();
+        let raster = Raster {
+            values: &values,
+            width: 7,
+        };
+        let runs = runs::above(raster, 0).unwrap();
+        let rings = Rings::new(&runs);
+        let facts = |ring: &Ring| (ring.parent, ring.area, rings.cracks(ring).len());
+        assert_eq!(
+            rings.rings.iter().map(facts).collect::<Vec<_>>(),
+            [
+                (None, 26.0, 24),
+                (Some(0), 9.0, 12),
+                (None, 1.0, 4),
+                (Some(1), 1.0, 4)
+            ]
+        );
+    }
+}
