@@ -5,6 +5,8 @@ from numpy.typing import NDArray
 
 from shapekin._types import Points
 
+__all__ = ["choose_level", "contrast", "trace", "trace_labels"]
+
 # The least area in pixels, and the least shares for a piece and for a hole.
 _Dust: TypeAlias = tuple[float, float, float]
 # Each object's rings, outermost first, and its area.

@@ -16,8 +16,6 @@ Bytes: TypeAlias = NDArray[np.uint8]  # (height, width, channels), or (n, channe
 # Lower cannot follow a lamp's spot; higher swings about behind the object.
 GRID = 32
 DEGREE = 5
-# The grid keeps this share of the picture away from its edges, which a scanner often darkens.
-INSET = 0.008
 # How strongly terms beyond a vignette's are held to zero, in samples.
 STIFFNESS = 0.012
 # The share of the frame that is surely ground. Higher takes in objects that touch the frame.
@@ -30,6 +28,9 @@ UNEVEN = 0.8
 # A sample is ground within this many typical errors of the fit, or within LEAST_ERROR.
 INLIER = 4.0
 LEAST_ERROR = 5.0
+# Each fit's extra stiffness, and the share of the objects' contrast that then still counts as
+# ground. A stiff sheet cannot follow objects, and the leeway lets it reach ground unlike the frame.
+ROUNDS = ((1e4, 0.3), (1e2, 0.3), (1e1, 0.25), (1, 0.15), (1, 0.0), (1, 0.0))
 
 
 class Ground(NamedTuple):
@@ -91,23 +92,21 @@ def find_ground(pixels: Bytes, colour: Bytes, share: float = 1.0) -> Ground:
     stretch = np.cumsum(jumps > 2 * max(INLIER * np.median(jumps), LEAST_ERROR))
     stretch[stretch == stretch[-1]] = 0
     chosen = around[np.isin(stretch, stretch[error[around] <= flat_noise])]
-    for stiffer in (1e4, 1e2, 1e1, 1, 1, 1, 1):  # a stiff sheet first, which cannot follow objects
+    for stiffer, leeway in ROUNDS:
         known = terms[chosen]
         weights = np.linalg.solve(known.T @ known + stiffer * stiffness, known.T @ samples[chosen])
         fitted = np.clip(terms @ weights, 0, 255)
         error, noise = errors(fitted)
-        chosen = np.flatnonzero(error <= max(INLIER * noise, LEAST_ERROR))
+        limit = max(INLIER * noise, LEAST_ERROR, leeway * np.sort(error)[-len(error) // 20])
+        chosen = np.flatnonzero(error <= limit)
     if noise < UNEVEN * flat_noise:
         return Ground(fitted.astype(np.float32).reshape(GRID, GRID, -1), noise)
     return Ground.plain(colour, flat_noise)
 
 
 def _sample(pixels: Bytes) -> Bytes:
-    def lines(size: int) -> np.ndarray:
-        inset = int(INSET * size)
-        return np.clip(np.arange(GRID) * (size - 1) // (GRID - 1), inset, size - 1 - inset)
-
-    samples: Bytes = pixels[lines(pixels.shape[0])[:, None], lines(pixels.shape[1])]
+    rows, columns = (np.arange(GRID) * (size - 1) // (GRID - 1) for size in pixels.shape[:2])
+    samples: Bytes = pixels[rows[:, None], columns]
     return samples
 
 

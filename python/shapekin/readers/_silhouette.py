@@ -28,6 +28,8 @@ SHADED = 0.35
 SHADED_PINHOLES = 2.5
 # Below this many pixels, a piece or a hole of a picture has no shape of its own.
 LEAST_PIXELS = 5
+# Where nothing stands well clear of the noise, its own peaks reach about this size.
+LEAST_PIXELS_IN_NOISE = 100
 
 # The level stays this many times above the ground's noise. Lower finds objects on blank paper;
 # higher loses faint ones.
@@ -124,10 +126,12 @@ def _segment(pixels: Bytes, colour: Bytes, min_area: float | None, share: float)
     if level < NOISE_MARGIN * ground.noise:
         pixels = _smoothed(pixels)
         ground, contrast, level = measure()
-    level = max(level, NOISE_MARGIN * ground.noise, LEAST_LEVEL if colour.max() > 1 else 0)
+    floor = max(NOISE_MARGIN * ground.noise, LEAST_LEVEL if colour.max() > 1 else 0)
+    least = LEAST_PIXELS if level >= floor else LEAST_PIXELS_IN_NOISE
+    level = max(level, floor)
     if ground.is_straddled(pixels, level):
         contrast = _without_seams(contrast)
-    least, piece_share, hole_share = dust_limits(min_area)
+    least, piece_share, hole_share = dust_limits(min_area, least)
     if level < SHADED * contrast.max():
         hole_share *= SHADED_PINHOLES
     objects = tracing.trace(contrast, level, (least, piece_share, hole_share))
