@@ -127,7 +127,7 @@ def _segment(pixels: Bytes, colour: Bytes, min_area: float | None, share: float)
         pixels = _smoothed(pixels)
         ground, contrast, level = measure()
     floor = max(NOISE_MARGIN * ground.noise, LEAST_LEVEL if colour.max() > 1 else 0)
-    least = LEAST_PIXELS if level >= floor else LEAST_PIXELS_IN_NOISE
+    least: float = LEAST_PIXELS if level >= floor else LEAST_PIXELS_IN_NOISE
     level = max(level, floor)
     if ground.is_straddled(pixels, level):
         contrast = _without_seams(contrast)
