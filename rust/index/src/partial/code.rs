@@ -33,6 +33,12 @@ impl Block {
         codes.chunks(LANES).map(Self::new).collect()
     }
 
+    /// Asks memory for the block. Doing so for several before reading any overlaps the waits.
+    #[inline(always)]
+    pub fn fetch(&self) {
+        std::hint::black_box(self.0.iter().step_by(2).fold(0, |bits, row| bits | row[0]));
+    }
+
     /// The L1 distance to each code, with each four bytes counting for at most 255.
     #[inline(always)]
     pub fn distances<S: Simd>(&self, simd: S, code: &Code) -> Distances {

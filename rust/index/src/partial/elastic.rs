@@ -3,7 +3,7 @@
 
 use super::curve::{Curve, Map};
 use crate::tune;
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::vector_level;
 
@@ -91,17 +91,17 @@ pub fn misfit(
     map: &Map,
     anchor: (f32, f32),
 ) -> f32 {
-    dispatch!(vector_level(), _ => {
+    dispatch!(vector_level(), simd => {
         let back = map.inverse();
         let view = Map { factor: back.factor / piece.radius, offset: back.offset / piece.radius };
         let pace = piece.length * map.scale() / host.length;
         if piece.closed {
-            let count = ((2.0 * POINTS as f32 / pace) as usize).clamp(BAND, MAX_HOST_SAMPLES).next_multiple_of(8);
-            best_path(features, &Features::sample(host, &view, 0.0, 1.0 / count as f32, count), count, 0)
+            let count = ((2.0 * POINTS as f32 / pace) as usize).clamp(BAND, MAX_HOST_SAMPLES).next_multiple_of(16);
+            best_path(simd, features, &Features::sample(host, &view, 0.0, 1.0 / count as f32, count), count, 0)
         } else {
             let step = pace * 0.5 / POINTS as f32;
             let first = anchor.1 - pace * anchor.0 + step * (1.0 - (BAND / 2) as f32);
-            best_path(features, &Features::sample(host, &view, first, step, 2 * POINTS + BAND), BAND, 2)
+            best_path(simd, features, &Features::sample(host, &view, first, step, 2 * POINTS + BAND), BAND, 2)
         }
     })
 }
@@ -109,58 +109,52 @@ pub fn misfit(
 /// Dynamic programming with free ends. Each point meets `width` samples, which begin `drift` later
 /// than those of the point before; with no drift they go around a ring.
 #[inline(always)]
-fn best_path(piece: &Features, host: &Features, width: usize, drift: usize) -> f32 {
+fn best_path<S: Simd>(
+    simd: S,
+    piece: &Features,
+    host: &Features,
+    width: usize,
+    drift: usize,
+) -> f32 {
     let (cap, floor) = (tune!("CAP", 0.09), tune!("FLOOR", 0.0004));
     let (near, far, jump) = (
         tune!("NEAR", 0.044),
         tune!("FARP", 0.133),
         tune!("JUMP", 1.1),
     );
-    let (worst, scale) = (
-        rough_log(cap + floor),
-        1.0 / (rough_log(cap + floor) - rough_log(floor)),
-    );
+    // The bits of a float are a straight-line version of its logarithm, up to scale and offset.
+    let worst = (cap + floor).to_bits() as i32;
+    let scale = 1.0 / (worst - floor.to_bits() as i32) as f32;
     // Four lanes of padding each side, for the steps that reach past the ends.
     let (mut before, mut after) = (vec![0.0f32; width + 8], vec![0.0f32; width + 8]);
     let mut best = 0.0f32;
     for point in 0..POINTS {
-        let ours: [f32; FEATURES] = std::array::from_fn(|f| piece.0[f][2 * point]);
-        let theirs: [&[f32]; FEATURES] =
-            std::array::from_fn(|f| &host.0[f][drift * point..][..width]);
-        let from: [&[f32]; 5] =
-            std::array::from_fn(|advance| &before[4 + drift - advance..][..width]);
-        let (totals, after_jump) = (&mut after[4..4 + width], best - jump);
-        let mut greatest = 0;
-        for lane in 0..width {
-            let mut cost = 0.0;
-            for f in 0..FEATURES {
-                cost += (ours[f] - theirs[f][lane]) * (ours[f] - theirs[f][lane]);
+        let mut greatest = f32x16::splat(simd, 0.0);
+        for lane in (0..width).step_by(16) {
+            let mut cost = f32x16::splat(simd, floor);
+            for (ours, theirs) in piece.0.iter().zip(&host.0) {
+                let gap = f32x16::from_slice(simd, &theirs[drift * point + lane..][..16])
+                    - ours[2 * point];
+                cost += gap * gap;
             }
-            let reward = (worst - rough_log(if cost < cap { cost } else { cap } + floor)) * scale;
-            let stretched = larger(
-                larger(from[1][lane], from[3][lane]) - near,
-                larger(from[0][lane], from[4][lane]) - far,
-            );
-            totals[lane] = reward + larger(larger(from[2][lane], after_jump), stretched);
-            greatest = greatest.max(totals[lane].to_bits() as i32);
+            let closeness = (i32x16::splat(simd, worst) - cost.bitcast::<i32x16<S>>()).max(0);
+            let reward = closeness.to_float::<f32x16<S>>() * scale;
+
+            // The totals from which the host advances by 4, 3, 2, 1 and 0 samples.
+            let mut from = [greatest; 5];
+            for (i, total) in from.iter_mut().enumerate() {
+                *total = f32x16::from_slice(simd, &before[drift + lane + i..][..16]);
+            }
+            let stretched = (from[1].max(from[3]) - near).max(from[0].max(from[4]) - far);
+            let total = reward + from[2].max(best - jump).max(stretched);
+            total.store_slice(&mut after[4 + lane..][..16]);
+            greatest = greatest.max(total);
         }
-        best = f32::from_bits(greatest as u32);
+        best = greatest.reduce_max();
         if drift == 0 {
             after.copy_within(width..width + 4, 0);
         }
         std::mem::swap(&mut before, &mut after);
     }
     (1.0 - best / POINTS as f32).max(0.0)
-}
-
-/// Without `f32::max`'s care for NaN, this is one instruction.
-#[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-/// The bits of a float are a straight-line version of its logarithm, up to scale and offset.
-#[inline(always)]
-fn rough_log(value: f32) -> f32 {
-    (value.to_bits() as i32 - 1.0f32.to_bits() as i32) as f32
 }

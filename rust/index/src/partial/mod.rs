@@ -16,6 +16,7 @@ mod postings;
 mod probe;
 mod query;
 mod rigid;
+mod screen;
 mod search;
 mod votes;
 

@@ -134,6 +134,10 @@ impl Stored<'_> {
             .then(&self.restore)
     }
 
+    fn is_bounded(&self) -> bool {
+        self.limits.bounds_rotation() || self.limits.max_scale.is_finite()
+    }
+
     /// The pose moved into the limits, unless it is so far outside that it is another pose.
     fn bounded<'a>(&self, pose: Pose<'a>) -> Option<Pose<'a>> {
         /// What the fit of one part may be off by, as a share of its factor.
@@ -141,7 +145,7 @@ impl Stored<'_> {
         if !pose.map.factor.is_normal() {
             return None;
         }
-        if !self.limits.bounds_rotation() && self.limits.max_scale.is_infinite() {
+        if !self.is_bounded() {
             return Some(pose);
         }
         let transform = self.transform(&pose);
@@ -169,11 +173,17 @@ impl Stored<'_> {
                 }
                 let (index, distance) = nearest(&distances.as_flattened()[..variant.parts.len()]);
                 let ours = &variant.parts[index];
-                let surprise = gain(distance, variant.radii[index] * tune!("PRADIUS", 2)) * ours.arc.length.powf(tune!("LPOW", 1));
+                let surprise = gain(distance, variant.radii[index] * tune!("PRADIUS", 2)) * if tune!("LPOW", 1) == 1.0 { ours.arc.length } else if tune!("LPOW", 1) == 0.5 { ours.arc.length.sqrt() } else { 1.0 };
                 pairs.push((surprise, variant, ours, theirs));
             });
         }
-        pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
+        let order = |pair: &(f32, _, _, _)| !(pair.0 + 8.0).to_bits();
+        let considered = (tune!("PAIRS", 48) as usize).min(pairs.len() - 1);
+        if !self.is_bounded() {
+            pairs.select_nth_unstable_by_key(considered, order);
+            pairs.truncate(considered);
+        }
+        pairs.sort_unstable_by_key(order);
         let mut poses: Vec<Pose> = Vec::new();
         for (_, variant, ours, theirs) in pairs {
             let Some(pose) = self.bounded(Pose {

@@ -102,6 +102,19 @@ impl Postings {
         })
     }
 
+    pub fn outline<'a>(
+        &self,
+        container: &'a Container,
+        number: usize,
+    ) -> Result<(Record, &'a [Vertex]), Damaged> {
+        let record = *container.one(&self.records, number)?;
+        let first = record.first_vertex as usize;
+        Ok((
+            record,
+            container.get(&self.vertices, first..first + usize::from(record.vertices))?,
+        ))
+    }
+
     /// The record and the vertices of each of a shape's contours.
     pub fn outlines<'a>(
         &self,
@@ -109,17 +122,8 @@ impl Postings {
         shape: usize,
     ) -> Result<Vec<(Record, &'a [Vertex])>, Damaged> {
         let span = container.get(&self.first_records, shape..shape + 2)?;
-        let with_vertices = |record: &Record| {
-            let first = record.first_vertex as usize;
-            Ok((
-                *record,
-                container.get(&self.vertices, first..first + usize::from(record.vertices))?,
-            ))
-        };
-        container
-            .get(&self.records, span[0] as usize..span[1] as usize)?
-            .iter()
-            .map(with_vertices)
+        (span[0]..span[1])
+            .map(|number| self.outline(container, number as usize))
             .collect()
     }
 }

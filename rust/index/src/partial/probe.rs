@@ -1,6 +1,6 @@
 //! The stored parts whose codes are nearest to one query part's, across all segments.
 
-use super::code::{Distances, FAR, LANES, for_nearest};
+use super::code::{Block, Code, Distances, FAR, LANES, for_nearest};
 use super::codebook::CODEBOOK;
 use super::postings::Owner;
 use super::query::{Variant, gain};
@@ -21,46 +21,49 @@ pub struct Vote {
 
 /// One thread's working memory.
 #[derive(Default)]
-pub struct Probe {
+pub struct Probe<'a> {
     cells: Vec<(usize, u16)>,
-    /// Blocks that could be read: how far each seems, its segment, its number, and its share of
-    /// the budget.
-    offers: Vec<(u16, u32, u32, u16)>,
-    offer_distances: Vec<Distances>,
-    chosen: Vec<(u32, u32)>,
+    /// Blocks of means: the segment, the first block that they stand for, and which lanes count.
+    offers: Vec<(usize, usize, std::ops::Range<u16>, &'a Block)>,
+    /// A segment and a block in it.
+    chosen: Vec<(usize, usize)>,
+    blocks: Vec<(&'a Block, &'a [Owner; LANES])>,
     distances: Vec<Distances>,
     nearest: Vec<(usize, u16)>,
 }
 
-impl Probe {
+impl<'a> Probe<'a> {
     /// Adds the votes of one query part. About `budget` parts are read, and where there is a filter
     /// only those that it admits may vote.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
-        collection: &Collection,
+        collection: &'a Collection,
         (variant, query_part): (&Variant, usize),
         budget: usize,
         filter: Option<&impl Fn(usize, &Owner) -> Result<bool, Damaged>>,
         votes: &mut Vec<Vote>,
     ) -> Result<(), Damaged> {
         let code = &variant.parts[query_part].code;
-        CODEBOOK.nearest_cells(simd, code, tune!("CELLS", 12) as usize, &mut self.cells);
+        CODEBOOK.nearest_cells(simd, code, tune!("CELLS", 6) as usize, &mut self.cells);
         self.choose_blocks(simd, collection, code, budget)?;
+        self.blocks.clear();
+        for &(segment, block) in &self.chosen {
+            let (container, postings) = collection.segments[segment].postings();
+            self.blocks.push((
+                container.one(&postings.blocks, block)?,
+                container.one(&postings.owners, block)?,
+            ));
+        }
+        self.blocks.iter().for_each(|(block, _)| block.fetch());
 
         self.distances.clear();
-        for &(number, block) in &self.chosen {
-            let (container, postings) = collection.segments[number as usize].postings();
-            let mut distances = container
-                .one(&postings.blocks, block as usize)?
-                .distances(simd, code);
+        for (&(segment, _), (block, owners)) in self.chosen.iter().zip(&self.blocks) {
+            let mut distances = block.distances(simd, code);
             if let Some(admits) = filter {
-                for (distance, owner) in distances
-                    .iter_mut()
-                    .zip(container.one(&postings.owners, block as usize)?)
-                {
-                    if !admits(number as usize, owner)? {
+                for (distance, owner) in distances.iter_mut().zip(*owners) {
+                    if !admits(segment, owner)? {
                         *distance = FAR;
                     }
                 }
@@ -72,33 +75,32 @@ impl Probe {
         let seen = for_nearest(
             simd,
             &self.distances,
-            tune!("VOTES", 32) as usize,
+            tune!("VOTES", 16) as usize,
             |index, distance| {
                 self.nearest.push((index, distance));
             },
         );
         // Where stored parts crowd closer than reference parts do, they are alike for a reason.
-        let cell_radius = variant.radii[query_part];
+        let expected = variant.radii[query_part];
         let seen = if seen == FAR {
-            2.0 * cell_radius
+            2.0 * expected
         } else {
             f32::from(seen)
         };
-        let radius = seen
-            .max(seen.powf(1.0 - tune!("MIXR", 0.5)) * cell_radius.powf(tune!("MIXR", 0.5)))
-            + 1.0;
-        for &(index, distance) in &self.nearest {
-            let (segment, block) = self.chosen[index / LANES];
-            let (container, postings) = collection.segments[segment as usize].postings();
-            let owner = container.one(&postings.owners, block as usize)?[index % LANES];
-            votes.push(Vote {
-                segment,
-                record: owner.record,
-                stored_part: owner.part,
-                query_part: query_part as u16,
-                gain: gain(distance, radius).max(0.0),
-            });
-        }
+        let radius = seen.max((seen * expected).sqrt()) * tune!("GROW", 1.1);
+        let owner = |index: usize| &self.blocks[index / LANES].1[index % LANES];
+        std::hint::black_box(
+            self.nearest
+                .iter()
+                .fold(0, |bits, &(index, _)| bits | owner(index).part),
+        );
+        votes.extend(self.nearest.iter().map(|&(index, distance)| Vote {
+            segment: self.chosen[index / LANES].0 as u32,
+            record: owner(index).record,
+            stored_part: owner(index).part,
+            query_part: query_part as u16,
+            gain: gain(distance, radius).max(0.0),
+        }));
         Ok(())
     }
 
@@ -107,13 +109,12 @@ impl Probe {
     fn choose_blocks<S: Simd>(
         &mut self,
         simd: S,
-        collection: &Collection,
-        code: &super::code::Code,
+        collection: &'a Collection,
+        code: &Code,
         budget: usize,
     ) -> Result<(), Damaged> {
         self.offers.clear();
         self.chosen.clear();
-        self.offer_distances.clear();
         let mut spent = 0;
         for (number, segment) in collection.segments.iter().enumerate() {
             let (container, postings) = segment.postings();
@@ -123,35 +124,37 @@ impl Probe {
                 let blocks = start / LANES..end.div_ceil(LANES);
                 if end - start < LANES {
                     // The mean of a block that several cells share says little.
-                    self.chosen.extend(
-                        blocks
-                            .filter(|_| start < end)
-                            .map(|block| (number as u32, block as u32)),
-                    );
+                    self.chosen
+                        .extend(blocks.filter(|_| start < end).map(|block| (number, block)));
                     spent += end - start;
                     continue;
                 }
                 for row in blocks.start / LANES..blocks.end.div_ceil(LANES) {
-                    let mut distances = container.one(&postings.means, row)?.distances(simd, code);
-                    let lanes = blocks.start.saturating_sub(row * LANES) as u16
-                        ..(blocks.end - row * LANES).min(LANES) as u16;
-                    for (lane, distance) in (0..).zip(&mut distances) {
-                        *distance = if lanes.contains(&lane) {
-                            *distance
-                        } else {
-                            FAR
-                        };
-                    }
-                    self.offer_distances.push(distances);
-                    self.offers.push((0, number as u32, row as u32, 0));
+                    let first = row * LANES;
+                    let lanes = blocks.start.saturating_sub(first) as u16
+                        ..(blocks.end - first).min(LANES) as u16;
+                    self.offers
+                        .push((number, first, lanes, container.one(&postings.means, row)?));
                 }
             }
         }
+        self.offers.iter().for_each(|offer| offer.3.fetch());
+        self.distances.clear();
+        for (_, _, lanes, means) in &self.offers {
+            let mut distances = means.distances(simd, code);
+            for (lane, distance) in distances.iter_mut().enumerate() {
+                *distance = if lanes.contains(&(lane as u16)) {
+                    *distance
+                } else {
+                    FAR
+                };
+            }
+            self.distances.push(distances);
+        }
         let count = budget.saturating_sub(spent).max(budget / 2).div_ceil(LANES);
-        for_nearest(simd, &self.offer_distances, count, |index, _| {
-            let (_, segment, row, _) = self.offers[index / LANES];
-            self.chosen
-                .push((segment, row * LANES as u32 + (index % LANES) as u32));
+        for_nearest(simd, &self.distances, count, |index, _| {
+            let &(segment, first, ..) = &self.offers[index / LANES];
+            self.chosen.push((segment, first + index % LANES));
         });
         self.chosen.sort_unstable();
         self.chosen.dedup();

@@ -83,5 +83,13 @@ impl PartialQuery {
 pub fn gain(distance: u16, radius: f32) -> f32 {
     /// Rounding alone moves a code about this far.
     const NOISE: f32 = 5.0;
-    ((radius + NOISE) / (f32::from(distance) + NOISE)).ln()
+    log((radius + NOISE) / (f32::from(distance) + NOISE))
+}
+
+/// The natural logarithm to within 0.006, from the bits of the float and a parabola.
+#[inline(always)]
+pub fn log(value: f32) -> f32 {
+    let bits = value.to_bits() as i32 - 1.0f32.to_bits() as i32;
+    let fraction = (bits & 0x7f_ffff) as f32 / 8_388_608.0;
+    (bits as f32 / 8_388_608.0 + 0.3466 * fraction * (1.0 - fraction)) * std::f32::consts::LN_2
 }

@@ -2,6 +2,7 @@
 //! very shape that a piece came from.
 
 use super::curve::{Curve, Map, STEPS};
+use super::query::log;
 use crate::tune;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
@@ -164,7 +165,7 @@ pub fn misfit(points: &[Complex32], radius: f32, host: &Track, map: &Map) -> f32
     dispatch!(vector_level(), _ => for &point in points {
         let z = map.apply(point);
         let gap = host.walk(&mut host.rough_edge(z), z).norm_sqr() * unit;
-        total += (1.0 + gap.min(far) / near).ln();
+        total += log(1.0 + gap.min(far) / near);
     });
-    total / (1.0 + far / near).ln() / points.len() as f32
+    total / log(1.0 + far / near) / points.len() as f32
 }

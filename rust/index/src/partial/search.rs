@@ -107,7 +107,7 @@ impl Collection {
             allowed.iter().filter(|&&yes| yes).count()
         });
         let growth = (allowed as f32 / 1e5).max(1.0).powf(0.4);
-        let wanted = ((tune!("NOMINEES", 30) + request.count as f32) * growth) as usize;
+        let wanted = ((tune!("NOMINEES", 10) + request.count as f32) * growth) as usize;
         let positions = if request.exact || allowed <= 2 * wanted {
             (0..self.len())
                 .filter(|&position| request.allows(position))
@@ -179,9 +179,18 @@ impl Collection {
             .par_iter()
             .map(for_variant)
             .collect::<Result<_, _>>()?;
-        let mut nominees: Vec<Nominee> = lists.into_iter().flatten().collect();
-        nominees.sort_by(|a, b| b.score.total_cmp(&a.score));
-        Ok(nominees)
+        let [agreed, fitted] = [0, 1].map(|kind| {
+            let mut list: Vec<Nominee> = lists
+                .iter()
+                .flat_map(|lists| &lists[kind])
+                .copied()
+                .collect();
+            list.sort_by(|a, b| b.score.total_cmp(&a.score));
+            list
+        });
+        let in_turn = (0..agreed.len().max(fitted.len()))
+            .flat_map(|rank| [fitted.get(rank), agreed.get(rank)]);
+        Ok(in_turn.flatten().copied().collect())
     }
 
     /// For each record of each segment, whether it or a later twin belongs to an allowed shape.

@@ -3,6 +3,7 @@
 use super::parts::{Arc, stored_arcs};
 use super::probe::Vote;
 use super::query::Variant;
+use super::screen::Screen;
 use crate::collection::Collection;
 use crate::container::Damaged;
 use crate::tune;
@@ -10,89 +11,116 @@ use crate::tune;
 /// The query is judged covered or not in this many stretches.
 const STRETCHES: usize = 32;
 
+/// An outline, and how promising it is.
+#[derive(Clone, Copy)]
 pub struct Nominee {
     pub score: f32,
     pub segment: usize,
     pub record: usize,
 }
 
-/// The `count` outlines on which the most votes agree.
+/// Outlines on which many votes agree, and outlines along which the whole query lies.
 pub fn nominate(
     collection: &Collection,
     variant: &Variant,
     mut votes: Vec<Vote>,
     count: usize,
-) -> Result<Vec<Nominee>, Damaged> {
+) -> Result<[Vec<Nominee>; 2], Damaged> {
     let outline = |vote: &Vote| u64::from(vote.segment) << 32 | u64::from(vote.record);
-    votes.sort_by_key(outline);
+    votes.sort_unstable_by_key(outline);
     let total = |votes: &[Vote]| votes.iter().map(|vote| vote.gain).sum::<f32>();
     let mut groups: Vec<_> = votes
         .chunk_by(|a, b| outline(a) == outline(b))
         .map(|g| (total(g), g))
         .collect();
-    let examined = tune!("EXAMINED", 4) as usize * count;
-    if groups.len() > examined {
-        groups.select_nth_unstable_by(examined, |a, b| b.0.total_cmp(&a.0));
-        groups.truncate(examined);
+    let examined = tune!("EXAMINED", 2) as usize * count;
+    let screened = if variant.curve.closed {
+        0
+    } else {
+        tune!("SCREENED", 7) as usize * count
+    };
+    let order = |group: &(f32, &[Vote])| !group.0.to_bits();
+    if groups.len() > examined.max(screened) {
+        groups.select_nth_unstable_by_key(examined.max(screened), order);
+        groups.truncate(examined.max(screened));
     }
-    let nominee = |(_, votes): (f32, &[Vote])| {
+    groups.sort_unstable_by_key(order);
+
+    let (mut agreed, mut fitted, mut screen) =
+        (Vec::new(), Vec::new(), Screen::new(&variant.curve));
+    for (rank, (_, votes)) in groups.into_iter().enumerate() {
         let (segment, record) = (votes[0].segment as usize, votes[0].record as usize);
         let (container, postings) = collection.segments[segment].postings();
-        let closed = container.one(&postings.records, record)?.closed != 0;
-        Ok(Nominee {
-            score: agreement(variant, closed, votes),
-            segment,
-            record,
-        })
-    };
-    groups.into_iter().map(nominee).collect()
+        let (stored, vertices) = postings.outline(container, record)?;
+        let closed = stored.closed != 0;
+        let pairing = |vote: &Vote| Pairing {
+            ours: variant.parts[usize::from(vote.query_part)].arc,
+            theirs: stored_arcs(closed)[usize::from(vote.stored_part)],
+            gain: vote.gain,
+        };
+        let mut pairings: Vec<_> = votes.iter().map(pairing).collect();
+        pairings.sort_unstable_by_key(|pairing| !(pairing.gain * pairing.ours.length).to_bits());
+        if rank < examined {
+            let scores = pairings
+                .iter()
+                .take(tune!("SEEDS", 3) as usize)
+                .map(|seed| agreement(variant, closed, seed, &pairings));
+            agreed.push(Nominee {
+                score: scores.fold(0.0, f32::max),
+                segment,
+                record,
+            });
+        }
+        // A vote for an open outline run backwards has its like in the query's reversed variant.
+        if rank < screened && !pairings[0].theirs.backwards {
+            let score = -screen.misfit(vertices, closed, pairings[0].ours, pairings[0].theirs);
+            fitted.push(Nominee {
+                score,
+                segment,
+                record,
+            });
+        }
+    }
+    Ok([agreed, fitted])
 }
 
-/// The best score of any set of votes that lay the query along the outline in the same way.
-fn agreement(variant: &Variant, stored_closed: bool, votes: &[Vote]) -> f32 {
-    let arcs = |vote: &Vote| -> (Arc, Arc) {
-        (
-            variant.parts[usize::from(vote.query_part)].arc,
-            stored_arcs(stored_closed)[usize::from(vote.stored_part)],
-        )
-    };
-    let mut votes: Vec<_> = votes.iter().map(|vote| (arcs(vote), vote.gain)).collect();
-    votes.sort_by(|a, b| (b.1 * b.0.0.length).total_cmp(&(a.1 * a.0.0.length)));
+struct Pairing {
+    ours: Arc,
+    theirs: Arc,
+    gain: f32,
+}
+
+/// The worth of the pairings that lay the query along the outline as `seed` does.
+fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &[Pairing]) -> f32 {
     let around = |shift: f32, closed: bool| {
         if closed {
-            shift - (shift + 8.5) as i32 as f32 + 8.0
+            shift - ((shift + 8.5) as i32 - 8) as f32
         } else {
             shift
         }
     };
-    let score = |&((seed_ours, seed_theirs), _): &((Arc, Arc), f32)| {
-        let pace = seed_theirs.length / seed_ours.length;
-        let (mut cover, mut total) = ([0.0f32; STRETCHES], 0.0);
-        for &((ours, theirs), gain) in &votes {
-            let ahead = around(ours.middle() - seed_ours.middle(), variant.curve.closed);
-            let slip = around(
-                theirs.middle() - seed_theirs.middle() - pace * ahead,
-                stored_closed,
-            ) / pace;
-            let change = theirs.length / (ours.length * pace);
-            if theirs.backwards == seed_theirs.backwards
-                && slip.abs() < tune!("SLIP0", 0.04) + tune!("SLIP1", 0.25) * ahead.abs()
-                && change.max(1.0 / change) < tune!("PACE", 1.35)
-            {
-                total += gain;
-                let [first, end] = [ours.start, ours.start + ours.length]
-                    .map(|at| (at * STRETCHES as f32 + 0.5) as usize);
-                for stretch in first..end {
-                    cover[stretch % STRETCHES] = cover[stretch % STRETCHES].max(gain);
-                }
+    let pace = seed.theirs.length / seed.ours.length;
+    let (mut cover, mut total) = ([0.0f32; STRETCHES], 0.0);
+    for &Pairing { ours, theirs, gain } in pairings {
+        let ahead = around(ours.middle() - seed.ours.middle(), variant.curve.closed);
+        let slip = around(
+            theirs.middle() - seed.theirs.middle() - pace * ahead,
+            stored_closed,
+        ) / pace;
+        let change = theirs.length / (ours.length * pace);
+        if theirs.backwards == seed.theirs.backwards
+            && slip.abs() < tune!("SLIP0", 0.025) + tune!("SLIP1", 0.15) * ahead.abs()
+            && change.max(1.0 / change) < tune!("PACE", 1.27)
+        {
+            total += gain;
+            let [first, end] = [ours.start, ours.start + ours.length]
+                .map(|at| (at * STRETCHES as f32 + 0.5) as usize);
+            for stretch in first..end {
+                let best = &mut cover[stretch % STRETCHES];
+                *best = if gain > *best { gain } else { *best };
             }
         }
-        cover.iter().sum::<f32>() / STRETCHES as f32
-            + tune!("TOTAL", 3) * total / variant.parts.len() as f32
-    };
-    votes
-        .iter()
-        .take(tune!("SEEDS", 3) as usize)
-        .map(score)
-        .fold(0.0, f32::max)
+    }
+    cover.iter().sum::<f32>() / STRETCHES as f32
+        + tune!("TOTAL", 10) * total / variant.parts.len() as f32
 }
