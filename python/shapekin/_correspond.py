@@ -106,7 +106,7 @@ class ChanceModel:
         limits: PoseLimits = PoseLimits(),  # noqa: B008 (immutable)
         mirrored: bool | None = None,
     ) -> Correspondence:
-        """Pair the parts whose poses are within `limits`. `mirrored`, if given, fixes the mirror."""
+        """Pair the parts whose poses are within `limits`. `mirrored` may fix the mirror."""
         check_choice("measure", measure, "chance", "ssd")
         for shape in a, b:
             if (count := len(layout(shape._packed)[1])) > MAX_CONTOURS:

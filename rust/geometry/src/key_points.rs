@@ -2,17 +2,16 @@
 
 use crate::{Point, cross, dot};
 
-pub fn tune(name: &str, default: f64) -> f64 {
-    std::env::var(format!("PARTS_{name}")).map_or(default, |v| v.parse().unwrap())
-}
-#[macro_export]
-macro_rules! t {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f64> =
-            std::sync::LazyLock::new(|| $crate::key_points::tune($name, $default as f64));
-        *V
-    }};
-}
+/// The deviation of the blur on curvature, as a share of the length. With more, small features
+/// merge and a key point drifts as the outline bends; with less, noise outranks round corners.
+const BLUR: f64 = 0.005;
+
+/// How far an extremum must stand out, in radians over one `BLUR`. With less, a circle's rounding
+/// gives key points; with more, gentle bends have none.
+const FAINTEST: f64 = 0.01;
+
+/// The least share of the length between key points. With less, one blunt tip takes several.
+const CLOSEST: f64 = 0.012;
 
 /// Key points of evenly spaced `samples`, as rising shares of their length.
 ///
@@ -24,7 +23,7 @@ pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) ->
     let ends = shares.len();
     for position in extrema(samples, closed) {
         let share = (position / steps).rem_euclid(1.0);
-        let apart = |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= t!("NEAR", 0.012);
+        let apart = |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= CLOSEST;
         if shares.len() < most + ends && shares.iter().all(apart) {
             shares.push(share);
         }
@@ -50,7 +49,7 @@ pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) ->
 /// The positions of the extrema, in samples, the sharpest first.
 fn extrema(samples: &[Point], closed: bool) -> Vec<f64> {
     let count = samples.len();
-    let blur = t!("BLUR", 0.01) * count as f64;
+    let blur = BLUR * count as f64;
     let mut turns: Vec<f64> = (0..count)
         .map(|i| {
             let before = samples[i] - samples[(i + count - 1) % count];
@@ -71,14 +70,15 @@ fn extrema(samples: &[Point], closed: bool) -> Vec<f64> {
         let sign = curvature[i].signum();
         let [before, here, after] =
             [count - 1, 0, 1].map(|step| sign * curvature[(i + step) % count]);
-        let sharpness = (here - sign * background[i]) * blur;
-        if here > before && here >= after && sharpness > t!("FAINT", 0.01) {
+        // Against a wider blur, so that the even curvature of an arc does not count.
+        let sharpness = (here - (sign * background[i]).max(0.0)) * blur;
+        if here > before && here >= after && sharpness > FAINTEST {
             let peak = i as f64 + 0.5 * (after - before) / (2.0 * here - before - after);
             // Rounded, so that equal corners keep their order in every pose.
             found.push(((here * blur * 1e4).round() as i64, peak));
         }
     }
-    found.sort_by_key(|&(sharpness, _)| -sharpness);
+    found.sort_by_key(|&(height, _)| -height);
     found.into_iter().map(|(_, peak)| peak).collect()
 }
 

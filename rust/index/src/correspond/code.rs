@@ -4,8 +4,8 @@
 //! after the straight line between the ends is a sum of sine waves, and the first few are the code.
 
 use num_complex::Complex32;
-use shapekin_geometry::t;
-use std::f32::consts::{PI, SQRT_2};
+use std::array::from_fn;
+use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
 
 /// Points taken from each part (the paper's α).
@@ -21,50 +21,78 @@ pub type Code = [f32; DIMENSIONS];
 pub const RADIUS: f32 = 2040.0;
 
 pub fn mirrored(code: &Code) -> Code {
-    std::array::from_fn(|i| if i < WAVES { code[i] } else { -code[i] })
+    let mut image = *code;
+    image[WAVES..].iter_mut().for_each(|value| *value = -*value);
+    image
+}
+
+/// The code nearest to the mean of at least one.
+pub fn mean<'a>(codes: impl IntoIterator<Item = &'a Code>) -> Code {
+    let (mut sum, mut count) = ([0.0; DIMENSIONS], 0.0);
+    for code in codes {
+        sum.iter_mut()
+            .zip(code)
+            .for_each(|(sum, value)| *sum += value);
+        count += 1.0;
+    }
+    rounded(sum.map(|value| value / count))
 }
 
 /// The code of evenly spaced points.
 pub fn encode(points: &[Complex32; SAMPLES]) -> Code {
-    // Each wave is weighted by its order, which compares slopes: a bent limb changes them little.
-    static BASIS: LazyLock<[[f32; WAVES]; SAMPLES]> = LazyLock::new(|| {
-        let steps = (SAMPLES - 1) as f32;
-        let wave = |i: usize, order: f32| {
-            order.powf(t!("W", 1) as f32) * SQRT_2 / steps * (PI * order * i as f32 / steps).sin()
-        };
-        std::array::from_fn(|i| std::array::from_fn(|k| wave(i, (k + 1) as f32)))
-    });
     let chord = points[SAMPLES - 1] - points[0];
-    let step = chord / (SAMPLES - 1) as f32;
-    let (mut x, mut y) = ([0.0; WAVES], [0.0; WAVES]);
-    for (i, (point, waves)) in points.iter().zip(&*BASIS).enumerate() {
-        let offset = point - points[0] - step * i as f32;
-        for k in 0..WAVES {
-            x[k] += offset.re * waves[k];
-            y[k] += offset.im * waves[k];
-        }
-    }
+    let [odd, even] = waves(points, chord);
+    let power: f32 = odd.iter().chain(&even).map(Complex32::norm_sqr).sum();
     // Dividing by the chord alone would blow up a part whose ends nearly meet.
-    let size = chord.norm_sqr() * t!("NORM", 1) as f32
-        + x.iter().zip(y).map(|(x, y)| x * x + y * y).sum::<f32>();
-    let scale = RADIUS / (size * chord.norm_sqr()).sqrt().max(f32::EPSILON.powi(4));
+    let size = ((chord.norm_sqr() + power) * chord.norm_sqr()).sqrt();
+    let into_frame = chord.conj() * (RADIUS / size.max(1e-15));
     let mut code = [0.0; DIMENSIONS];
-    for k in 0..WAVES {
-        let Complex32 {
-            re: along,
-            im: across,
-        } = Complex32::new(x[k], y[k]) * (chord.conj() * scale);
-        (code[k], code[WAVES + k]) = if k % 2 == 0 {
-            (across, along)
-        } else {
-            (along, across)
-        };
+    for k in 0..WAVES / 2 {
+        let (odd, even) = (odd[k] * into_frame, even[k] * into_frame);
+        [code[2 * k], code[2 * k + 1]] = [odd.im, even.re];
+        [code[WAVES + 2 * k], code[WAVES + 2 * k + 1]] = [odd.re, even.im];
     }
     rounded(code)
 }
 
-/// By adding a number too large to keep a fraction, since `f32::round` is a slow call on plain x86-64.
-pub fn rounded(code: Code) -> Code {
+/// The amplitudes of the odd waves, which are alike from either end, and of the even ones.
+fn waves(points: &[Complex32; SAMPLES], chord: Complex32) -> [[Complex32; WAVES / 2]; 2] {
+    const STEPS: f32 = (SAMPLES - 1) as f32;
+    // Each wave is weighted by its order, which compares slopes: a bent limb changes them little.
+    static BASIS: LazyLock<[[[f32; WAVES / 2]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
+        let wave = |i: usize, order: usize| {
+            let angle = PI * (order * i) as f64 / f64::from(STEPS);
+            (order as f64 * SQRT_2 * angle.sin()) as f32 / STEPS
+        };
+        from_fn(|i| from_fn(|parity| from_fn(|k| wave(i, 2 * k + parity + 1))))
+    });
+    let mut sums = [[0.0; WAVES / 2]; 4];
+    for (i, [odd, even]) in BASIS.iter().enumerate().skip(1) {
+        let line = chord * (i as f32 / STEPS);
+        let (early, late) = (
+            points[i] - points[0] - line,
+            points[SAMPLES - 1 - i] - points[SAMPLES - 1] + line,
+        );
+        let (sum, difference) = (early + late, early - late);
+        for k in 0..WAVES / 2 {
+            sums[0][k] += sum.re * odd[k];
+            sums[1][k] += sum.im * odd[k];
+            sums[2][k] += difference.re * even[k];
+            sums[3][k] += difference.im * even[k];
+        }
+    }
+    let mut waves = [[Complex32::ZERO; WAVES / 2]; 2];
+    for k in 0..WAVES / 2 {
+        waves[0][k] = Complex32::new(sums[0][k], sums[1][k]);
+        waves[1][k] = Complex32::new(sums[2][k], sums[3][k]);
+    }
+    waves
+}
+
+/// By adding a number too large to keep a fraction: `f32::round` is a slow call on plain x86-64.
+fn rounded(mut code: Code) -> Code {
     const WHOLE: f32 = 1.5 / f32::EPSILON;
-    code.map(|value| (value + WHOLE) - WHOLE)
+    code.iter_mut()
+        .for_each(|value| *value = (*value + WHOLE) - WHOLE);
+    code
 }

@@ -2,9 +2,12 @@
 
 use super::parts::Parts;
 use super::stretch::Stretch;
-use shapekin_geometry::t;
 
 const BITS: u32 = u64::BITS;
+
+/// The least share of a contour that is matched on its own. With less, crumbs between two matches
+/// pair at random; with more, a small feature cannot find its partner.
+const SHORTEST: f64 = 0.02;
 
 /// A bit for each 64th of a part, from its start, that no match has touched.
 #[derive(Clone, Copy)]
@@ -63,7 +66,7 @@ impl<'a> Cover<'a> {
     pub fn new(parts: &'a Parts, backwards: bool) -> Self {
         let free = |stretch: &Stretch| Free {
             bits: u64::MAX,
-            shortest: (t!("SLIVER", 0.02) / stretch.share() * f64::from(BITS)) as u32 + 1,
+            shortest: (SHORTEST / stretch.share() * f64::from(BITS)) as u32 + 1,
         };
         Self {
             parts,
@@ -101,24 +104,26 @@ impl<'a> Cover<'a> {
         self.cutoffs[taken.contour] = self.cutoffs[taken.contour].min(cutoff);
         let outline = &self.parts.outlines[taken.contour];
         let taken = taken.in_first_lap();
-        let laps = if outline.standard.contour.is_closed() {
-            -1..2
-        } else {
-            0..1
-        };
-        for part in outline.parts.clone() {
-            if self.free[part].bits == 0 {
+        let (low, high) = (taken.low(), taken.high());
+        let stretches = &self.parts.stretches[outline.parts.clone()];
+        for (free, stretch) in self.free[outline.parts.clone()].iter_mut().zip(stretches) {
+            if free.is_spent() {
                 continue;
             }
-            let whole = self.stretch(part);
-            let scale = f64::from(BITS) / (whole.end - whole.start);
-            for lap in laps.clone() {
-                let [a, b] = [taken.start, taken.end]
-                    .map(|share| (share + f64::from(lap) - whole.start) * scale);
-                // The casts round down, and take negative numbers to zero.
-                self.free[part].bits &=
-                    !bit_range((a.min(b) + TOUCH) as u32, (a.max(b) + 1.0 - TOUCH) as u32);
-            }
+            // A part of a ring may meet the stretch in the lap that it starts in, and in the next.
+            let lap =
+                f64::from(i8::from(stretch.low() >= high) - i8::from(stretch.low() < high - 1.0));
+            let scale = f64::from(BITS) / stretch.share();
+            let bit = |share: f64, rounding: f64| {
+                u32::from(((share + lap - stretch.low()) * scale + rounding) as u8)
+            };
+            let touched = |lap: f64| bit_range(bit(low + lap, TOUCH), bit(high + lap, 1.0 - TOUCH));
+            let touched = touched(0.0) | touched(1.0);
+            free.bits &= !if stretch.is_backwards() == self.backwards {
+                touched
+            } else {
+                touched.reverse_bits()
+            };
         }
     }
 }

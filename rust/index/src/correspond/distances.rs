@@ -7,6 +7,9 @@ use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use shapekin_geometry::vector_level;
 
 const LANES: usize = 16;
+const LANE_NUMBERS: [f32; LANES] = [
+    0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
+];
 
 /// Beyond the distance between any two codes.
 pub const FAR: f32 = 1e9;
@@ -51,17 +54,10 @@ impl Codes {
         }
     }
 
-    pub fn to_vec(&self) -> Vec<Code> {
-        let code = |i: usize| {
-            self.blocks[i / LANES]
-                .values
-                .map(|lanes| lanes[i % LANES] / -2.0)
-        };
-        (0..self.count).map(code).collect()
-    }
-
-    /// Appends the index and distance of each code nearer than `limit`, which is at most `FAR`.
-    pub fn within(&self, code: &Code, limit: f32, found: &mut Vec<(usize, f32)>) {
+    /// Calls `visit` with the index and distance of each code nearer than `limit`, in order.
+    /// It returns the limit for the rest. Limits are at most `FAR`.
+    #[inline(always)]
+    pub fn scan(&self, code: &Code, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
         dispatch!(vector_level(), simd => {
             let own = square(code);
             for (number, block) in self.blocks.iter().enumerate() {
@@ -70,7 +66,9 @@ impl Codes {
                 while near != 0 {
                     let lane = near.trailing_zeros() as usize;
                     near &= near - 1;
-                    found.push((number * LANES + lane, distances[lane]));
+                    if distances[lane] < limit {
+                        limit = visit(number * LANES + lane, distances[lane]);
+                    }
                 }
             }
         })
@@ -80,7 +78,7 @@ impl Codes {
     pub fn nearest(&self, code: &Code) -> (usize, f32) {
         dispatch!(vector_level(), simd => {
             let mut least = f32x16::splat(simd, FAR);
-            let mut indices = f32x16::load_array(simd, std::array::from_fn(|lane| lane as f32));
+            let mut indices = f32x16::load_array_ref(simd, &LANE_NUMBERS);
             let mut best = indices;
             for block in &self.blocks {
                 let distances = distances(simd, block, code, 0.0);
@@ -107,7 +105,7 @@ impl Codes {
         let mut to_columns = vec![far; self.blocks.len()];
         for chunk in rows.chunks(2) {
             let pair = [&chunk[0], &chunk[chunk.len() - 1]];
-            let own = pair.map(square);
+            let own = [square(pair[0]), square(pair[1])];
             let mut least = [far; 2];
             for (block, column) in self.blocks.iter().zip(&mut to_columns) {
                 let squares = f32x16::load_array_ref(simd, &block.squares);
@@ -133,21 +131,23 @@ impl Codes {
                 to_rows.push([plain.reduce_min(), mirrored.reduce_min()]);
             }
         }
-        let column = |i: usize| to_columns[i / LANES].map(|least| least[i % LANES]);
+        let column = |i: usize| {
+            let [plain, mirrored] = &to_columns[i / LANES];
+            [plain[i % LANES], mirrored[i % LANES]]
+        };
         (to_rows, (0..self.count).map(column).collect())
     }
 }
 
 #[inline(always)]
 fn square(code: &Code) -> f32 {
-    let quarter = |i: usize| {
-        code[i..]
-            .iter()
-            .step_by(4)
-            .map(|value| value * value)
-            .sum::<f32>()
-    };
-    (quarter(0) + quarter(2)) + (quarter(1) + quarter(3))
+    let mut sums = [0.0; 4];
+    for quarter in code.as_chunks::<4>().0 {
+        sums.iter_mut()
+            .zip(quarter)
+            .for_each(|(sum, value)| *sum += value * value);
+    }
+    (sums[0] + sums[2]) + (sums[1] + sums[3])
 }
 
 #[inline(always)]

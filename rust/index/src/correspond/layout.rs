@@ -5,36 +5,48 @@ use super::pairing::Pairing;
 use super::parts::{Outline, Parts};
 use shapekin_geometry::{Point, Similarity, magnitude};
 
-/// Contours of the first shape that a pose is tried on. More only cost time.
-const PROBES: usize = 24;
+/// Contours of the first shape that a pose is tried on. Fewer miss the gaps in a grid of holes.
+const PROBES: usize = 256;
 
 /// Parts of the main contour that propose poses, and the partners that each proposes. Fewer
 /// partners miss some turns of a round outline.
 const PROPOSERS: usize = 3;
 const PROPOSALS: usize = 24;
 
+/// The pull of a layout that fits exactly. With less, noise decides which of two round holes is the
+/// partner; with more, a hole goes with whatever is in its place, however unlike.
+const PULL: f64 = 10.0;
+
+/// The misfit that halves the pull, so that pieces which were moved about pair by their shapes.
+const POOR_FIT: f64 = 0.15;
+
+#[derive(Clone, Copy)]
 pub struct Layout {
     pub pose: Similarity,
     /// The mean `displacement` of the contours: 0 if each lands on one of its size.
     pub misfit: f64,
 }
 
-/// Grows slowly with a squared gap, in squared radii of the contour, so that pieces may move far.
+/// From 0 to 1 as a squared gap, in radii of the contour, grows: a piece may move any distance.
 pub fn displacement(squared_gap: f64) -> f64 {
-    (1.0 + squared_gap).ln()
+    squared_gap / (squared_gap + 2.0)
 }
 
 impl Layout {
+    /// The most that a pair is charged, in log chance, for straying from the pose.
+    pub fn pull(&self) -> f64 {
+        PULL / (1.0 + self.misfit / POOR_FIT)
+    }
+
     /// None unless both shapes have several contours.
     pub fn find(pairing: &Pairing, reflected: bool) -> Option<Self> {
         let (a, b) = (pairing.a.parts, pairing.b.parts);
         if a.outlines.len() == 1 || b.outlines.len() == 1 {
             return None;
         }
-        let mut by_size: Vec<&Outline> = a.outlines.iter().collect();
-        by_size.sort_by(|x, y| y.radius().total_cmp(&x.radius()));
-        let probes: Vec<&Outline> = by_size
-            .into_iter()
+        let probes: Vec<&Outline> = a
+            .outlines
+            .iter()
             .step_by(a.outlines.len().div_ceil(PROBES))
             .collect();
         let centres = [
@@ -64,10 +76,13 @@ fn proposals(pairing: &Pairing, reflected: bool) -> Vec<Similarity> {
     let bound = |p: usize| pairing.a.bounds[p][usize::from(reflected)];
     let mut proposers: Vec<usize> = pairing.a.parts.outlines[0].parts.clone().collect();
     proposers.sort_by(|&x, &y| bound(x).total_cmp(&bound(y)));
-    let (mut found, mut poses) = (Vec::new(), Vec::new());
+    let mut poses = Vec::new();
     for p in proposers.into_iter().take(PROPOSERS) {
-        pairing.partners(p, reflected, bound(p) / 2.0, &mut found);
-        found.retain(|&(q, _)| pairing.allows(p, q, reflected));
+        let (mut found, reach) = (Vec::new(), pairing.reach(p, bound(p) / 2.0));
+        pairing.scan(p, reflected, reach, |q, distance| {
+            found.extend(pairing.allows(p, q, reflected).then_some((q, distance)));
+            reach
+        });
         found.sort_by(|x, y| x.1.total_cmp(&y.1));
         poses.extend(
             found

@@ -1,65 +1,121 @@
 //! What the selection leaves unmatched: slivers join their neighbours, and the rest are null matches.
 
+use super::code::RADIUS;
+use super::parts::{LONGEST_GAP, Parts};
 use super::stretch::Stretch;
-use shapekin_geometry::t;
 
-/// Widens the `matched` stretches of one shape over the slivers between them, and returns the
-/// stretches that are still unmatched.
-pub fn close_slivers(
-    mut matched: Vec<&mut Stretch>,
-    contours: usize,
-    closed: bool,
-) -> Vec<Stretch> {
-    let sliver = t!("CLOSE", 0.04);
-    for stretch in &mut matched {
-        **stretch = stretch.in_first_lap();
+/// The longest leftover, as a share of the contour, that only shows where a pair at this squared
+/// distance was cut: a loose pair places its ends loosely. Longer slivers swallow real extra
+/// features, and shorter ones leave null matches at the seams.
+fn sliver(distance: f32) -> f64 {
+    const BESIDE_AN_EXACT_PAIR: f64 = 0.03;
+    const PER_DISTANCE: f64 = 0.3;
+    (BESIDE_AN_EXACT_PAIR + PER_DISTANCE * f64::from(distance.sqrt() / RADIUS)).min(LONGEST_GAP)
+}
+
+/// Carries the outermost pairs of an open curve on to its ends. The partner of a broken end is
+/// seldom a key point, so the pair stops short by up to the gap between two.
+///
+/// Each pair is a stretch of `curve` and one of `other`.
+pub fn reach_ends(mut pairs: Vec<[&mut Stretch; 2]>, curve: &Parts, other: &Parts) {
+    if curve.is_closed() {
+        return;
     }
-    matched.sort_by(|x, y| x.contour.cmp(&y.contour).then(x.low().total_cmp(&y.low())));
-    let mut rest = matched.as_mut_slice();
-    let mut unmatched = Vec::new();
-    for contour in 0..contours {
-        let here: &mut [&mut Stretch];
-        (here, rest) =
-            rest.split_at_mut(rest.partition_point(|stretch| stretch.contour == contour));
-        let count: usize = here.len();
-        if count == 0 {
-            unmatched.push(Stretch {
-                contour,
-                start: 0.0,
-                end: 1.0,
-            });
-            continue;
-        }
-        // Gap i ends where stretch i begins. A ring's first gap starts in the lap before.
-        for i in 0..count + usize::from(!closed) {
-            let before = if closed {
-                Some((i + count - 1) % count)
+    for (i, at_start) in (0..pairs.len()).flat_map(|i| [(i, true), (i, false)]) {
+        let outward = |stretch: Stretch| {
+            if at_start {
+                stretch.reversed()
             } else {
-                i.checked_sub(1)
-            };
-            let lap = f64::from(closed && i == 0);
-            let start = before.map_or(0.0, |before| here[before].high() - lap);
-            let end = here.get(i).map_or(1.0, |after| after.low());
-            if end - start >= sliver {
-                unmatched.push(Stretch {
-                    contour,
-                    start,
-                    end,
-                });
-                continue;
+                stretch
             }
-            let meeting = match (before, i < count) {
-                (None, _) => start,
-                (_, false) => end,
-                _ => (start + end) / 2.0,
-            };
-            if let Some(before) = before {
-                *here[before].ends_mut()[1] = meeting + lap;
-            }
-            if let Some(after) = here.get_mut(i) {
-                *after.ends_mut()[0] = meeting;
-            }
+        };
+        let (own, partner) = (outward(*pairs[i][0]), outward(*pairs[i][1]));
+        let rest = Stretch {
+            start: own.end,
+            end: f64::from(!own.is_backwards()),
+            ..own
+        };
+        let beyond = Stretch {
+            start: partner.end,
+            end: partner.at(1.0 + rest.share() / own.share()),
+            ..partner
+        };
+        let fits = other.is_closed() || (beyond.low() >= 0.0 && beyond.high() <= 1.0);
+        if fits
+            && rest.share() < own.share()
+            && beyond.share() < LONGEST_GAP
+            && !pairs
+                .iter()
+                .any(|pair| pair[0].overlaps(&rest) || pair[1].overlaps(&beyond))
+        {
+            *pairs[i][0] = outward(Stretch {
+                end: rest.end,
+                ..own
+            });
+            *pairs[i][1] = outward(Stretch {
+                end: beyond.end,
+                ..partner
+            });
         }
+    }
+}
+
+/// Widens the `matched` stretches of one shape, each with its pair's squared distance, over the
+/// slivers between them. Returns the stretches that are still unmatched.
+pub fn close_slivers<'a>(
+    matched: impl Iterator<Item = (&'a mut Stretch, f32)>,
+    parts: &Parts,
+) -> Vec<Stretch> {
+    let mut by_contour: Vec<Vec<_>> = parts.outlines.iter().map(|_| Vec::new()).collect();
+    for (stretch, distance) in matched {
+        *stretch = stretch.in_first_lap();
+        by_contour[stretch.contour].push((stretch, sliver(distance)));
+    }
+    let mut unmatched = Vec::new();
+    for (contour, matched) in by_contour.into_iter().enumerate() {
+        let gaps = close_on_contour(matched, parts.is_closed());
+        unmatched.extend(gaps.into_iter().map(|(start, end)| Stretch {
+            contour,
+            start,
+            end,
+        }));
     }
     unmatched
+}
+
+fn close_on_contour(mut matched: Vec<(&mut Stretch, f64)>, closed: bool) -> Vec<(f64, f64)> {
+    let count = matched.len();
+    if count == 0 {
+        return vec![(0.0, 1.0)];
+    }
+    matched.sort_by(|x, y| x.0.low().total_cmp(&y.0.low()));
+    let mut gaps = Vec::new();
+    // Gap i ends where stretch i begins. A ring's first gap starts in the lap before.
+    for i in 0..count + usize::from(!closed) {
+        let before = (closed || i > 0).then(|| (i + count - 1) % count);
+        let after = (i < count).then_some(i);
+        let lap = f64::from(closed && i == 0);
+        let start = before.map_or(0.0, |before| matched[before].0.high() - lap);
+        let end = after.map_or(1.0, |after| matched[after].0.low());
+        if before
+            .iter()
+            .chain(&after)
+            .all(|&beside| end - start >= matched[beside].1)
+        {
+            gaps.push((start, end));
+            continue;
+        }
+        let meeting = match (before, after) {
+            (None, _) => start,
+            (_, None) => end,
+            _ => (start + end) / 2.0,
+        };
+        if let Some(before) = before {
+            *matched[before].0.ends_mut()[1] = meeting + lap;
+        }
+        if let Some(after) = after {
+            *matched[after].0.ends_mut()[0] = meeting;
+        }
+    }
+    gaps
 }

@@ -2,10 +2,10 @@
 //! Correspondence Using Chance Probability Functions". docs/part-correspondence.md is the guide.
 
 mod code;
-mod codebook;
 mod cover;
 mod cpf;
 mod distances;
+mod k_means;
 mod layout;
 mod leftovers;
 mod outlines;
@@ -14,6 +14,7 @@ mod parts;
 mod reference;
 mod select;
 mod stretch;
+mod table;
 mod transfer;
 
 pub use code::Code;
@@ -25,17 +26,17 @@ pub use stretch::Stretch;
 pub use transfer::Transfer;
 
 use layout::Layout;
-use leftovers::close_slivers;
+use leftovers::{close_slivers, reach_ends};
 use pairing::Pairing;
 use select::select;
 use shapekin_geometry::PoseLimits;
 
 /// The parts' support for a mirror image counts this many times the misfit of its layout. With
 /// less, pieces that were moved about choose the mirror; with more, noise on a symmetric outline does.
-const SUPPORT_WEIGHT: f64 = 4.0;
+const SUPPORT_WEIGHT: f64 = 2.0;
 
 /// By this much a mirror image must win, so that rounding does not mirror a symmetric shape.
-const MIRROR_MARGIN: f64 = 0.02;
+const MIRROR_MARGIN: f64 = 0.005;
 
 /// Stretches of the two shapes that correspond, start to start. One is None in a null match.
 #[derive(Clone, Copy, Debug)]
@@ -64,11 +65,11 @@ pub fn correspond(
     let pairing = Pairing::new(reference, a, b, measure, limits);
     let image = |reflected: bool| {
         let layout = Layout::find(&pairing, reflected);
-        let misfit = layout.as_ref().map_or(0.0, |layout| layout.misfit);
+        let misfit = layout.map_or(0.0, |layout| layout.misfit);
         let merit = SUPPORT_WEIGHT * pairing.support(reflected) - misfit;
-        (merit, reflected, layout.map(|layout| layout.pose))
+        (merit, reflected, layout)
     };
-    let (_, reflected, pose) = (limits.reflections())
+    let (_, reflected, layout) = (limits.reflections())
         .filter(|&image| reflected.is_none_or(|fixed| fixed == image))
         .map(image)
         .reduce(|plain, mirrored| {
@@ -80,17 +81,19 @@ pub fn correspond(
         })
         .expect("one image is always allowed");
 
-    let mut matches = select(&pairing, reflected, pose);
-    let only_a = close_slivers(
-        matches.iter_mut().map(|m| &mut m.a).collect(),
-        a.outlines.len(),
-        a.is_closed(),
+    let mut matches = select(&pairing, reflected, layout);
+    reach_ends(
+        matches.iter_mut().map(|m| [&mut m.a, &mut m.b]).collect(),
+        a,
+        b,
     );
-    let only_b = close_slivers(
-        matches.iter_mut().map(|m| &mut m.b).collect(),
-        b.outlines.len(),
-        b.is_closed(),
+    reach_ends(
+        matches.iter_mut().map(|m| [&mut m.b, &mut m.a]).collect(),
+        b,
+        a,
     );
+    let only_a = close_slivers(matches.iter_mut().map(|m| (&mut m.a, m.distance)), a);
+    let only_b = close_slivers(matches.iter_mut().map(|m| (&mut m.b, m.distance)), b);
     let pair = |a, b, log_chance: f32| PartPair {
         a,
         b,

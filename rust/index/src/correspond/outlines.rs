@@ -1,19 +1,22 @@
 //! The contours of a shape, standardised, and which of them are holes.
 
-use shapekin_geometry::{Contour, Point, Shape, Standard, cross};
+use shapekin_geometry::{Contour, Point, Shape, Standard, cross, magnitude};
 
 /// The contours that stretches refer to. Those around a symmetric one settle where it starts.
 pub fn standardise(shape: &Shape) -> Vec<Standard> {
     let (main, others) = (shape.main(), &shape.contours[1..]);
-    let centres: Vec<Point> = others
-        .iter()
-        .map(|contour| contour.centre_and_radius().0)
-        .collect();
+    let measures: Vec<(Point, f64)> = others.iter().map(Contour::centre_and_radius).collect();
+    let centres: Vec<Point> = measures.iter().map(|&(centre, _)| centre).collect();
     let main = Standard::with_landmarks(main, &centres);
-    let landmark = [main.restore.apply(main.contour.points()[0])];
+    let start = main.restore.apply(main.contour.points()[0]);
     let others = others
         .iter()
-        .map(|contour| Standard::with_landmarks(contour, &landmark));
+        .zip(&measures)
+        .map(|(contour, &(centre, radius))| {
+            // From afar, all the starts of a small round hole would look alike.
+            let toward_start = (start - centre) * (radius / magnitude(start - centre).max(radius));
+            Standard::with_landmarks(contour, &[centre + toward_start])
+        });
     std::iter::once(main).chain(others).collect()
 }
 

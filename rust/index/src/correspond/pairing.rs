@@ -1,11 +1,11 @@
 //! The parts of two shapes side by side: how well any two match, and which mirror image fits.
 
 use super::code::{RADIUS, mirrored};
-use super::cpf::{Cpf, grain};
+use super::cpf::{Cpf, GRAIN};
 use super::distances::{Codes, FAR, Nearest};
 use super::parts::Parts;
 use super::reference::Reference;
-use shapekin_geometry::{Point, PoseLimits, Similarity, t};
+use shapekin_geometry::{Point, PoseLimits, Similarity};
 
 /// What ranks the pairs. Either gives a score that is a logarithm, never positive, and lower for a
 /// better pair.
@@ -23,7 +23,7 @@ impl Measure {
     fn score(self, cpf: &Cpf, distance: f32) -> f32 {
         match self {
             Self::Chance => cpf.log_chance(distance),
-            Self::Ssd => ((distance + grain()) / GREATEST_DISTANCE).ln().min(0.0),
+            Self::Ssd => ((distance + GRAIN) / GREATEST_DISTANCE).ln().min(0.0),
         }
     }
 
@@ -31,7 +31,7 @@ impl Measure {
     fn reach(self, cpf: &Cpf, score: f32) -> f32 {
         let distance = match self {
             Self::Chance => cpf.distance(score),
-            Self::Ssd => GREATEST_DISTANCE * score.exp() - grain(),
+            Self::Ssd => GREATEST_DISTANCE * score.exp() - GRAIN,
         };
         (1.001 * distance + 1.0).min(FAR)
     }
@@ -64,10 +64,7 @@ impl<'a> Side<'a> {
         let votes = self.bounds.iter().zip(&self.parts.stretches);
         votes
             .map(|(bounds, stretch)| {
-                f64::from(bounds[usize::from(reflected)])
-                    .abs()
-                    .powf(t!("MP", 2))
-                    / stretch.share().powf(t!("MG", 1))
+                f64::from(bounds[usize::from(reflected)]).powi(2) / stretch.share()
             })
             .sum()
     }
@@ -111,18 +108,17 @@ impl<'a> Pairing<'a> {
 
     /// Leaves out the pairs that the pose limits forbid, lest they choose the mirror.
     fn tighten_bounds(&mut self) {
-        let mut found = Vec::new();
         for reflected in self.limits.reflections() {
             let image = usize::from(reflected);
             let mut to_b = vec![FAR; self.b.bounds.len()];
             for p in 0..self.a.bounds.len() {
                 let mut to_p = FAR;
-                self.partners(p, reflected, 0.0, &mut found);
-                for &(q, distance) in &found {
+                self.scan(p, reflected, FAR, |q, distance| {
                     if distance < to_p.max(to_b[q]) && self.allows(p, q, reflected) {
                         (to_p, to_b[q]) = (to_p.min(distance), to_b[q].min(distance));
                     }
-                }
+                    FAR
+                });
                 self.a.bounds[p][image] = self.measure.score(&self.a.cpfs[p], to_p);
             }
             for (q, distance) in to_b.into_iter().enumerate() {
@@ -142,14 +138,19 @@ impl<'a> Pairing<'a> {
         self.measure.reach(&self.a.cpfs[p], score)
     }
 
-    /// Fills `found` with every part of `b`, and its distance, that may score under `score` with `p`.
-    pub fn partners(&self, p: usize, reflected: bool, score: f32, found: &mut Vec<(usize, f32)>) {
+    /// As `Codes::scan`, from `p` to the parts of `b`.
+    pub fn scan(
+        &self,
+        p: usize,
+        reflected: bool,
+        limit: f32,
+        visit: impl FnMut(usize, f32) -> f32,
+    ) {
         let code = &self.a.parts.codes[p];
-        found.clear();
-        self.columns.within(
+        self.columns.scan(
             &if reflected { mirrored(code) } else { *code },
-            self.reach(p, score),
-            found,
+            limit,
+            visit,
         );
     }
 

@@ -5,17 +5,28 @@ use super::outlines::{holes, standardise};
 use super::stretch::Stretch;
 use num_complex::Complex32;
 use shapekin_geometry::key_points::key_points;
-use shapekin_geometry::{Point, Shape, Standard, t};
+use shapekin_geometry::{Point, Shape, Standard};
 use std::ops::Range;
 
 /// Even steps along each contour. Fewer blur the short parts; more only cost time.
 const STEPS: usize = 256;
+
+/// Curvature extrema on one contour. Fewer miss limbs; time grows as the fourth power of more.
+const MOST_EXTREMA: f64 = 17.0;
+
+/// The longest share of a contour without a key point. With more, a smooth outline has too few
+/// parts to choose from; with less, time goes on parts that say nothing new.
+pub const LONGEST_GAP: f64 = 0.1;
 
 /// About the most parts that the contours of one shape share out by length. Time grows as its square.
 const BUDGET: f64 = 1500.0;
 
 /// The key points that even the least of many contours gets: a rectangle needs its corners.
 const FEWEST_KEY_POINTS: f64 = 4.0;
+
+/// How much wider than even the gaps between a small contour's key points may be before they are
+/// filled. With less, its parts double; with more, a round hole has only three key points.
+const SPARSE: f64 = 1.3;
 
 pub struct Outline {
     pub standard: Standard,
@@ -70,14 +81,18 @@ impl Parts {
         let keys = key_points(
             &samples,
             closed,
-            allowed.min(t!("MOST", 20)) as usize,
-            allowed.recip().max(t!("LONG", 0.1)),
+            allowed.min(MOST_EXTREMA) as usize,
+            (SPARSE / allowed).max(LONGEST_GAP),
         );
         let places: Vec<Point> = keys
             .iter()
             .map(|&key| standard.restore.apply(standard.contour.at(key)))
             .collect();
-        let sampler = Sampler::new(&samples, closed);
+        let count = keys.len() * (keys.len() - 1);
+        self.codes.reserve(count);
+        self.stretches.reserve(count);
+        self.ends.reserve(count);
+        let sampler = Sampler::new(&samples);
         for (i, &start) in keys.iter().enumerate() {
             for (j, &end) in keys.iter().enumerate().filter(|&(j, _)| j != i) {
                 let mut stretch = Stretch {
@@ -103,29 +118,29 @@ impl Parts {
 }
 
 /// Each even point of a contour, and the step to the next.
-struct Sampler([(Complex32, Complex32); STEPS], bool);
+struct Sampler([[Complex32; 2]; STEPS]);
 
 impl Sampler {
-    fn new(samples: &[Point], closed: bool) -> Self {
+    fn new(samples: &[Point]) -> Self {
         let narrow = |z: Point| Complex32::new(z.re as f32, z.im as f32);
-        let edge = |i: usize| {
-            (
-                narrow(samples[i]),
-                narrow(samples[(i + 1) % samples.len()] - samples[i]),
-            )
-        };
-        Self(std::array::from_fn(edge), closed)
+        let next = |i: usize| samples.get(i + 1).unwrap_or(&samples[0]);
+        Self(std::array::from_fn(|i| {
+            [narrow(samples[i]), narrow(next(i) - samples[i])]
+        }))
     }
 
     fn points(&self, stretch: &Stretch) -> [Complex32; SAMPLES] {
-        let start = (stretch.start * STEPS as f64) as f32;
-        let step = ((stretch.end - stretch.start) * STEPS as f64) as f32 / (SAMPLES - 1) as f32;
-        let last = if self.1 { i32::MAX } else { STEPS as i32 - 1 };
-        std::array::from_fn(|sample| {
-            let position = start + step * sample as f32;
-            let edge = (position as i32).min(last);
-            let (from, across) = self.0[edge as usize % STEPS];
-            from + across * (position - edge as f32)
-        })
+        // Fixed point, in steps. A lap is a hair short, so that an open curve's end does not wrap.
+        const ONE: i64 = 1 << 24;
+        const LAP: f64 = (STEPS as i64 * ONE - 1) as f64;
+        let mut position = (stretch.start * LAP) as i64;
+        let step = ((stretch.end - stretch.start) * LAP / (SAMPLES - 1) as f64) as i64;
+        let mut points = [Complex32::ZERO; SAMPLES];
+        for point in &mut points {
+            let [from, across] = self.0[(position as u64 / ONE as u64) as usize % STEPS];
+            *point = from + across * ((position & (ONE - 1)) as f32 / ONE as f32);
+            position += step;
+        }
+        points
     }
 }

@@ -1,92 +1,104 @@
 //! The chance model: the CPFs of a reference set, computed ahead for each cell of part space.
 
-use super::code::{Code, WAVES, mirrored};
-use super::codebook::Codebook;
-use super::cpf::{Cpf, KNOTS, Radii, Ranks};
+use super::code::{Code, WAVES, mean, mirrored};
+use super::cpf::Cpf;
 use super::distances::Codes;
+use super::k_means::k_means;
+use super::table::{Ranks, Table};
 use rayon::prelude::*;
-use shapekin_geometry::t;
+
+/// Groups, and cells in each. More take longer to compute and to search, for slightly truer chances.
+const BRANCHES: usize = 32;
 
 pub struct Reference {
     ranks: Ranks,
-    codebook: Codebook,
-    /// The exact table at the centre of each cell.
-    tables: Vec<Radii>,
+    /// The mean of each group's cells.
+    centres: Codes,
+    groups: Vec<Group>,
+}
+
+struct Group {
+    centres: Codes,
+    cells: Vec<Table>,
 }
 
 impl Reference {
     /// The reference set is `parts` and their mirror images. None if they are too few for a table.
     pub fn new(parts: &[Code]) -> Option<Self> {
         let ranks = Ranks::new(2 * parts.len())?;
-        let parts: Vec<Code> = parts.iter().map(upright).collect();
-        let codebook = Codebook::train(&parts, t!("G", 32) as usize, t!("C", 32) as usize);
-        let centres: Vec<Code> = codebook.groups().flat_map(|(_, cells)| cells).collect();
-        let parts = Codes::new(&parts);
-        let tables = centres
-            .par_iter()
-            .map(|centre| ranks.compress(centre, &parts))
+        let mut parts: Vec<Code> = parts.iter().map(upright).collect();
+        let groups = k_means(&parts, BRANCHES);
+        parts.extend(parts.iter().map(mirrored).collect::<Vec<_>>());
+        let codes = Codes::new(&parts);
+        let tables = |members: &Vec<Code>| {
+            let cells = k_means(members, BRANCHES);
+            cells
+                .iter()
+                .map(|cell| Table::new(mean(cell), &parts, &codes, &ranks))
+                .collect()
+        };
+        let groups = groups.par_iter().map(tables).collect();
+        Some(Self::from_tables(ranks, groups))
+    }
+
+    fn from_tables(ranks: Ranks, groups: Vec<Vec<Table>>) -> Self {
+        let centres: Vec<Code> = groups
+            .iter()
+            .map(|cells| mean(cells.iter().map(|cell| &cell.centre)))
             .collect();
-        Some(Self {
+        let group = |cells: Vec<Table>| {
+            let centres: Vec<Code> = cells.iter().map(|cell| cell.centre).collect();
+            Group {
+                centres: Codes::new(&centres),
+                cells,
+            }
+        };
+        Self {
             ranks,
-            codebook,
-            tables,
-        })
+            centres: Codes::new(&centres),
+            groups: groups.into_iter().map(group).collect(),
+        }
     }
 
     pub fn cpf(&self, code: &Code) -> Cpf<'_> {
-        let (cell, offset) = self.codebook.cell(&upright(code));
+        let code = upright(code);
+        let group = &self.groups[self.centres.nearest(&code).0];
+        let (cell, offset) = group.centres.nearest(&code);
         Cpf::new(
-            self.tables[cell].map(|radius| radius + t!("ALPHA", 1) as f32 * offset),
-            &self.ranks,
+            group.cells[cell].radii(&code, offset, &self.ranks),
+            &self.ranks.log_chances,
         )
     }
 
-    /// Little-endian f32: the size of the reference set; then for each group its number of cells,
-    /// its centre, their centres and their tables.
+    /// Little-endian: the u32 size of the reference set; then for each group, its u32 number of
+    /// cells and their tables.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut words = vec![self.ranks.count() as f32];
-        let mut tables = self.tables.iter();
-        for (centre, cells) in self.codebook.groups() {
-            words.push(cells.len() as f32);
-            words.extend(centre.iter().chain(cells.as_flattened()));
-            words.extend(tables.by_ref().take(cells.len()).flatten());
+        let mut bytes = (self.ranks.count() as u32).to_le_bytes().to_vec();
+        for Group { cells, .. } in &self.groups {
+            bytes.extend((cells.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(bytemuck::cast_slice(cells));
         }
-        bytemuck::pod_collect_to_vec(&words)
+        bytes
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
-        let words: Vec<f32> = bytemuck::pod_collect_to_vec(bytes);
-        let (&count, mut rest) = words.split_first()?;
-        let (mut groups, mut tables) = (Vec::new(), Vec::new());
-        while let Some(&cells) = rest.split_off_first() {
-            let (&centre, centres) =
-                take(&mut rest, 1 + usize::from(cells as u16))?.split_first()?;
-            tables.extend(take::<KNOTS>(&mut rest, centres.len())?);
-            groups.push((centre, centres.to_vec()));
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        let count = |bytes: &mut &[u8]| {
+            let count = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
+            (count > 0).then_some(count as usize)
+        };
+        let (ranks, mut groups) = (Ranks::new(count(&mut bytes)?)?, Vec::new());
+        while groups.is_empty() || !bytes.is_empty() {
+            let size = count(&mut bytes)?.checked_mul(size_of::<Table>())?;
+            groups.push(bytemuck::pod_collect_to_vec(bytes.split_off(..size)?));
         }
-        let ranks = Ranks::new(count as usize).filter(|_| !tables.is_empty())?;
-        Some(Self {
-            ranks,
-            codebook: Codebook::new(groups),
-            tables,
-        })
+        Some(Self::from_tables(ranks, groups))
     }
-}
-
-fn take<'a, const N: usize>(words: &mut &'a [f32], rows: usize) -> Option<&'a [[f32; N]]> {
-    Some(words.split_off(..rows * N)?.as_chunks().0)
 }
 
 /// The same one of a part and its mirror image. They have one CPF, so half the cells will do.
 fn upright(code: &Code) -> Code {
-    // The second wave across the chord, which tells an S from a Z, is the largest to change sign.
-    let mut signs = code[WAVES + 1..].iter().chain(&code[WAVES..=WAVES]);
-    if signs
-        .find(|&&value| value != 0.0)
-        .is_some_and(|&value| value < 0.0)
-    {
-        mirrored(code)
-    } else {
-        *code
+    match code[WAVES..].iter().find(|&&value| value != 0.0) {
+        Some(&value) if value < 0.0 => mirrored(code),
+        _ => *code,
     }
 }

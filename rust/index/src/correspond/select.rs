@@ -5,12 +5,19 @@
 //! none of its pairs can beat, and looks for its best partner only when it reaches the front.
 
 use super::cover::Cover;
-use super::layout::displacement;
+use super::layout::{Layout, displacement};
 use super::pairing::{Measure, Pairing};
 use super::stretch::Stretch;
-use shapekin_geometry::{Similarity, t};
+use shapekin_geometry::Similarity;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+
+/// A pair is void unless its log chance is this share of the best on its contour. With less, an
+/// extra limb finds a partner; with more, the most bent stretch of a true match loses its own.
+const NULL_BELOW: f32 = 0.5;
+
+/// A charge that only settles ties, such as those between the sides of a regular polygon.
+const TIE_BREAK: f64 = 0.02;
 
 /// Two stretches whose points correspond, start to start.
 #[derive(Clone, Copy, Debug)]
@@ -19,7 +26,8 @@ pub struct Match {
     pub b: Stretch,
     /// Of the whole parts that the stretches were cut from.
     pub log_chance: f32,
-    pub score: f32,
+    pub distance: f32,
+    score: f32,
 }
 
 #[derive(Clone, Copy)]
@@ -36,15 +44,15 @@ struct Selection<'a> {
     reflected: bool,
     /// That of the layout, or else of the first match.
     pose: Option<Similarity>,
+    /// The charge for lying as far from the pose as can be.
     pull: f64,
     a: Cover<'a>,
     b: Cover<'a>,
     matches: Vec<Match>,
-    found: Vec<(usize, f32)>,
 }
 
 /// The matches, best first.
-pub fn select(pairing: &Pairing, reflected: bool, pose: Option<Similarity>) -> Vec<Match> {
+pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec<Match> {
     let (a, b) = (
         Cover::new(pairing.a.parts, reflected),
         Cover::new(pairing.b.parts, false),
@@ -52,12 +60,11 @@ pub fn select(pairing: &Pairing, reflected: bool, pose: Option<Similarity>) -> V
     let mut selection = Selection {
         pairing,
         reflected,
-        pose,
-        pull: if pose.is_some() { t!("PULL", 2) } else { 0.01 },
+        pose: layout.map(|layout| layout.pose),
+        pull: layout.map_or(TIE_BREAK, |layout| layout.pull()),
         a,
         b,
         matches: vec![],
-        found: vec![],
     };
     let entry = |cost: f32, p: usize| Reverse(((cost * 1e4) as i32, p as u32));
     let bound = |p: usize| pairing.a.bounds[p][usize::from(reflected)];
@@ -99,40 +106,41 @@ impl Selection<'_> {
             && !self.a.free[p].and(self.b.free[partner.q]).is_spent()
     }
 
-    fn best_partner(&mut self, p: usize) -> Option<Partner> {
+    fn best_partner(&self, p: usize) -> Option<Partner> {
         let (pairing, reflected) = (self.pairing, self.reflected);
         let bound = pairing.a.bounds[p][usize::from(reflected)];
-        pairing.partners(p, reflected, self.a.cutoff(p), &mut self.found);
         let mut best: Option<Partner> = None;
-        // A partner beyond either of these costs more than the best one so far.
-        let (mut reach, mut widest_gap) = (f32::MAX, f64::MAX);
-        let pull = self.pull;
-        for &(q, distance) in &self.found {
-            if distance > reach || self.a.free[p].and(self.b.free[q]).is_spent() {
-                continue;
+        let mut reach = pairing.reach(p, self.a.cutoff(p));
+        pairing.scan(p, reflected, reach, |q, distance| {
+            if self.a.free[p].and(self.b.free[q]).is_spent() {
+                return reach;
             }
-            let gap = self.squared_gap(p, q);
-            if gap > widest_gap {
-                continue;
+            let (charge, least) = (self.charge(p, q), best.map_or(f32::MAX, |best| best.cost));
+            if bound + charge >= least {
+                return reach;
             }
             let score = pairing.score(pairing.measure, p, q, distance);
-            let cost = score + (pull * displacement(gap)) as f32;
             let partner = Partner {
                 q,
                 distance,
                 score,
-                cost,
+                cost: score + charge,
             };
-            if best.is_none_or(|best| cost < best.cost)
-                && self.is_open(p, &partner)
-                && pairing.allows(p, q, reflected)
+            if partner.cost < least && self.is_open(p, &partner) && pairing.allows(p, q, reflected)
             {
                 best = Some(partner);
-                reach = pairing.reach(p, cost);
-                widest_gap = (f64::from(cost - bound) / pull).exp() - 1.0;
+                reach = reach.min(pairing.reach(p, partner.cost));
             }
-        }
+            reach
+        });
         best
+    }
+
+    /// For parts that are short, or far from where the pose expects them.
+    fn charge(&self, p: usize, q: usize) -> f32 {
+        let shares =
+            self.pairing.a.parts.stretches[p].share() + self.pairing.b.parts.stretches[q].share();
+        (TIE_BREAK * (2.0 - shares) + self.pull * displacement(self.squared_gap(p, q))) as f32
     }
 
     /// From where the pose puts the ends of `p` to those of `q`, in radii of its contour.
@@ -156,10 +164,9 @@ impl Selection<'_> {
         self.pose = self.pose.or(self.pairing.pose(p, q, self.reflected));
         let log_chance = self.pairing.score(Measure::Chance, p, q, distance);
         // A plain distance says nothing about significance, so it voids no match.
-        let cutoff = if self.pairing.measure == Measure::Chance {
-            (score * t!("NULL", 0.3) as f32).max(-t!("CAP", 100) as f32)
-        } else {
-            0.0
+        let cutoff = match self.pairing.measure {
+            Measure::Chance => NULL_BELOW * score,
+            Measure::Ssd => 0.0,
         };
         for portion in self.a.free[p].and(self.b.free[q]).portions() {
             let (a, b) = (self.a.portion(p, portion), self.b.portion(q, portion));
@@ -169,6 +176,7 @@ impl Selection<'_> {
                 a,
                 b,
                 log_chance,
+                distance,
                 score,
             });
         }

@@ -62,6 +62,13 @@ impl Stretch {
         }
     }
 
+    /// Whether they share more than an end.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        let starts_in =
+            |x: &Self, y: &Self| (x.low() - y.low() + ROUNDING).rem_euclid(1.0) < y.share();
+        self.contour == other.contour && (starts_in(self, other) || starts_in(other, self))
+    }
+
     /// Its two ends and the vertices between them, from start to end.
     pub fn points(&self, contour: &Contour) -> Vec<Point> {
         let (vertices, stretch) = (contour.points(), self.in_first_lap());

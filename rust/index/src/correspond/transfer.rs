@@ -7,6 +7,13 @@ use shapekin_geometry::{Contour, Point, Shape, magnitude};
 use shapekin_matcher::transfer::{Matching, Run};
 use std::collections::BTreeMap;
 
+/// The share of a contour by which the warp may move a partner. With less, the slack inside a long
+/// pair stays uncorrected; with more, a point may land on a part that its own was not paired with.
+const FARTHEST_SHIFT: f64 = 0.08;
+
+/// Points around a contour at which the warp is read: as many as it has columns.
+const STEPS: f64 = 256.0;
+
 pub struct Transfer {
     a: Vec<Contour>,
     b: Vec<Contour>,
@@ -36,7 +43,7 @@ impl Transfer {
                 reversed,
                 reflected,
             };
-            matchings[from].push((to, coarse.refined(&a[from], &b[to])));
+            matchings[from].push((to, refined(&coarse, &a[from], &b[to])));
         }
         Self { a, b, matchings }
     }
@@ -62,6 +69,45 @@ impl Transfer {
             }
         }
         partners
+    }
+}
+
+/// The dense warp wherever it agrees with the parts, and elsewhere the parts themselves, so that
+/// `transfer` never contradicts them.
+fn refined(coarse: &Matching, a: &Contour, b: &Contour) -> Matching {
+    let dense = coarse.refined(a, b);
+    let moved = |(on_a, on_b): (f64, f64)| {
+        let shift = dense
+            .partner(on_a, a.is_closed())
+            .map_or(0.0, |partner| partner - on_b);
+        let shift = if b.is_closed() {
+            shift - shift.round()
+        } else {
+            shift
+        };
+        (
+            on_a,
+            if shift.abs() <= FARTHEST_SHIFT {
+                on_b + shift
+            } else {
+                on_b
+            },
+        )
+    };
+    let refine = |run: &Run| {
+        let steps = run.windows(2).flat_map(|ends| {
+            let (from, to) = (ends[0], ends[1]);
+            let count = ((to.0 - from.0) * STEPS).ceil();
+            let step = ((to.0 - from.0) / count, (to.1 - from.1) / count);
+            (0..count as u32)
+                .map(f64::from)
+                .map(move |i| (from.0 + step.0 * i, from.1 + step.1 * i))
+        });
+        steps.chain(run.last().copied()).map(moved).collect()
+    };
+    Matching {
+        runs: coarse.runs.iter().map(refine).collect(),
+        ..*coarse
     }
 }
 
