@@ -1,0 +1,153 @@
+//! Finding which outlines may be copies of one another, without comparing any two.
+
+use crate::rows::Node;
+use shapekin_geometry::{Contour, Point, Shape, dot, magnitude};
+
+pub const SIGNATURE_LENGTH: usize = 28;
+
+/// Numbers that change with neither pose, start, winding, mirroring nor collinear points.
+pub type Signature = [f32; SIGNATURE_LENGTH];
+
+/// The signatures in a bucket differ by at most this. Lower parts copies whose coordinates were
+/// rounded; higher overlooks a moved hole in a plate that has many.
+const TOLERANCE: f32 = 1e-4;
+/// Rounding lengthens a dense outline more than it moves it, so length counts for less.
+const LENGTH_WEIGHT: f64 = 0.1;
+
+/// The powers of z and of its conjugate in each moment.
+const ORDERS: [(usize, usize); 9] = [
+    (1, 0),
+    (2, 0),
+    (3, 0),
+    (4, 0),
+    (5, 0),
+    (2, 1),
+    (3, 1),
+    (1, 1),
+    (2, 2),
+];
+
+pub fn signature(shape: &Shape) -> Signature {
+    let (main, others) = shape.contours.split_at(1);
+    let (centre, radius) = main[0].centre_and_radius();
+    let reach = shape
+        .contours
+        .iter()
+        .flat_map(Contour::points)
+        .map(|&z| (z - centre).norm_sqr())
+        .fold(0.0, f64::max)
+        .sqrt();
+    let length = |contours: &[Contour]| contours.iter().map(Contour::length).sum::<f64>();
+    let (outer, inner) = (moments(main, centre, reach), moments(others, centre, reach));
+
+    let mut values = vec![
+        f64::from(u8::from(shape.is_closed())),
+        others.len() as f64,
+        radius / reach,
+        LENGTH_WEIGHT * (length(main) / radius).ln(),
+        length(others) / length(&shape.contours),
+    ];
+    values.extend(outer.iter().chain(&inner).map(|&moment| magnitude(moment)));
+    // How the holes and pieces are turned within the main contour, which has no first moment.
+    values.push(dot(inner[0], outer[5]));
+    values.extend((1..5).map(|order| dot(inner[order], outer[order])));
+    std::array::from_fn(|i| values[i] as f32)
+}
+
+/// Means along the contours, in units of `reach` so that none magnifies rounding by much.
+fn moments(contours: &[Contour], centre: Point, reach: f64) -> [Point; ORDERS.len()] {
+    // Gauss's three points are exact up to the fifth power, wherever an edge is divided.
+    let offset = 0.15f64.sqrt();
+    let rule = [
+        (0.5 - offset, 5.0 / 18.0),
+        (0.5, 8.0 / 18.0),
+        (0.5 + offset, 5.0 / 18.0),
+    ];
+    let (mut sums, mut total) = ([Point::ZERO; ORDERS.len()], f64::MIN_POSITIVE);
+    for (a, b) in contours.iter().flat_map(Contour::edges) {
+        let (start, step) = ((a - centre) / reach, (b - a) / reach);
+        let length = magnitude(step);
+        total += length;
+        for (along, weight) in rule {
+            let z = start + step * along;
+            let (mut powers, squared) = ([Point::new(length * weight, 0.0); 6], z.norm_sqr());
+            (1..6).for_each(|power| powers[power] = powers[power - 1] * z);
+            for (sum, (p, q)) in sums.iter_mut().zip(ORDERS) {
+                *sum += powers[p - q] * [1.0, squared, squared * squared][q];
+            }
+        }
+    }
+    sums.map(|sum| sum / total)
+}
+
+/// For each signature, the earliest in its bucket.
+///
+/// The set is cut at its widest gaps until each piece is small. A grid would part copies that lie
+/// across one of its lines, and chaining would unite a dense family such as all rectangles.
+pub fn buckets(signatures: &[Signature]) -> Vec<Node> {
+    let mut earliest: Vec<Node> = (0..signatures.len() as Node).collect();
+    let mut keyed: Vec<(f32, Node)> = earliest.iter().map(|&node| (0.0, node)).collect();
+    let mut pieces = vec![&mut keyed[..]];
+    while let Some(piece) = pieces.pop() {
+        if piece.len() < 2 {
+            continue;
+        }
+        let (axis, extent) = widest_axis(piece.iter().map(|item| &signatures[item.1 as usize]));
+        if extent <= TOLERANCE {
+            let first = piece
+                .iter()
+                .fold(Node::MAX, |first, item| first.min(item.1));
+            piece
+                .iter()
+                .for_each(|item| earliest[item.1 as usize] = first);
+            continue;
+        }
+        piece
+            .iter_mut()
+            .for_each(|item| item.0 = signatures[item.1 as usize][axis]);
+        piece.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // Only gaps in the middle half count, so that every cut makes headway.
+        let (low, high) = (piece[0].0 + extent / 4.0, piece[0].0 + 3.0 * extent / 4.0);
+        let gap = |i: usize| piece[i].0.min(high) - piece[i - 1].0.max(low);
+        let cut = (1..piece.len())
+            .max_by(|&a, &b| gap(a).total_cmp(&gap(b)))
+            .unwrap_or(1);
+        let (before, after) = piece.split_at_mut(cut);
+        pieces.extend([before, after]);
+    }
+    earliest
+}
+
+fn widest_axis<'a>(signatures: impl Iterator<Item = &'a Signature>) -> (usize, f32) {
+    let (mut least, mut most) = ([f32::MAX; SIGNATURE_LENGTH], [f32::MIN; SIGNATURE_LENGTH]);
+    for signature in signatures {
+        for (axis, &value) in signature.iter().enumerate() {
+            (least[axis], most[axis]) = (least[axis].min(value), most[axis].max(value));
+        }
+    }
+    let extents = (0..SIGNATURE_LENGTH).map(|axis| (axis, most[axis] - least[axis]));
+    extents.fold(
+        (0, 0.0),
+        |widest, next| if next.1 > widest.1 { next } else { widest },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_dense_family_is_cut_small_and_no_twins_are_parted() {
+        let mut random = fastrand::Rng::with_seed(2);
+        let twins = |_| {
+            let value = random.f32() / 10.0;
+            [[value; SIGNATURE_LENGTH], [value + 1e-7; SIGNATURE_LENGTH]]
+        };
+        let signatures: Vec<_> = (0..10_000).flat_map(twins).collect();
+        let earliest = buckets(&signatures);
+        assert!(earliest.chunks(2).all(|pair| pair[0] == pair[1]));
+        for (signature, &first) in signatures.iter().zip(&earliest) {
+            assert!((signature[0] - signatures[first as usize][0]).abs() <= TOLERANCE);
+        }
+    }
+}
