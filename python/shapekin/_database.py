@@ -1,5 +1,6 @@
 """The shape database: its signatures, checks and documentation."""
 
+import operator
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
@@ -7,8 +8,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 from shapekin._chance import Reference
+from shapekin._classify import Classification, vote
+from shapekin._clustering import Algorithm, Clustering, Plan, cluster_stored
 from shapekin._coerce import as_shape, as_shapes
 from shapekin._errors import DatabaseError, ShapeError, check_choice
+from shapekin._graph.duplicates import duplicate_groups
+from shapekin._graph.neighbors import neighbor_matrix
+from shapekin._graph.nodes import StoredNodes
 from shapekin._hits import Hits
 from shapekin._ingest import Added, add_all
 from shapekin._options import Comparison, ComparisonOptions, Search, SearchOptions
@@ -19,10 +25,13 @@ from shapekin._shape import Shape
 from shapekin._store.change import Entry
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.store import Store
-from shapekin._table import comparable_positions, distance_table
+from shapekin._table import check_table_fits, comparable_positions, distance_table
 from shapekin._types import Floats, OnError, ShapeLike
 
 if TYPE_CHECKING:
+    import numpy as np
+    from scipy.sparse import csr_matrix
+
     from shapekin._correspond import Correspondence
 
 
@@ -153,10 +162,23 @@ class ShapeDatabase:
                 advance(len(batch))
         return results
 
-    def _match(self, queries: list[Shape], search: Search) -> list[Hits]:
+    def _match(self, queries: list[Shape], search: Search, by: str | None = None) -> list[Hits]:
         return self._store.read(
-            lambda snapshot: find_hits(snapshot, queries, search, self._reference)
+            lambda snapshot: find_hits(snapshot, queries, search, self._reference, by)
         )
+
+    def classify(
+        self, query: ShapeLike, by: str, *, k: int | None = 5, **options: Unpack[SearchOptions]
+    ) -> Classification:
+        """The value of the metadata field `by` that the `k` nearest shapes with one support.
+
+        The result has `.label`, `.confidence` from 0 to 1, and the `.hits` that voted. The
+        confidence is low if they disagree, or if the query is unlike them all. The options are
+        those of `match`.
+        """
+        if not isinstance(by, str):
+            raise ValueError(f"by is the name of a metadata field, not {by!r}")
+        return vote(self._match([as_shape(query)], Search.checked(k, **options), by)[0], by)
 
     def correspond(
         self,
@@ -178,14 +200,57 @@ class ShapeDatabase:
     def distances(self, **options: Unpack[ComparisonOptions]) -> Floats:
         """The square, symmetric matrix of distances, in key order.
 
-        A pair that `max_scale` rules out is at infinity.
+        A pair that `max_scale` rules out is at infinity. A matrix too large for the memory is
+        refused at once; `neighbors` needs none.
         """
         comparison = Comparison.checked(**options)
 
         def table(snapshot: Snapshot) -> Floats:
-            return distance_table(snapshot, comparable_positions(snapshot, comparison), comparison)
+            positions = comparable_positions(snapshot, comparison)
+            check_table_fits(len(positions))
+            return distance_table(snapshot, positions, comparison)
 
         return self._store.read(table)
+
+    def neighbors(self, k: int, **options: Unpack[ComparisonOptions]) -> "csr_matrix[np.float64]":
+        """The distances to each shape's `k` nearest others, as a sparse matrix in key order.
+
+        As from scikit-learn's `KNeighborsTransformer`, a row holds the shape itself at a stored 0
+        and then its neighbours, nearest first. It suits any estimator with `metric="precomputed"`.
+        """
+        if (count := operator.index(k)) < 1:
+            raise ValueError(f"k is at least 1, not {k!r}")
+        comparison = Comparison.checked(**options)
+        return self._store.read(lambda now: neighbor_matrix(_nodes(now, comparison), count))
+
+    def duplicates(
+        self, max_distance: float | None = None, **options: Unpack[ComparisonOptions]
+    ) -> list[list[str]]:
+        """The keys of each group of shapes that are linked by steps of at most `max_distance`.
+
+        The default finds copies of one outline in any pose. Keys and groups are in order of
+        insertion.
+        """
+        if max_distance is not None and not max_distance >= 0:
+            raise ValueError(f"max_distance is at least 0, not {max_distance!r}")
+        comparison = Comparison.checked(**options)
+        return self._store.read(lambda now: duplicate_groups(_nodes(now, comparison), max_distance))
+
+    def cluster(
+        self,
+        n_clusters: int | None = None,
+        *,
+        algorithm: Algorithm = "linkage",
+        seed: int = 0,
+        **options: Unpack[ComparisonOptions],
+    ) -> Clustering:
+        """Group the shapes into `n_clusters`, or into as many as they fall into.
+
+        `algorithm="linkage"` is average linkage on the neighbour graph, and needs no `seed`.
+        `"temperature"` is the superparamagnetic clustering that Gdalyahu and Weinshall use.
+        """
+        plan, comparison = Plan.checked(n_clusters, algorithm, seed), Comparison.checked(**options)
+        return self._store.read(lambda now: cluster_stored(now, comparison, plan))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a consistent copy to a folder that is new or empty."""
@@ -203,6 +268,10 @@ class ShapeDatabase:
     def __repr__(self) -> str:
         state = f"{len(self)} shapes" if self._store.catalog.connection.is_open else "closed"
         return f"<ShapeDatabase {repr(str(self.path)) if self.path else 'in memory'}, {state}>"
+
+
+def _nodes(snapshot: Snapshot, comparison: Comparison) -> StoredNodes:
+    return StoredNodes(snapshot, comparable_positions(snapshot, comparison), comparison)
 
 
 def _many(shapes: Iterable[ShapeLike]) -> Iterable[ShapeLike]:

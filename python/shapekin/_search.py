@@ -7,6 +7,7 @@ import numpy as np
 
 from shapekin._chance import Reference
 from shapekin._finder import Finder
+from shapekin._graph.rerank import reranked
 from shapekin._hits import Hit, Hits, Origin
 from shapekin._options import Search
 from shapekin._pose import MIXED_UNITS
@@ -16,20 +17,30 @@ from shapekin._types import Flags
 
 
 def find_hits(
-    snapshot: Snapshot, queries: Sequence[Shape], search: Search, reference: Reference
+    snapshot: Snapshot,
+    queries: Sequence[Shape],
+    search: Search,
+    reference: Reference,
+    labelled_by: str | None = None,
 ) -> list[Hits]:
+    """With `labelled_by`, only shapes that have a value in that field are hits."""
     selected = snapshot.select(search.comparison.where, search.exclude)
+    eligible = selected if labelled_by is None else selected & _labelled(snapshot, labelled_by)
     results: dict[int, Hits] = {}
     for closed in (True, False):
         alike = {i: query for i, query in enumerate(queries) if query.closed == closed}
         if not alike:
             continue
         partial = not closed if search.partial is None else search.partial
-        allowed = selected if partial else selected & _same_kind(snapshot, closed)
+        allowed = eligible if partial else eligible & _same_kind(snapshot, closed)
         if search.comparison.limits.max_scale < math.inf:
             _check_units(snapshot, allowed, list(alike.values()))
         searched = int(np.count_nonzero(allowed))
-        lists = Finder(snapshot, search, allowed, partial).nearest(list(alike.values()))
+        finder = Finder(snapshot, search, allowed, partial)
+        if search.rerank and searched:
+            lists = reranked(finder, selected, list(alike.values()))
+        else:
+            lists = finder.nearest(list(alike.values()))
         for (i, query), found in zip(alike.items(), lists, strict=True):
             origin = Origin(query, search.comparison, partial, searched, reference)
             shapes = snapshot.shapes([one.position for one in found])
@@ -39,6 +50,16 @@ def find_hits(
             )
             results[i] = Hits(hits, query)
     return [results[i] for i in range(len(queries))]
+
+
+def _labelled(snapshot: Snapshot, field: str) -> Flags:
+    labelled = snapshot._having(field, None) & ~snapshot._having(field, ("null",))
+    if not np.any(labelled & snapshot.alive):
+        raise ValueError(
+            f"no stored shape has a label in the metadata field {field!r}. "
+            f"Add shapes with metadata={{{field!r}: ...}}, or name another field"
+        )
+    return labelled
 
 
 def _same_kind(snapshot: Snapshot, closed: bool) -> Flags:

@@ -1,0 +1,85 @@
+"""Average linkage on the affinities of the neighbour graph, and the choice of a cut.
+
+No one measure suits both small classes and large ones. The silhouette finds small classes, but
+also cuts a large one into patches of the size that a walk covers. So its cut is taken first, and
+then patches are joined again where they touch broadly and their silhouettes are poor.
+"""
+
+import numpy as np
+
+from shapekin._core.graph import Affinities, Graph, Profiles
+from shapekin._graph.tree import Tree
+from shapekin._progress import paced, progress
+from shapekin._types import Flags, Floats, Integers
+
+# A merge's height is 1 minus this power of its mean affinity, which spreads out the last merges.
+HEIGHT_POWER = 0.25
+# Cuts tried at each of two ever finer passes. Fewer miss the best; each reads the whole graph.
+CUTS_PER_PASS = 16
+# A cluster of n nodes is worth this times the root of n, against the affinity that is cut to keep
+# it apart, in units of a node's mean total. Higher splits large classes; lower joins them.
+CLUSTER_WORTH = 0.33
+# Patches are joined if their n silhouettes have a mean below the first less the second over the
+# root of n. Higher joins small classes that are alike; lower leaves patches of large ones.
+PATCH_SILHOUETTE, SILHOUETTE_NOISE = 0.55, 0.5
+
+
+def linkage_tree(graph: Graph, size: int) -> tuple[Tree, int]:
+    """The merges of clusters that touch, and how many of them make the best cut."""
+    affinities = _affinities(graph, size)
+    pairs, sizes, contacts = affinities.average_linkage()
+    if not len(pairs):
+        return Tree(size, pairs, contacts), 0
+    heights = np.maximum.accumulate(1 - (contacts / sizes.prod(axis=1)) ** HEIGHT_POWER)
+    # Only copies merge at 0.
+    tree = Tree(size, pairs, np.maximum(heights, np.finfo(np.float32).eps))
+    fine = _best_silhouette(tree, affinities)
+    coarse = tree.after(_least_contact(sizes, contacts * size / (2 * contacts.sum()), fine))
+
+    counts = np.maximum(np.bincount(coarse), 1)
+    silhouettes = np.bincount(coarse, affinities.silhouettes(tree.after(fine))) / counts
+    is_patchwork = silhouettes < PATCH_SILHOUETTE - SILHOUETTE_NOISE / np.sqrt(counts)
+    first, second = coarse[pairs.T]
+    return _lowered(tree, (first == second) & is_patchwork[first], fine)
+
+
+def _affinities(graph: Graph, size: int) -> Affinities:
+    profiles = Profiles(graph)
+    with progress("Clustering", size) as advance:
+        for batch in paced(range(0, size, 16)):
+            profiles.extend(16 * len(batch))
+            advance(min(batch[-1] + 16, size) - batch[0])
+    return profiles.affinities()
+
+
+def _best_silhouette(tree: Tree, affinities: Affinities) -> int:
+    """The number of merges after which the mean silhouette is greatest."""
+    fewest = max(2, tree.size - len(tree.pairs))
+    low, high = fewest, max(fewest, tree.size - 1)
+    for _ in range(2):
+        counts = np.unique(np.geomspace(low, high, CUTS_PER_PASS).round().astype(int))
+        means = [affinities.silhouettes(tree.after(tree.size - count)).mean() for count in counts]
+        best = int(np.argmax(means))
+        low, high = counts[max(best - 1, 0)], counts[min(best + 1, len(counts) - 1)]
+    return int(tree.size - counts[best])
+
+
+def _least_contact(sizes: Integers, contacts: Floats, at_least: int) -> int:
+    """The number of merges after which the clusters' worth most exceeds the contact between them.
+
+    The border of a patch in a smooth spread of shapes grows at least as the root of its size, so a
+    cut pays only where the graph narrows.
+    """
+    lost_worth = np.sqrt(sizes).sum(axis=1) - np.sqrt(sizes.sum(axis=1))
+    gains = (contacts - CLUSTER_WORTH * lost_worth)[at_least:]
+    return at_least + int(np.argmax(np.r_[0, np.cumsum(gains)]))
+
+
+def _lowered(tree: Tree, joined: Flags, cut: int) -> tuple[Tree, int]:
+    """Bring some subtrees down below a cut, so that one height gives the clusters chosen."""
+    if not joined[cut:].any():
+        return tree, cut
+    heights = tree.heights.copy()
+    heights[joined] *= 0.999 * heights[cut] / heights[joined].max()
+    order = np.argsort(heights, kind="stable")
+    return Tree(tree.size, tree.pairs[order], heights[order]), cut + int(joined[cut:].sum())

@@ -1,0 +1,130 @@
+"""Superparamagnetic clustering (Blatt, Wiseman and Domany), as Gdalyahu and Weinshall use it.
+
+Each node is a spin, coupled to its neighbours. As the magnet warms, the groups whose spins still
+move together split into ever finer ones.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import minimum_spanning_tree
+
+from shapekin._core.graph import Magnet, components
+from shapekin._graph.nodes import Nearest
+from shapekin._graph.tree import Tree
+from shapekin._progress import progress
+from shapekin._types import Floats, Integers
+
+# Nodes are coupled if each is among this many of the other's nearest (K).
+MUTUAL = 10
+# Couplings are relative to the mean edge and degree, so these suit any matrix. Wider steps skip
+# levels; the time goes up in step with their number.
+TEMPERATURES = np.arange(1, 41) / 200
+# Sweeps dropped while the magnet settles, and then measured. Fewer make levels depend on the seed.
+SETTLING, MEASURED = 500, 2000
+# Edges times sweeps between two chances for Ctrl-C.
+EDGES_PER_STEP = 1_000_000
+# Spins that agree more often than this are in one cluster. Few edges are anywhere near it.
+MIN_CORRELATION = 0.5
+# A cluster counts towards a stable level if it has this many nodes, and this share of the largest.
+MIN_CLUSTER, MIN_CLUSTER_SHARE = 2, 0.1
+
+
+class Couplings(NamedTuple):
+    edges: Integers
+    lengths: Floats
+    strengths: Floats  # J
+
+    @classmethod
+    def of(cls, nearest: Nearest) -> "Couplings":
+        """Between mutual neighbours, and along a minimum spanning tree."""
+        size = len(nearest.others)
+        pairs, lengths = nearest.edges(np.arange(size))
+        close = nearest.first(MUTUAL).edges(np.arange(size))[0]
+        mutual = np.isin(pairs @ [size, 1], np.intersect1d(close @ [size, 1], close @ [1, size]))
+        chosen = mutual & (pairs[:, 0] < pairs[:, 1])
+        spanning = _spanning(size, pairs, np.argsort(lengths, kind="stable"))
+        chosen[spanning[~mutual[spanning]]] = True
+        edges, chosen_lengths = pairs[chosen], lengths[chosen].astype(np.float64)
+        if not len(edges):
+            return cls(edges, chosen_lengths, chosen_lengths)
+        relative = chosen_lengths / (chosen_lengths.mean() or 1)
+        return cls(edges, chosen_lengths, np.exp(-(relative**2) / 2) / (2 * len(edges) / size))
+
+
+class Levels(NamedTuple):
+    temperatures: Floats
+    labels: Integers  # a row for each temperature; each cluster lies within one of the row before
+    tree: Tree
+
+    def stable_count(self) -> int:
+        """The number of sizeable clusters that lasts through the most temperatures."""
+        counts = []
+        for labels in self.labels[1:]:
+            sizes = np.bincount(labels)
+            sizeable = sizes[sizes >= max(MIN_CLUSTER, MIN_CLUSTER_SHARE * sizes.max())]
+            if len(sizeable) > 1 and 2 * sizeable.sum() > len(labels):
+                counts.append(len(sizeable))
+        return int(np.bincount(counts).argmax()) if counts else 1
+
+    def partition(self, count: int, tree: Tree) -> Integers:
+        """The largest clusters of the level at which the least of them is largest.
+
+        Other nodes join the one that they were last part of. `tree` is the completed tree.
+        """
+        size = tree.size
+        sizes = [np.bincount(labels, minlength=size) for labels in self.labels]
+        least = [np.partition(row, size - count)[size - count] for row in sizes]
+        level = int(np.argmax(least))
+        if not least[level]:
+            return tree.after(size - count)
+        cores = np.argsort(-sizes[level], kind="stable")[:count]
+        # With the cores tied together first, a spanning tree leaves out each merge of two of them.
+        pairs = np.r_[np.c_[np.full(count, size), cores], tree.pairs]
+        kept = _spanning(size + 1, pairs, np.arange(len(pairs)))
+        return components(size, pairs[kept[kept >= count]])
+
+
+def levels(nearest: Nearest, seed: int) -> Levels:
+    size, (edges, lengths, strengths) = len(nearest.others), Couplings.of(nearest)
+    magnet = Magnet(size, edges, strengths.tolist(), TEMPERATURES.tolist(), seed)
+    step = max(1, EDGES_PER_STEP // max(len(edges), 1))
+    with progress("Clustering", SETTLING + MEASURED, "sweeps") as advance:
+        for sweeps, measure in [(SETTLING, False), (MEASURED, True)]:
+            for done in range(0, sweeps, step):
+                magnet.sweep(min(step, sweeps - done), measure)
+                advance(min(step, sweeps - done))
+
+    rows = [np.zeros(size, np.int64)]
+    # For each edge: the levels that keep it, and its correlation at the first that does not.
+    survived, last = np.zeros(len(edges)), np.zeros(len(edges))
+    for level in range(len(TEMPERATURES)):
+        correlations = magnet.correlations(level)
+        within = np.equal(*rows[-1][edges.T])
+        held = correlations > MIN_CORRELATION
+        if not np.any(held & within):
+            last[within] = correlations[within]
+            break
+        held[_best_edges(edges, correlations, lengths)] = True
+        rows.append(components(size, edges[held & within]))
+        survived += np.equal(*rows[-1][edges.T])
+        last[within] = correlations[within]
+
+    temperatures = np.r_[0, TEMPERATURES[: len(rows) - 1]]
+    heights = (len(rows) - survived - 0.99 * last) * TEMPERATURES[0]
+    merges = _spanning(size, edges, np.argsort(heights, kind="stable"))
+    return Levels(temperatures, np.array(rows), Tree(size, edges[merges], heights[merges]))
+
+
+def _best_edges(edges: Integers, correlations: np.ndarray, lengths: Floats) -> Integers:
+    """The edge of greatest correlation at each node, which keeps a cluster's fringe with it."""
+    order = np.lexsort((lengths, -correlations))
+    return order[np.unique(edges[order], return_index=True)[1] // 2]
+
+
+def _spanning(size: int, pairs: Integers, order: Integers) -> Integers:
+    """Which pairs, taken in this order, join two groups. None may repeat in one direction."""
+    ranks = np.arange(1.0, len(order) + 1)
+    graph = coo_array((ranks, tuple(pairs[order].T.astype(np.int32))), shape=(size, size))
+    return order[np.sort(minimum_spanning_tree(graph).data).astype(np.int64) - 1]
