@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, overload
 
-from shapekin._chance import Reference
+from shapekin._chance import ChanceTable, Reference
 from shapekin._options import Comparison
 from shapekin._shape import Shape
 from shapekin._types import Metadata
@@ -24,6 +24,12 @@ class Origin:
     partial: bool
     searched: int
     reference: Reference
+
+    @cached_property
+    def chances(self) -> ChanceTable:
+        if self.partial:
+            return self.reference.partial_chances(self.query, self.comparison)
+        return self.reference.whole_chances(self.comparison.method, self.query.closed)
 
 
 class Hit:
@@ -58,9 +64,7 @@ class Hit:
     @cached_property
     def chance(self) -> float:
         """How likely one unrelated shape is to come this close."""
-        from shapekin._chance import chance
-
-        return chance(self.distance, self._origin)
+        return self._origin.chances.at(self.distance)
 
     @property
     def expected(self) -> float:
@@ -71,9 +75,13 @@ class Hit:
     def alignment(self) -> "Alignment":
         """The query (`a`) aligned with the stored shape (`b`), within the search's bounds."""
         from shapekin._align import align_hit
+        from shapekin._pairs import fits
 
         query, limits = self._origin.query, self._origin.comparison.limits
-        return align_hit(query, self.shape, limits, self.mirrored, self._placement)
+        placement = self._placement
+        if placement is None and self._origin.partial:
+            placement = fits(query, [self.shape], limits)[0].placement
+        return align_hit(query, self.shape, limits, self.mirrored, placement)
 
     @cached_property
     def correspondence(self) -> "Correspondence":

@@ -37,7 +37,7 @@ class SegmentBuilder:
 class Collection:
     def __new__(cls, segments: Sequence[Segment]) -> Self: ...
     def nearest(
-        self, queries: Sequence[Framed], wanted: Request
+        self, queries: Sequence[Framed], wanted: Request, partial: bool
     ) -> list[list[tuple[int, float, bool]]]:
         """For each query, the position, distance and mirroring of each hit."""
 
@@ -47,9 +47,16 @@ class Collection:
         """A row of positions and one of distances for each shape, padded with -1 and infinity."""
 
     def compare(
-        self, query: Framed, positions: Sequence[int], limits: PoseLimits
+        self, query: Framed, positions: Sequence[int], limits: PoseLimits, partial: bool = False
     ) -> list[tuple[int, float, bool]]: ...
     def fill_table(
         self, table: Floats, positions: Sequence[int], rows: tuple[int, int], limits: PoseLimits
     ) -> None:
         """Fill these rows of a square table right of the diagonal, and their mirror image."""
+
+def place(
+    query: Framed, shapes: Sequence[Framed], limits: PoseLimits
+) -> list[tuple[float, bool, int, list[list[float]]] | None]:
+    """For each shape: the partial distance, whether mirrored, its contour, and the transform."""
+
+def part_codes(packed: bytes) -> NDArray[np.uint8]: ...

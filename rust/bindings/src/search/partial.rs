@@ -4,29 +4,21 @@ use crate::work::{parallel, serial};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
-use shapekin_index::{self as index, PartialQuery};
+use rayon::prelude::*;
+use shapekin_index::{self as index, Framed, PartialQuery};
 
-/// The distance, the stored shape's contour, and the transform.
-type Placement = (f32, usize, [[f64; 3]; 3], (f32, f32));
+/// The distance, whether it is mirrored, the shape's contour, and the transform.
+type Placement = (f32, bool, usize, [[f64; 3]; 3]);
 
 #[pyfunction]
-pub fn place(
-    py: Python,
-    query: Packed,
-    stored: Packed,
-    limits: Limits,
-) -> PyResult<Option<Placement>> {
+pub fn place(py: Python, query: Packed, shapes: Vec<Packed>, limits: Limits) -> PyResult<Vec<Option<Placement>>> {
     parallel(py, || {
-        let shapes = unpack_all(&[query, stored])?;
-        let placement = index::place(&PartialQuery::new(&shapes[0]), &shapes[1], &limits.into());
-        Ok(placement.map(|found| {
-            (
-                found.distance,
-                found.contour,
-                found.transform.matrix(),
-                found.debug,
-            )
-        }))
+        let query = PartialQuery::new(&unpack_all(&[query])?[0]);
+        let place = |shape: &Framed| {
+            let found = index::place(&query, shape, &limits.into())?;
+            Some((found.distance, found.mirrored, found.contour, found.transform.matrix()))
+        };
+        Ok(unpack_all(&shapes)?.par_iter().map(place).collect())
     })?
 }
 

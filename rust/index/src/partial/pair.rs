@@ -35,7 +35,7 @@ pub struct Fit {
     pub distance: f32,
     /// From the query's own coordinates to the stored shape's, but for a translation.
     pub transform: Similarity,
-    pub debug: (f32, f32),
+    pub mirrored: bool,
 }
 
 /// One way to lay a variant of the query on the stored curve.
@@ -116,7 +116,7 @@ pub fn fit(
     Some(Fit {
         distance,
         transform: stored.transform(&pose),
-        debug: (elastic, rigid),
+        mirrored: pose.variant.restore.reflected != limits.flipped,
     })
 }
 

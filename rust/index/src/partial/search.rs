@@ -25,10 +25,10 @@ const PARTS_PER_TASK: usize = 16;
 /// Where a query lies on a stored shape.
 pub struct Placement {
     pub distance: f32,
+    pub mirrored: bool,
     pub contour: usize,
     /// From the query's coordinates to the shape's.
     pub transform: Similarity,
-    pub debug: (f32, f32),
 }
 
 /// The best fit to any contour, and which contour that is.
@@ -64,7 +64,7 @@ pub fn place(query: &PartialQuery, stored: &Framed, limits: &PoseLimits) -> Opti
             offset,
             ..fit.transform
         },
-        debug: fit.debug,
+        mirrored: fit.mirrored,
     })
 }
 
@@ -93,7 +93,7 @@ impl Collection {
             position,
             distance: fit.map_or(f32::INFINITY, |(_, fit)| fit.distance),
             mirrored: fit.is_some_and(|(_, fit)| {
-                fit.transform.reflected != query.frame.limits_to(frame, limits).flipped
+                fit.mirrored
             }),
         })
     }

@@ -1,0 +1,31 @@
+"""Remake the built-in chance tables for whole shapes, from generated outlines.
+
+Run it after any change to the context distance or the syntactic one.
+"""
+
+import json
+
+from shapekin import Shape
+from shapekin._chance import BUILT_IN_TABLES, whole_table
+from shapekin._generated import generated_outlines
+
+SHAPES = {"context": 1000, "syntactic": 250}
+
+
+def main() -> None:
+    tables = {}
+    for method, count in SHAPES.items():
+        shapes = [Shape(points) for points in generated_outlines(count, seed=1998)]
+        for kind in ("closed", "open"):
+            distances, chances, power = whole_table(shapes, method, closed=kind == "closed")
+            tables[f"{method} {kind}"] = [rounded(distances), rounded(chances), round(power, 3)]
+    lines = [f"{json.dumps(kind)}: {json.dumps(table)}" for kind, table in tables.items()]
+    BUILT_IN_TABLES.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
+def rounded(values: list[float]) -> list[float]:
+    return [float(f"{value:.4g}") for value in values]
+
+
+if __name__ == "__main__":
+    main()
