@@ -202,11 +202,12 @@ def test_a_missing_file_is_pythons_own_error(db, tmp_path):
     assert_holds(db, [])
 
 
-def test_what_read_passed_over_is_listed_too(db, tmp_path):
+@pytest.mark.parametrize(("reading", "adding"), [("skip", "raise"), ("raise", "skip")])
+def test_a_bad_file_is_skipped_and_listed_if_either_call_says_so(db, tmp_path, reading, adding):
     (scans := tmp_path / "scans").mkdir()
     Image.fromarray(np.pad(np.full((20, 30), 255, np.uint8), 9)).save(scans / "good.png")
     (scans / "torn.png").write_bytes(b"\x89PNG")
-    added = db.add_many(sk.read(scans, on_error="skip"))
+    added = db.add_many(sk.read(scans, on_error=reading), on_error=adding)
     assert (added.keys, [one.item for one in added.skipped]) == (["good.png"], ["torn.png"])
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import Any
@@ -63,6 +64,11 @@ def checked_entries(
     shapes: Iterable[ShapeLike], keys: Any, metadata: Any, on_error: OnError, skipped: list[Skipped]
 ) -> Generator[Entry, None, None]:
     """The items of `add_many` that can be stored."""
+    from shapekin.readers._reading import Reading
+
+    if on_error == "skip" and isinstance(shapes, Reading):
+        shapes = copy(shapes)
+        shapes._on_error = "skip"  # or its first bad file would end the loop
     total = len(shapes) if isinstance(shapes, list | tuple | np.ndarray) else None
     with progress("Adding", total) as advance:
         for number, (shape, key, fields) in enumerate(_side_by_side(shapes, keys, metadata)):

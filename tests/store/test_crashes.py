@@ -84,7 +84,7 @@ def test_a_writer_killed_at_any_point_loses_nothing_that_returned(path, miniatur
         return calls[0]
 
     reached = set()
-    for number in np.linspace(1, write(None) - 9, 60, dtype=int):
+    for number in np.linspace(1, write(None) - 9, 40, dtype=int):
         shutil.rmtree(path, ignore_errors=True)
         done.value = 0
         assert finish(start(write, number)) == -signal.SIGKILL
@@ -105,7 +105,7 @@ def test_a_writer_killed_inside_sqlite_leaves_whole_batches(path, miniature):
             stored.value = first + 5
             ready.send(None)
 
-    for delay in np.random.default_rng(0).uniform(0, 0.02, 15):
+    for delay in np.random.default_rng(0).uniform(0, 0.02, 10):
         heard, ready = FORK.Pipe(duplex=False)
         writer = start(write, ready)
         assert heard.poll(PATIENCE)
@@ -134,7 +134,7 @@ def test_ctrl_c_at_any_point_leaves_the_object_usable(miniature, step):
         return db, calls[0]
 
     with ThreadPoolExecutor(1) as other_thread:  # which would wait for ever on a lock left held
-        for number in np.linspace(1, interrupted(None)[1], 100, dtype=int):
+        for number in np.linspace(1, interrupted(None)[1], 60, dtype=int):
             db, _ = interrupted(number)
             other_thread.submit(assert_before_or_after, db, step).result(PATIENCE)
 

@@ -91,6 +91,15 @@ def test_a_catalog_restored_from_a_backup_does_not_use_the_later_index(path, tmp
     assert_holds(sk.ShapeDatabase(path), [*range(5), *since])
 
 
+def test_an_object_whose_folder_was_made_anew_does_not_use_its_old_index(path):
+    db = sk.ShapeDatabase(make(path, range(5)), readonly=True)
+    assert_holds(db, range(5))
+    assert finish(start(int)) == 0  # a fork, after which the catalog is opened again by its name
+    shutil.rmtree(path)
+    make(path, range(5, 10))
+    assert_holds(db, range(5, 10))
+
+
 def test_other_files_in_the_index_folder_are_left_alone(path):
     (make(path, range(5)) / "index" / "notes.txt").write_text("mine")
     assert (make(path, range(5, 20)) / "index" / "notes.txt").read_text() == "mine"

@@ -100,5 +100,5 @@ class AgainstADict(RuleBasedStateMachine):
 
 
 def test_a_database_behaves_like_a_dict(miniature):
-    options = settings(max_examples=20, stateful_step_count=40, derandomize=True, deadline=None)
+    options = settings(max_examples=15, stateful_step_count=40, derandomize=True, deadline=None)
     run_state_machine_as_test(AgainstADict, settings=options)

@@ -1,5 +1,7 @@
 """One database used by several threads and processes."""
 
+import os
+import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -7,6 +9,7 @@ import pytest
 
 import shapekin as sk
 from shapekin._store.catalog import Catalog
+from shapekin._store.layout import open_catalog
 from shapekin._store.snapshot import Snapshot
 from stores import (
     FORK,
@@ -43,13 +46,14 @@ def add_with_a_pause(db, numbers, pause):
     db.add_many(shapes(), replace=True)
 
 
-@pytest.mark.parametrize("readonly", [True, False])
-def test_a_reader_sees_whole_commits_of_another_process(path, readonly):
+@pytest.mark.parametrize(("readonly", "is_shard"), [(True, False), (False, False), (False, True)])
+def test_a_reader_sees_whole_commits_of_another_process(path, readonly, is_shard):
     def write():
         with sk.ShapeDatabase(path) as db:
             for first in range(5, 150, 5):
                 fill(db, range(first, first + 5))
 
+    open_catalog(path, False, [], many_hosts=is_shard).close()
     reader = sk.ShapeDatabase(make(path, range(5)), readonly=readonly)
     writer, seen = start(write), 0
     while writer.is_alive():
@@ -133,6 +137,30 @@ def test_a_second_writer_waits_its_turn(path):
         add_with_a_pause(db, range(20), pause)
         assert finish(second) == 0
         assert_holds(db, range(21))
+
+
+def test_ctrl_c_ends_the_wait_for_a_turn(path):
+    holding, waiting = FORK.Event(), FORK.Event()
+
+    def write():
+        signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+        db = sk.ShapeDatabase(path)
+        assert holding.wait(PATIENCE)
+        with pytest.raises(KeyboardInterrupt):
+            waiting.set()
+            db.add(outline(20))
+
+    def pause():
+        holding.set()
+        assert waiting.wait(PATIENCE)
+        second.join(0.1)
+        os.kill(second.pid, signal.SIGINT)
+        assert finish(second) == 0
+
+    second = start(write)
+    with sk.ShapeDatabase(path) as db:
+        add_with_a_pause(db, range(20), pause)
+        assert_holds(db, range(20))
 
 
 def test_processes_that_race_to_make_and_fill_a_database_lose_nothing(path):

@@ -59,7 +59,7 @@ class Change:
         self._removed: set[int] = set()
         self.generation, self.token = self._before.generation + 1, int.from_bytes(os.urandom(7))
         start = Stamp(self._last_row, self._last_row, self.generation, self.token)
-        self.describer = files and Describer(files, start, to_disk=True)
+        self.describer = Describer(files, start, to_disk=True) if files else None
 
     def add(self, entries: Sequence[Entry], replace: bool) -> list[str | ValueError]:
         """Each entry's key, or why it was refused."""

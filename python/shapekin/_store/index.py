@@ -79,12 +79,8 @@ class Index:
     def _cover(self, head: Head, owner: bool) -> list[Slice]:
         def ours(slices: Iterable[Slice]) -> list[Slice]:
             """Those from this catalog's past: not from a failed write, nor from a changed copy."""
-            return [
-                piece
-                for piece in slices
-                if piece.seen >= piece.stamp.generation
-                or self._catalog.has_commit(piece.stamp.generation, piece.stamp.token)
-            ]
+            has_commit = self._catalog.has_commit
+            return [one for one in slices if has_commit(one.stamp.generation, one.stamp.token)]
 
         files = ours(piece for piece in self._mapped.values() if piece.stamp not in self._damaged)
         in_memory, chain, reached = ours(self._in_memory), [], 0

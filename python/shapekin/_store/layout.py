@@ -3,17 +3,20 @@
 import os
 import re
 import sqlite3
+import time
 import zlib
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from shapekin._errors import DatabaseError
-from shapekin._store.connection import Connection
+from shapekin._store.connection import POLL_SECONDS, Connection
 
 FORMAT = 1
 APPLICATION_ID = int.from_bytes(b"shpk")
 CATALOG, INDEX = "catalog.sqlite", "index"
+# A file manager leaves these in any folder that it shows.
+CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
 # docs/format.md explains these.
 SCHEMA = """
@@ -78,8 +81,7 @@ def _claim(folder: Path, readonly: bool) -> bool:
     if folder.exists() and not folder.is_dir():
         raise DatabaseError(f"{folder} is a file, and a shapekin database is a folder")
     folder.mkdir(parents=True, exist_ok=True)
-    # A file manager leaves these in any folder that it shows.
-    names = {entry.name for entry in folder.iterdir()} - {".DS_Store", "Thumbs.db", "desktop.ini"}
+    names = {entry.name for entry in folder.iterdir()} - CLUTTER
     if CATALOG not in names:
         if names or readonly:
             raise DatabaseError(
@@ -100,22 +102,29 @@ def _names(connection: Connection) -> set[str]:
 
 
 def _create(connection: Connection, reference: Sequence[bytes], journal: str) -> None:
-    if _names(connection):
-        return
-    connection.run("PRAGMA auto_vacuum = FULL")
-    connection.run(f"PRAGMA journal_mode = {journal}")
-    with connection.turn():
-        connection.wait_to_write()
-        if _names(connection):  # another process came first
-            return
-        for statement in SCHEMA.split(";"):
-            connection.run(statement)
-        connection.run("INSERT INTO identity VALUES (?)", os.urandom(16))
-        records = [(i, points, zlib.crc32(points)) for i, points in enumerate(reference)]
-        connection.write("INSERT INTO reference VALUES (?, ?, ?)", records)
-        connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
-        connection.run(f"PRAGMA user_version = {FORMAT}")
-        connection.run("COMMIT")
+    # Not a wait for the turn to write: a process that comes first may go on to a long add_many.
+    while not _names(connection):
+        with connection.turn():
+            if (
+                connection.attempt("PRAGMA auto_vacuum = FULL") is not None
+                and connection.attempt(f"PRAGMA journal_mode = {journal}") is not None
+                and connection.begin_write()
+                and not _names(connection)
+            ):
+                _make_tables(connection, reference)
+                return
+        time.sleep(POLL_SECONDS)
+
+
+def _make_tables(connection: Connection, reference: Sequence[bytes]) -> None:
+    for statement in SCHEMA.split(";"):
+        connection.run(statement)
+    connection.run("INSERT INTO identity VALUES (?)", os.urandom(16))
+    records = [(i, points, zlib.crc32(points)) for i, points in enumerate(reference)]
+    connection.write("INSERT INTO reference VALUES (?, ?, ?)", records)
+    connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
+    connection.run(f"PRAGMA user_version = {FORMAT}")
+    connection.run("COMMIT")
 
 
 def _check_format(connection: Connection) -> None:
