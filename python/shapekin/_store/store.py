@@ -61,14 +61,12 @@ class Store:
             raise self.catalog.damaged("a shape is missing") from None
 
     def _mending(self, work: Callable[[], T]) -> T:
-        for _ in range(MAX_ATTEMPTS):
-            try:
-                return work()
-            except DamagedSegment:
-                with self._connection.lock:
-                    self._snapshot = None
-                    self._index.drop_damaged()
-        raise DatabaseError("the index is damaged again each time it is rebuilt. Check the disk")
+        return mending([self], work)
+
+    def drop_damaged(self) -> None:
+        with self._connection.lock:
+            self._snapshot = None
+            self._index.drop_damaged()
 
     def _current(self) -> Snapshot:
         with self._connection.lock:
@@ -182,3 +180,14 @@ class Store:
                 self._snapshot = None
                 self._caches.clear()
                 self._index = Index(self.catalog, self.files)
+
+
+def mending(stores: Sequence[Store], work: Callable[[], T]) -> T:
+    """Run `work` until it meets no damaged segment of these stores."""
+    for _ in range(MAX_ATTEMPTS):
+        try:
+            return work()
+        except DamagedSegment:
+            for store in stores:
+                store.drop_damaged()
+    raise DatabaseError("the index is damaged again each time it is rebuilt. Check the disk")
