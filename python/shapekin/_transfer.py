@@ -13,5 +13,5 @@ def transfer_with(carry: Callable[[Points], Points], points: ArrayLike) -> Point
     """Check a user's points and pass them to `carry`. A lone (x, y) gives a lone partner."""
     array = numeric_array(points)
     lone = array.shape == (2,)
-    partners = carry(np.require(array[None] if lone else point_array(array), np.float64, "A"))
+    partners = carry((array[None] if lone else point_array(array)).astype(np.float64))
     return partners[0] if lone else partners

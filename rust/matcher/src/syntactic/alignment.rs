@@ -67,7 +67,8 @@ fn ordered<'a>(a: &'a Outline, b: &'a Outline, limits: PoseLimits, options: &'a 
 }
 
 fn bounded_distance(pair: &Pair, lay: &Lay) -> f64 {
-    if pair.bounds.allows_scale(lay.fit.scale) { lay.distance } else { f64::INFINITY }
+    // A search that has settled the mirroring has accepted the pair already.
+    if pair.options.mirrored.is_some() || pair.bounds.allows_scale_within(lay.fit.scale, 1.0) { lay.distance } else { f64::INFINITY }
 }
 
 fn is_reflected(pair: &Pair, lay: &Lay) -> bool {

@@ -3,7 +3,7 @@
 use super::alignment::Options;
 use super::outliers::{Fit, eliminate};
 use super::outline::{Bounds, Outline};
-use super::overlaps::{Scan, alike, overlaps};
+use super::overlaps::{Scan, overlaps};
 use super::problem::{Problem, Reference, Segments};
 use super::search::{Edit, Search};
 use super::table::{MOST_SEGMENTS, Substitution};
@@ -15,6 +15,9 @@ use shapekin_geometry::{Point, Similarity, knob};
 
 /// Distances below this are rounding: the outlines are copies.
 const COPY: f64 = 2e-5;
+
+/// Merits closer than this are a tie, which the unmirrored reading wins.
+const MERIT_TIE: f64 = 1e-3;
 
 /// Two outlines, of which the first precedes the second.
 pub struct Pair<'a> {
@@ -40,51 +43,52 @@ pub struct Lay {
 
 impl Pair<'_> {
     pub fn lay(&self) -> Lay {
-        let (a, b) = (&self.a.track, &self.b.track);
         let readings = self.readings();
-        let mut best: Option<(f32, Lay)> = None;
-        let mut tried = Vec::new();
-        if a.closed == b.closed {
-            for &reading in &readings {
-                let mut lay = self.whole(reading, Search::Filtered);
-                if lay.distance == 0.0 {
-                    best = Some((f32::INFINITY, lay));
-                    break;
-                }
-                let warp = Warp::from_matching(a, b, &lay.matching);
-                let merit = self.merit(&warp) - (knob!(MD, 0.1) * lay.distance) as f32;
-                tried.push(lay.matching.clone());
-                lay.warp = Some(warp);
-                if best.as_ref().is_none_or(|best| merit > best.0 + 1e-4) {
-                    best = Some((merit, lay));
-                }
-            }
-        }
-        let mut to_beat = best.as_ref().map_or(f32::MIN, |(merit, lay)| merit + (knob!(MD, 0.1) * lay.distance) as f32) * knob!(MM, 1.1) as f32;
-        let mut partial = None;
+        let whole = (self.a.is_closed() == self.b.is_closed()).then(|| self.best_whole(&readings));
+        let to_beat = whole.as_ref().map_or(0.0, |whole| (whole.0 * knob!(MM, 1.1) as f32).max(knob!(MF, 0.3) as f32));
         if to_beat < knob!(MG, 0.8) as f32 {
-            for guess in self.guesses(&readings, &tried) {
-                let warp = Warp::from_matching(a, b, &guess);
-                if self.merit(&warp) > to_beat {
-                    (to_beat, partial) = (self.merit(&warp), Some(warp));
-                }
+            let warps = self.guesses(&readings).into_iter().map(|guess| Warp::from_matching(&self.a.track, &self.b.track, &guess));
+            if let Some(lay) = self.best_partial(warps, to_beat) {
+                return lay;
             }
         }
-        let partial = partial.and_then(|warp| self.partial(warp.finish()));
-        match (partial, best) {
-            (Some(lay), _) => lay,
-            (None, Some((_, lay))) if self.options.search == Search::Filtered => lay,
-            (None, Some((_, Lay { matching, .. }))) => self.whole(matching.reading(), Search::Exact),
-            (None, None) => self.whole(readings[0], self.options.search),
+        let reading = match whole {
+            Some((_, lay)) if self.options.search == Search::Filtered => return lay,
+            Some((_, lay)) => lay.matching.reading(),
+            None => readings[0],
+        };
+        self.warped(self.whole(reading, self.options.search))
+    }
+
+    /// The best way to lay all of one outline on all of the other, and its merit.
+    fn best_whole(&self, readings: &[Reading]) -> (f32, Lay) {
+        let mut lays: Vec<Lay> = readings.iter().map(|&reading| self.whole(reading, Search::Filtered)).collect();
+        if let Some(copy) = lays.iter().position(|lay| lay.distance == 0.0) {
+            return (1.0, lays.swap_remove(copy));
         }
+        let nearest = lays.iter().map(|lay| lay.distance).fold(f64::INFINITY, f64::min);
+        let contenders = lays.into_iter().filter(|lay| lay.distance <= nearest + knob!(MC, 0.15));
+        let judged = contenders.map(|lay| self.warped(lay)).map(|lay| (lay.warp.as_ref().map_or(0.0, |warp| self.merit(warp)), lay));
+        let rank = |(merit, lay): &(f32, Lay)| f64::from(*merit) - knob!(MD, 0.1) * lay.distance;
+        judged.reduce(|best, next| if rank(&next) > rank(&best) + MERIT_TIE { next } else { best }).expect("the nearest is a contender")
+    }
+
+    fn best_partial(&self, warps: impl Iterator<Item = Warp>, to_beat: f32) -> Option<Lay> {
+        let judged = warps.map(|warp| (self.merit(&warp), warp)).filter(|judged| judged.0 > to_beat);
+        let (_, best) = judged.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+        self.partial(best.finish())
+    }
+
+    fn warped(&self, lay: Lay) -> Lay {
+        let warp = (lay.distance > 0.0).then(|| Warp::from_matching(&self.a.track, &self.b.track, &lay.matching));
+        Lay { warp, ..lay }
     }
 
     /// Starts from a map between the outlines' own coordinates.
     pub fn lay_from(&self, pose: &Similarity) -> Lay {
         let readings = self.readings().into_iter().filter(|reading| reading.reflected == pose.reflected);
         let warps = readings.map(|reading| Warp::from_pose(&self.a.track, &self.b.track, pose, reading.reversed));
-        let best = warps.max_by(|x, y| self.merit(x).total_cmp(&self.merit(y)));
-        best.and_then(|warp| self.partial(warp.finish())).unwrap_or_else(|| self.lay())
+        self.best_partial(warps, 0.0).unwrap_or_else(|| self.lay())
     }
 
     /// Rings keep their inside on the left, but an open curve may run either way.
@@ -99,20 +103,18 @@ impl Pair<'_> {
         evidence * share.powf(if self.a.is_closed() { knob!(MP, 0.5) } else if self.b.is_closed() { knob!(MQ, 0.05) } else { knob!(MR, 0.2) } as f32)
     }
 
-    /// Stretches that the outlines may share, other than those `tried`.
-    fn guesses(&self, readings: &[Reading], tried: &[Matching]) -> Vec<Matching> {
+    /// Stretches that the outlines may share.
+    fn guesses(&self, readings: &[Reading]) -> Vec<Matching> {
         let (a, b) = (&self.a.track, &self.b.track);
-        let scan = |ratios, blocks, count| overlaps(a, b, readings, &Scan { ratios, blocks }, &self.bounds, count);
-        let (near, many) = (knob!(ON, 4.0) as i32, knob!(OM, 8.0) as usize);
-        let mut found = if a.closed { scan(-near..=near, knob!(OB, 3.0) as usize, knob!(OC, 2.0) as usize) } else { [scan(-1..=23, 8, many), scan(-3..=12, 4, 3)].concat() };
-        if !b.closed {
-            let bounds = self.bounds.inverse();
-            for (ratios, blocks, count) in [(1..=23, 8, many), (-3..=12, 4, 3)] {
-                let inverse = overlaps(b, a, readings, &Scan { ratios, blocks }, &bounds, count);
-                found.extend(inverse.into_iter().map(|(score, matching)| (score, matching.inverse())));
+        let scans: &[Scan] = if a.closed { &[Scan::OCCLUDED] } else { &[Scan::PIECE, Scan::OVERHANGING] };
+        let mut found = Vec::new();
+        for scan in scans {
+            found.extend(overlaps(a, b, readings, scan, &self.bounds));
+            if !b.closed {
+                found.extend(overlaps(b, a, readings, scan, &self.bounds.inverse()).iter().map(Matching::inverse));
             }
         }
-        found.into_iter().map(|guess| guess.1).filter(|guess| !tried.iter().any(|known| knob!(AT, 0.0) > 0.0 && alike(known, guess, a.closed))).collect()
+        found
     }
 
     fn problem(&self, polygons: [&Polygon; 2], reading: Reading, free_ends: bool) -> Problem {
@@ -133,11 +135,7 @@ impl Pair<'_> {
         let problem = self.problem(polygons, reading, self.a.is_closed() != self.b.is_closed());
         let edit = if search == Search::Exact { problem.exact() } else { problem.filtered() };
         let (pairs, matching) = matched(&problem, polygons, &edit);
-        let mut lay = self.measured(&problem, edit, pairs, matching);
-        if search == Search::Exact || lay.distance > 0.0 && self.a.is_closed() != self.b.is_closed() {
-            lay.warp = Some(Warp::from_matching(&self.a.track, &self.b.track, &lay.matching));
-        }
-        lay
+        self.measured(&problem, edit, pairs, matching)
     }
 
     /// The edit of polygons that are equally fine on the stretches of a dense matching.

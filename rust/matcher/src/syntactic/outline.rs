@@ -130,9 +130,11 @@ impl Bounds {
         self.limits.reflections().filter(wanted).map(move |reflected| reflected != turned_over)
     }
 
-    pub fn allows_scale(&self, scale: f64) -> bool {
+    /// Whether a scale between the outlines is allowed, or within a factor of `margin` of that.
+    pub fn allows_scale_within(&self, scale: f64, margin: f64) -> bool {
+        let limits = PoseLimits { max_scale: self.limits.max_scale * margin, ..self.limits };
         let map = Similarity { factor: scale.into(), ..Similarity::IDENTITY };
-        self.limits.max_scale.is_infinite() || self.limits.allows_scale(self.limits.pose(&self.outer(&map)).scale)
+        limits.max_scale.is_infinite() || limits.allows_scale(limits.pose(&self.outer(&map)).scale)
     }
 
     /// The nearest map that turns no more than allowed and takes `pivot` to the same place.

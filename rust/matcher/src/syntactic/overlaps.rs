@@ -4,7 +4,7 @@
 //! the ratio of the contours' lengths is found first, by correlating their headings at many ratios.
 
 use super::outline::Bounds;
-use crate::transfer::track::{Reading, Samples, Track, widen};
+use crate::transfer::track::{Reading, Samples, Track, repeat, widen};
 use crate::transfer::{Matching, load};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
@@ -15,12 +15,27 @@ const BLOCKS: usize = 8;
 /// Headings along the first contour.
 const HEADINGS: usize = BLOCK * BLOCKS;
 
+/// From one ratio of lengths to the next. Coarser, and the ends of a stretch fall out of step.
+const RATIO_STEP: f64 = 1.11;
+
 /// Which stretches to try.
 pub struct Scan {
     /// The second contour's length over the first's, as powers of `RATIO_STEP`.
-    pub ratios: std::ops::RangeInclusive<i32>,
+    ratios: std::ops::RangeInclusive<i32>,
     /// How much of the first contour must agree, in eighths.
-    pub blocks: usize,
+    blocks: usize,
+    /// Each guess costs a warp to check, so these two trade speed for recall.
+    least_score: f32,
+    most_guesses: usize,
+}
+
+impl Scan {
+    /// Two rings that share half of the first, and differ in length by up to a half.
+    pub const OCCLUDED: Self = Self { ratios: -4..=4, blocks: 4, least_score: 7.0, most_guesses: 2 };
+    /// An open curve that is all there, as a twelfth or more of the other contour.
+    pub const PIECE: Self = Self { ratios: -1..=24, blocks: BLOCKS, least_score: 0.0, most_guesses: 8 };
+    /// An open curve of which half is there.
+    pub const OVERHANGING: Self = Self { ratios: -3..=12, blocks: 4, least_score: 7.0, most_guesses: 3 };
 }
 
 #[derive(Clone, Copy)]
@@ -33,63 +48,71 @@ struct Guess {
     block: usize,
 }
 
-/// The best guesses, best first, each with its score.
-pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds: &Bounds, count: usize) -> Vec<(f32, Matching)> {
-    dispatch!(vector_level(), simd => {
-        let own = headings(a, HEADINGS, 0, Reading::default());
-        let mut guesses = Vec::new();
-        for power in scan.ratios.clone() {
-            let ratio = knob!(RS, 1.11).powi(power);
-            let scale = f64::from(b.length / a.length) / ratio;
-            let step = knob!(RS, 1.11);
-            if [scale / step, scale, scale * step].into_iter().any(|scale| bounds.allows_scale(scale)) || bounds.limits.max_scale < step {
+/// The best guesses, best first.
+pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds: &Bounds) -> Vec<Matching> {
+    let headings = |track: &Track, steps: usize| track.sample(steps, 1, 1, Reading::default());
+    let (mut other, mut sums) = (Samples::default(), Samples::default());
+    let mut guesses = Vec::new();
+    let own = headings(a, HEADINGS).directions(2);
+    for power in scan.ratios.clone() {
+        let ratio = RATIO_STEP.powi(power);
+        if bounds.allows_scale_within(f64::from(b.length / a.length) / ratio, RATIO_STEP) {
+            let steps = (HEADINGS as f64 * ratio + 0.5) as usize;
+            dispatch!(vector_level(), simd => {
+                let forwards = headings(b, steps).directions(2);
                 for &reading in readings {
-                    let steps = (HEADINGS as f64 * ratio + 0.5) as usize;
-                    let other = headings(b, steps, 2 * HEADINGS + 8, reading);
-                    guesses.push(best_guess(simd, &own, &other, steps, reading, a.closed, scan.blocks));
+                    read(&forwards, reading, b.closed, &mut other);
+                    guesses.push(best_guess(simd, &own, &other, &mut sums, reading, a.closed, scan.blocks));
                 }
-            }
-        }
-        guesses.sort_by(|x: &Guess, y| y.score.total_cmp(&x.score));
-        let mut found: Vec<(f32, Matching)> = Vec::new();
-        for guess in guesses {
-            if found.len() == count || guess.score < knob!(OS, 0.0) as f32 {
-                break;
-            }
-            let other = headings(b, guess.steps, 2 * HEADINGS + 8, guess.reading);
-            if let Some(matching) = guess.grown(&own, &other, (a.closed, b.closed), scan.blocks, bounds)
-                && !found.iter().any(|(_, better)| alike(better, &matching, a.closed))
-            {
-                found.push((guess.score, matching));
-            }
-        }
-        found
-    })
-}
-
-/// The headings at the middle of each step, and `more` beyond: a ring's again, or else zeros.
-#[inline(always)]
-fn headings(track: &Track, steps: usize, more: usize, reading: Reading) -> Samples {
-    let mut headings = track.sample(steps, 1, 0, reading).directions(2);
-    for values in [&mut headings.x, &mut headings.y] {
-        values.resize(steps + more, 0.0);
-        if track.closed {
-            for start in (steps..steps + more).step_by(steps) {
-                values.copy_within(..steps.min(steps + more - start), start);
-            }
+            });
         }
     }
-    headings
+    guesses.retain(|guess| guess.score >= scan.least_score * knob!(OS, 1.0) as f32);
+    guesses.sort_by(|x, y| y.score.total_cmp(&x.score));
+    let mut found: Vec<Matching> = Vec::new();
+    for guess in guesses {
+        read(&headings(b, guess.steps).directions(2), guess.reading, b.closed, &mut other);
+        let matching = guess.grown(&own, &other, (a.closed, b.closed), scan.blocks, bounds);
+        found.extend(matching.filter(|guess| !found.iter().any(|better| alike(better, guess, a.closed))));
+        if found.len() == scan.most_guesses {
+            break;
+        }
+    }
+    found
+}
+
+/// Headings past the end of the second contour, for the first to overhang.
+const BEYOND: usize = HEADINGS + 16;
+
+/// The headings as read, and `BEYOND` more: a ring's again, or else zeros.
+#[inline(always)]
+fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Samples) {
+    let steps = forwards.x.len() - 1;
+    let parts = [(&forwards.x, &mut headings.x, reading.reversed), (&forwards.y, &mut headings.y, reading.reversed != reading.reflected)];
+    for (forwards, values, negated) in parts {
+        let sign = if negated { -1.0 } else { 1.0 };
+        values.clear();
+        if reading.reversed {
+            values.extend(forwards[1..].iter().rev().map(|value| value * sign));
+        } else {
+            values.extend(forwards[..steps].iter().map(|value| value * sign));
+        }
+        values.resize(steps + BEYOND, 0.0);
+        if closed {
+            repeat(values, steps);
+        }
+    }
 }
 
 #[inline(always)]
-fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, steps: usize, reading: Reading, closed: bool, blocks: usize) -> Guess {
-    let size = (blocks * BLOCK) as f32;
+fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Samples, reading: Reading, closed: bool, blocks: usize) -> Guess {
+    let (steps, size) = (other.x.len() - BEYOND, (blocks * BLOCK) as f32);
     let windows = if closed { BLOCKS } else { BLOCKS + 1 - blocks };
     // Sums over one block, for each shift. A ring's blocks come round again, a turn farther on.
     let shifts = steps.next_multiple_of(8);
     let stride = shifts + if closed { HEADINGS } else { 0 };
-    let mut sums = Samples::zeros(BLOCKS * stride);
+    sums.x.resize(BLOCKS * stride, 0.0);
+    sums.y.resize(BLOCKS * stride, 0.0);
     let mut straightness = [Complex32::ZERO; BLOCKS];
     for block in 0..BLOCKS {
         let (ax, ay) = (&own.x[block * BLOCK..][..BLOCK], &own.y[block * BLOCK..][..BLOCK]);
@@ -106,11 +129,9 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, steps: usize, re
             x.store_slice(&mut sums_x[shift..][..8]);
             y.store_slice(&mut sums_y[shift..][..8]);
         }
-        if block + 1 < blocks {
-            for start in (steps..stride).step_by(steps) {
-                sums_x.copy_within(..steps.min(stride - start), start);
-                sums_y.copy_within(..steps.min(stride - start), start);
-            }
+        if closed && block + 1 < blocks {
+            repeat(sums_x, steps);
+            repeat(sums_y, steps);
         }
     }
 
@@ -120,11 +141,11 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, steps: usize, re
         let straight: Complex32 = (block..block + blocks).map(|k| straightness[k % BLOCKS]).sum();
         let to_explain = 1.0 + knob!(OE, 0.1) as f32 - straight.norm_sqr() / (size * size);
         let (mut peak, mut peak_shift) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        let starts: [usize; BLOCKS] = std::array::from_fn(|k| (block + k) % BLOCKS * stride + (block + k) / BLOCKS * HEADINGS);
         for shift in (0..shifts).step_by(8) {
             let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
-            for k in block..block + blocks {
-                let at = k % BLOCKS * stride + k / BLOCKS * HEADINGS + shift;
-                (x, y) = (x + load(simd, &sums.x, at), y + load(simd, &sums.y, at));
+            for start in &starts[..blocks] {
+                (x, y) = (x + load(simd, &sums.x, start + shift), y + load(simd, &sums.y, start + shift));
             }
             let strength = x * x + y * y;
             peak_shift = strength.simd_gt(peak).select(f32x8::splat(simd, shift as f32), peak_shift);
@@ -175,7 +196,7 @@ impl Guess {
 }
 
 /// Whether a warp from one would find the other anyway.
-pub fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
+fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
     let [from, to] = [guess.runs[0][0], guess.runs[0][1]];
     let near = |part: f64| {
         let partner = known.partner(from.0 + (to.0 - from.0) * part, a_is_closed);

@@ -1,7 +1,7 @@
 //! Two polygons as strings of segments, and the similarity of segments (sections 2.1 and 2.2).
 
 use super::outline::Bounds;
-use crate::transfer::track::{Reading, narrow, widen};
+use crate::transfer::track::{Reading, narrow, repeat, widen};
 use num_complex::Complex32;
 use shapekin_geometry::polygon::Polygon;
 use shapekin_geometry::{Point, Similarity};
@@ -32,8 +32,8 @@ impl Weights {
     }
 }
 
-/// Entries before the first and after the last vertex, so that whole vectors can be read.
-pub const PADDING: usize = 16;
+/// Entries after the last vertex, so that whole vectors can be read.
+const PADDING: usize = 16;
 
 /// The vector sums of some number of consecutive segments, by the vertex they end at.
 /// A ring's go round twice and more, so that it can be read from any start.
@@ -86,11 +86,7 @@ impl Segments {
                 (x[end], y[end], lengths[end]) = (chord.re / length, chord.im / length, length);
             }
             if polygon.closed {
-                for part in [x, y, lengths] {
-                    for start in (count..size).step_by(count) {
-                        part.copy_within(..count.min(size - start), start);
-                    }
-                }
+                [x, y, lengths].into_iter().for_each(|part| repeat(part, count));
             }
             Chords { values }
         };

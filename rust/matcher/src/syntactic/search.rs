@@ -39,7 +39,7 @@ impl Problem {
 
     /// Nearly the optimum, from the filter's survivors.
     pub fn filtered(&self) -> Edit {
-        self.near(survivors(self, knob!(NS, 4.0) as usize))
+        self.near(survivors(self, knob!(NS, 3.0) as usize))
     }
 
     /// The best of some guesses that need not be reference pairs, improved until it is one.

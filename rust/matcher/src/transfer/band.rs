@@ -2,7 +2,6 @@
 
 use super::features::{BEND, COUNT, Features, HEADING, LANES, POSITION};
 use fearless_simd::{Simd, i16x16, prelude::*};
-use shapekin_geometry::knob;
 
 const VECTORS: usize = 3;
 /// Columns in the band, which is centred on the guide.
@@ -14,7 +13,7 @@ const ADVANCES: usize = 6;
 const BARRED: i16 = 16_000;
 /// Room on either side of a row of totals, for the band to move by.
 const MARGIN: usize = BAND + ADVANCES;
-/// The most that one kind of feature can differ by, so that weighting cannot overflow.
+/// The most that positions count as differing by, so that weighting cannot overflow.
 const WIDEST: i16 = 512;
 
 #[derive(Clone, Copy)]
@@ -34,7 +33,6 @@ pub struct Costs {
 
 impl Costs {
     fn advancing(&self) -> [i16; ADVANCES] {
-        let _ = knob!(X, 0.0);
         [3, 1, 0, 1, 2, 4].map(|steps| steps * self.stretch)
     }
 }
@@ -67,21 +65,20 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
     let mut totals = vec![BARRED; (guides.len() + 1) * STRIDE + MARGIN];
     let mut ends = Vec::with_capacity(guides.len() + 1);
     let advancing = costs.advancing();
-    let rows: [&[i16]; COUNT] = std::array::from_fn(|feature| rows.of(feature));
-    let columns: [&[i16]; COUNT] = std::array::from_fn(|feature| columns.of(feature));
+    let rows: [&[i16]; COUNT] = rows.arrays();
+    let columns: [&[i16]; COUNT] = columns.arrays();
     let mut end = End { matched: 0, in_gap: -costs.edge };
     let window = |i: usize| i * STRIDE + MARGIN.wrapping_add_signed(guides[i].shift.clamp(-(BAND as i32), (BAND + ADVANCES) as i32) as isize) + 1 - ADVANCES;
 
     for (i, guide) in guides.iter().enumerate() {
         ends.push(end);
         let mut cost = [i16x16::splat(simd, 0); VECTORS];
-        for (kind, weight) in [(POSITION, costs.position), (HEADING, costs.heading), (BEND, costs.bend)] {
-            if weight > 0 {
-                let apart: [_; VECTORS] = differences(simd, &rows[kind.clone()], &columns[kind], guide.row as usize, guide.first as usize);
-                for v in 0..VECTORS {
-                    cost[v] = cost[v].saturating_add(apart[v].min(WIDEST) * weight);
-                }
-            }
+        let (row, first) = (guide.row as usize, guide.first as usize);
+        let position: [_; VECTORS] = differences(simd, &rows[POSITION], &columns[POSITION], row, first);
+        let heading: [_; VECTORS] = differences(simd, &rows[HEADING], &columns[HEADING], row, first);
+        let bend: [_; VECTORS] = differences(simd, &rows[BEND], &columns[BEND], row, first);
+        for v in 0..VECTORS {
+            cost[v] = position[v].min(WIDEST) * costs.position + heading[v] * costs.heading + bend[v] * costs.bend;
         }
         let (done, rest) = totals.split_at_mut((i + 1) * STRIDE + MARGIN);
         let before = &done[window(i)..][..BAND + ADVANCES - 1];
@@ -155,8 +152,8 @@ fn differences<S: Simd, const N: usize>(simd: S, rows: &[&[i16]], columns: &[&[i
 /// Of the columns in `range`, which fills whole vectors, the one nearest in position and heading.
 #[inline(always)]
 pub fn nearest_column<S: Simd>(simd: S, rows: &Features, columns: &Features, row: usize, range: std::ops::Range<usize>) -> usize {
-    let rows: [&[i16]; HEADING.end] = std::array::from_fn(|feature| rows.of(feature));
-    let columns: [&[i16]; HEADING.end] = std::array::from_fn(|feature| columns.of(feature));
+    let rows: [&[i16]; HEADING.end] = rows.arrays();
+    let columns: [&[i16]; HEADING.end] = columns.arrays();
     let (mut least, mut firsts) = (i16x16::splat(simd, i16::MAX), i16x16::splat(simd, 0));
     for first in range.step_by(LANES) {
         let [position] = differences(simd, &rows[POSITION], &columns[POSITION], row, first);

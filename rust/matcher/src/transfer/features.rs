@@ -79,8 +79,12 @@ impl Features {
     }
 
     #[inline(always)]
-    pub fn of(&self, feature: usize) -> &[i16] {
-        &self.values[feature * self.count..][..self.count]
+    pub fn arrays<const N: usize>(&self) -> [&[i16]; N] {
+        let mut arrays = [&self.values[..0]; N];
+        for (feature, array) in arrays.iter_mut().enumerate() {
+            *array = &self.values[feature * self.count..][..self.count];
+        }
+        arrays
     }
 }
 

@@ -52,6 +52,16 @@ impl Samples {
     }
 }
 
+/// Fills the rest of `values` with its first `period`, again and again.
+#[inline(always)]
+pub fn repeat(values: &mut [f32], period: usize) {
+    let mut start = period;
+    while start < values.len() {
+        values.copy_within(..period.min(values.len() - start), start);
+        start += period;
+    }
+}
+
 pub fn narrow(z: Point) -> Complex32 {
     Complex32::new(z.re as f32, z.im as f32)
 }

@@ -144,6 +144,10 @@ impl Warp {
         dispatch!(vector_level(), simd => {
             for round in 0..knob!(NP, 2.0) as usize {
                 self.pass(simd, later_pass(round));
+                // Further passes only settle the ends of gaps.
+                if self.partners[1..].iter().all(|partner| partner.is_some_and(|partner| partner.joined)) {
+                    break;
+                }
             }
         });
         self.matching()
@@ -209,21 +213,31 @@ impl Warp {
     /// The column that each row's band is centred on.
     #[inline(always)]
     fn centres<S: Simd>(&self, simd: S) -> Vec<i32> {
-        let count = self.partners.len() as i32;
-        let mut centres = Vec::with_capacity(self.partners.len());
-        for (row, partner) in (0..).zip(&self.partners) {
-            let continuing = |away: i32| {
-                let other = if self.rows.closed { within(row + away, count) } else { row + away };
-                Some(self.partners.get(other as usize)?.as_ref()?.column - 2 * away)
-            };
-            let beside = || (1..=CONTINUED as i32).find_map(|away| continuing(-away).or_else(|| continuing(away)));
-            centres.push(self.wrapped(match partner.map(|partner| partner.column).or_else(beside) {
-                Some(column) => column,
-                None => {
-                    let range = REACH..REACH + self.columns.count();
-                    (nearest_column(simd, &self.rows.features, &self.columns.features, row as usize, range) - REACH) as i32
+        let count = self.partners.len();
+        // Each row's centre, and how many rows it was continued over.
+        let mut found: Vec<(i32, usize)> = self.partners.iter().map(|partner| partner.map_or((0, usize::MAX), |partner| (partner.column, 0))).collect();
+        let next = |row: usize, direction: i32| {
+            let row = row as i32 + direction;
+            let row = if self.rows.closed { within(row, count as i32) } else { row };
+            (row as usize).lt(&count).then_some(row as usize)
+        };
+        for (start, partner) in self.partners.iter().enumerate() {
+            let Some(partner) = partner else { continue };
+            for direction in [1, -1] {
+                let mut row = start;
+                for away in 1..=CONTINUED {
+                    match next(row, direction) {
+                        Some(other) if found[other].1 > away => row = other,
+                        _ => break,
+                    }
+                    found[row] = (partner.column + 2 * direction * away as i32, away);
                 }
-            }));
+            }
+        }
+        let mut centres = vec![0; count];
+        for (row, &(column, away)) in found.iter().enumerate() {
+            let range = REACH..REACH + self.columns.count();
+            centres[row] = self.wrapped(if away <= CONTINUED { column } else { (nearest_column(simd, &self.rows.features, &self.columns.features, row, range) - REACH) as i32 });
         }
         centres
     }
