@@ -93,7 +93,7 @@ fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64
             return (0.0, from);
         }
         let chord = samples[to] - samples[from];
-        let across = chord * (crate::knob!(PD, 3.0) / (magnitude(chord).max(step) * step));
+        let across = chord * (crate::knob!(PD, 6.0) / (magnitude(chord).max(step) * step));
         let mut best = (0.0, from);
         for at in from + 2..to - 1 {
             // On a straight stretch this peaks in the middle, at half its length.
@@ -149,4 +149,44 @@ macro_rules! knob {
         static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var(concat!("K_", stringify!($name))).map_or($value, |v| v.parse().unwrap()));
         *K
     }};
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_polygon_keeps_every_corner_at_any_resolution() {
+        let corners = [(0.0, 0.0), (5.0, 0.0), (5.0, 1.0), (2.0, 1.0), (2.0, 3.0), (0.0, 3.0)].map(|(x, y)| Point::new(x, y));
+        for closed in [true, false] {
+            let plain = Contour::new(corners.to_vec(), closed);
+            let steps = |(from, to): (Point, Point)| (0..100).map(move |k| from + (to - from) * f64::from(k) / 100.0);
+            let last = (!closed).then_some(corners[5]);
+            let fine = Contour::new(plain.edges().flat_map(steps).chain(last).collect(), closed);
+            let [plain, fine] = [plain, fine].map(|contour| Polygon::new(&contour, 32));
+            assert_eq!(plain.segments(), 32);
+            assert!(corners.iter().all(|corner| plain.vertices.iter().any(|z| (z - corner).norm() < 1e-9)));
+            assert!(plain.vertices.iter().zip(&fine.vertices).all(|(a, b)| (a - b).norm() < 1e-9));
+        }
+    }
+
+    #[test]
+    fn a_circle_becomes_a_regular_polygon() {
+        let point = |k| Point::from_polar(1.0, std::f64::consts::TAU * f64::from(k) / 1024.0);
+        let polygon = Polygon::new(&Contour::new((0..1024).map(point).collect(), true), 32);
+        assert!(polygon.shares.windows(2).all(|ends| (ends[1] - ends[0] - 1.0 / 32.0).abs() < 1e-9));
+    }
+
+    #[test]
+    fn any_scribble_gets_the_segments_asked_for_in_order() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..500 {
+            let points = (0..random.usize(3..200)).map(|_| Point::new(random.f64(), random.f64())).collect();
+            let (contour, segments) = (Contour::new(points, random.bool()), random.usize(4..60));
+            let polygon = Polygon::new(&contour, segments);
+            assert_eq!(polygon.segments(), segments);
+            assert!(polygon.shares.windows(2).all(|ends| ends[0] < ends[1]));
+            assert!(polygon.shares.iter().zip(&polygon.vertices).all(|(&share, z)| (contour.at(share) - z).norm() < 1e-9));
+        }
+    }
 }

@@ -88,7 +88,7 @@ fn finished(pair: &Pair, lay: Lay, swapped: bool, limits: PoseLimits) -> Alignme
         let (a, b) = if swapped { (pair.b, pair.a) } else { (pair.a, pair.b) };
         a.restore.inverse().then(&lay.matching.reading().mirror()).then(&b.restore)
     });
-    let matching = lay.warp.map_or(lay.matching, |warp| warp.finish());
+    let matching = lay.warp.and_then(|warp| warp.finish()).unwrap_or(lay.matching);
     Alignment {
         transform: limits.clamp(&transform, centre),
         pairs,

@@ -5,7 +5,14 @@ use super::problem::{Problem, Reference};
 use crate::transfer::load;
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
-use shapekin_geometry::{knob, vector_level};
+use shapekin_geometry::vector_level;
+
+/// Substitutions in an opening. Fewer agree by chance; more fall out of step without merges.
+const OPENING: usize = 10;
+/// Segments merged into each chord of an opening. Two forgive a vertex that is out of place.
+const SPAN: usize = 2;
+/// What is left of a shift's support next to a survivor, where it would mostly find the same edit.
+const NEIGHBOUR: f32 = 0.3;
 
 /// The votes of the reference pairs (i, i + shift) for one shift.
 #[derive(Clone, Copy, Default)]
@@ -31,9 +38,8 @@ pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
             rotation: problem.allowed(unit(tendency)),
             scale: Complex32::new(1.0, 1.0) * std::f32::consts::FRAC_1_SQRT_2,
         });
-        // Next to a survivor, a shift would mostly find the same edit again.
         for beside in [shift + 1, shift + tallies.len() - 1] {
-            supports[beside % tallies.len()] *= knob!(FN, 0.3) as f32;
+            supports[beside % tallies.len()] *= NEIGHBOUR;
         }
         supports[shift] = f32::MIN;
     }
@@ -43,8 +49,8 @@ pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
 #[inline(always)]
 fn tallies<S: Simd>(simd: S, problem: &Problem) -> Vec<Tally> {
     let (rows, shifts) = (problem.a.count, problem.b.count);
-    let opening = (knob!(FO, 10.0) as usize).min(rows);
-    let span = (knob!(FS, 2.0) as usize).min(problem.a.merged.len());
+    let opening = OPENING.min(rows);
+    let span = SPAN.min(problem.a.merged.len());
     let ([ax, ay, _], [bx, by, _]) = (problem.a.merged[span - 1].parts(), problem.b.merged[span - 1].parts());
     let mut tallies = Vec::with_capacity(shifts + 8);
     let zero = f32x8::splat(simd, 0.0);

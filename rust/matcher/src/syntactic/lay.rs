@@ -19,6 +19,28 @@ const COPY: f64 = 2e-5;
 /// Merits closer than this are a tie, which the unmirrored reading wins.
 const MERIT_TIE: f64 = 1e-3;
 
+/// A reading whose distance is this far above the least is not worth a warp. Lower mirrors bent
+/// outlines wrongly; higher only costs time.
+const CONTENDING: f64 = 0.15;
+/// How much the distance counts against the merit of a reading. The merit is the better judge.
+const DISTANCE_IN_MERIT: f64 = 0.1;
+/// A partial match must have this many times the merit of the whole one, and at least the merit
+/// below. Lower, and weakly similar shapes match by a scrap; higher, and occlusions are missed.
+const PARTIAL_MARGIN: f32 = 1.05;
+const LEAST_PARTIAL: f32 = 0.25;
+/// No partial match beats this merit, so none is sought.
+const CONVINCING: f32 = 0.8;
+
+/// The power of the shorter contour's share of the longer, by which a merit is multiplied. Lower
+/// shrinks a contour onto any small stretch that happens to fit; higher misses short pieces.
+struct SharePowers {
+    rings: f32,
+    piece: f32,
+    curves: f32,
+}
+
+const SHARE_POWERS: SharePowers = SharePowers { rings: 0.5, piece: 0.05, curves: 0.2 };
+
 /// Two outlines, of which the first precedes the second.
 pub struct Pair<'a> {
     pub a: &'a Outline,
@@ -45,8 +67,8 @@ impl Pair<'_> {
     pub fn lay(&self) -> Lay {
         let readings = self.readings();
         let whole = (self.a.is_closed() == self.b.is_closed()).then(|| self.best_whole(&readings));
-        let to_beat = whole.as_ref().map_or(0.0, |whole| (whole.0 * knob!(MM, 1.1) as f32).max(knob!(MF, 0.3) as f32));
-        if to_beat < knob!(MG, 0.8) as f32 {
+        let to_beat = whole.as_ref().map_or(0.0, |whole| (whole.0 * PARTIAL_MARGIN).max(LEAST_PARTIAL));
+        if to_beat < CONVINCING {
             let warps = self.guesses(&readings).into_iter().map(|guess| Warp::from_matching(&self.a.track, &self.b.track, &guess));
             if let Some(lay) = self.best_partial(warps, to_beat) {
                 return lay;
@@ -67,16 +89,16 @@ impl Pair<'_> {
             return (1.0, lays.swap_remove(copy));
         }
         let nearest = lays.iter().map(|lay| lay.distance).fold(f64::INFINITY, f64::min);
-        let contenders = lays.into_iter().filter(|lay| lay.distance <= nearest + knob!(MC, 0.15));
+        let contenders = lays.into_iter().filter(|lay| lay.distance <= nearest + CONTENDING);
         let judged = contenders.map(|lay| self.warped(lay)).map(|lay| (lay.warp.as_ref().map_or(0.0, |warp| self.merit(warp)), lay));
-        let rank = |(merit, lay): &(f32, Lay)| f64::from(*merit) - knob!(MD, 0.1) * lay.distance;
+        let rank = |(merit, lay): &(f32, Lay)| f64::from(*merit) - DISTANCE_IN_MERIT * lay.distance;
         judged.reduce(|best, next| if rank(&next) > rank(&best) + MERIT_TIE { next } else { best }).expect("the nearest is a contender")
     }
 
     fn best_partial(&self, warps: impl Iterator<Item = Warp>, to_beat: f32) -> Option<Lay> {
         let judged = warps.map(|warp| (self.merit(&warp), warp)).filter(|judged| judged.0 > to_beat);
         let (_, best) = judged.reduce(|best, next| if next.0 > best.0 { next } else { best })?;
-        self.partial(best.finish())
+        self.partial(best.finish()?)
     }
 
     fn warped(&self, lay: Lay) -> Lay {
@@ -99,8 +121,12 @@ impl Pair<'_> {
     }
 
     fn merit(&self, warp: &Warp) -> f32 {
-        let (evidence, share) = warp.evidence();
-        evidence * share.powf(if self.a.is_closed() { knob!(MP, 0.5) } else if self.b.is_closed() { knob!(MQ, 0.05) } else { knob!(MR, 0.2) } as f32)
+        let power = match (self.a.is_closed(), self.b.is_closed()) {
+            (true, _) => SHARE_POWERS.rings,
+            (false, true) => SHARE_POWERS.piece,
+            (false, false) => SHARE_POWERS.curves,
+        };
+        warp.agreement() * warp.shorter_share().powf(power)
     }
 
     /// Stretches that the outlines may share.
@@ -162,7 +188,7 @@ impl Pair<'_> {
             };
             let (share_a, share_b) = longest[longest.len() / 2];
             let (i, j) = (vertex(&first, share_a), vertex(&second, share_b));
-            let mut guesses = super::filter::survivors(&problem, knob!(NT, 2.0) as usize);
+            let mut guesses = super::filter::survivors(&problem, 2);
             guesses.insert(0, Reference {
                 start: problem.cut(i, if reading.reversed { second.segments() - j } else { j }),
                 rotation: problem.allowed(narrow(factor / factor.norm())),
@@ -184,7 +210,7 @@ impl Pair<'_> {
         let unmatched = 1.0 - (covered_a + covered_b) / 2.0;
         let lost_gain = f64::from(1.0 - edit.gain / problem.greatest_gain()).max(0.0);
         let others: f64 = self.a.others.iter().zip(self.b.others).map(|(x, y)| (x - y).abs()).sum();
-        let distance = fit.residual + knob!(DU, 0.5) * unmatched + knob!(DG, 1.0) * lost_gain + knob!(DO, 0.1) * others;
+        let distance = fit.residual + knob!(DU, 0.25) * unmatched + knob!(DG, 1.0) * lost_gain + knob!(DO, 0.1) * others;
         let all_cells = (problem.a.count * problem.b.count).pow(2);
         Lay { edit, pairs, fit, distance: if distance < COPY { 0.0 } else { distance }, matching, warp: None, all_cells }
     }

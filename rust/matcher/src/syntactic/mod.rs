@@ -13,6 +13,8 @@ mod overlaps;
 mod problem;
 mod search;
 mod table;
+#[cfg(test)]
+mod tests;
 
 pub use alignment::{Alignment, Options, align, align_from, distance};
 pub use outline::Outline;

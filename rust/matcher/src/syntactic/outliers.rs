@@ -52,7 +52,7 @@ pub fn eliminate(pairs: &[(Point, Point)], reflected: bool, bounds: &Bounds) -> 
         moments.add((mirror.apply(from), to), 1.0);
     }
     let mut kept: Vec<(f64, usize)> = (0..pairs.len()).map(|pair| (0.0, pair)).collect();
-    let mut rounds = knob!(RO, 4.0) as usize;
+    let mut rounds = knob!(RO, 2.0) as usize;
     loop {
         let (map, spread) = moments.map();
         let map = bounds.turned_within(&mirror.then(&map), mirror.apply(moments.sums.0 / moments.count));

@@ -8,7 +8,7 @@ use crate::transfer::track::{Reading, Samples, Track, repeat, widen};
 use crate::transfer::{Matching, load};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
-use shapekin_geometry::{Point, Similarity, knob, vector_level};
+use shapekin_geometry::{Point, Similarity, vector_level};
 
 const BLOCK: usize = 8;
 const BLOCKS: usize = 8;
@@ -17,6 +17,17 @@ const HEADINGS: usize = BLOCK * BLOCKS;
 
 /// From one ratio of lengths to the next. Coarser, and the ends of a stretch fall out of step.
 const RATIO_STEP: f64 = 1.11;
+
+/// A score is what there was to explain, plus `PLAINEST`, over what is unexplained, plus `NOISE`.
+/// A lower `PLAINEST` overlooks smooth stretches; a higher one favours straight ones.
+const PLAINEST: f32 = 0.3;
+const NOISE: f32 = 0.02;
+/// The cosine above which headings agree. Lower runs on into an occluder; higher stops at a bend.
+const AGREEING: f32 = 0.8;
+/// Guesses this close, as a share of their length, are one.
+const ALIKE: f64 = 0.08;
+/// Radians by which a guess may be past the rotation bound, since its rotation is rough.
+const ROUGH_TURN: f64 = 0.3;
 
 /// Which stretches to try.
 pub struct Scan {
@@ -31,7 +42,7 @@ pub struct Scan {
 
 impl Scan {
     /// Two rings that share half of the first, and differ in length by up to a half.
-    pub const OCCLUDED: Self = Self { ratios: -4..=4, blocks: 4, least_score: 7.0, most_guesses: 2 };
+    pub const OCCLUDED: Self = Self { ratios: -4..=4, blocks: 4, least_score: 8.0, most_guesses: 2 };
     /// An open curve that is all there, as a twelfth or more of the other contour.
     pub const PIECE: Self = Self { ratios: -1..=24, blocks: BLOCKS, least_score: 0.0, most_guesses: 8 };
     /// An open curve of which half is there.
@@ -43,7 +54,7 @@ struct Guess {
     score: f32,
     reading: Reading,
     steps: usize,
-    /// Heading i of the first contour goes with heading i + shift of the second.
+    /// Heading i of the first contour goes with heading i + shift of the second, lead included.
     shift: usize,
     block: usize,
 }
@@ -62,12 +73,13 @@ pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds:
                 let forwards = headings(b, steps).directions(2);
                 for &reading in readings {
                     read(&forwards, reading, b.closed, &mut other);
-                    guesses.push(best_guess(simd, &own, &other, &mut sums, reading, a.closed, scan.blocks));
+                    let guess = best_guess(simd, &own, &other, &mut sums, reading, a.closed, scan.blocks);
+                    guesses.push(Guess { steps, ..guess });
                 }
             });
         }
     }
-    guesses.retain(|guess| guess.score >= scan.least_score * knob!(OS, 1.0) as f32);
+    guesses.retain(|guess| guess.score >= scan.least_score);
     guesses.sort_by(|x, y| y.score.total_cmp(&x.score));
     let mut found: Vec<Matching> = Vec::new();
     for guess in guesses {
@@ -84,7 +96,12 @@ pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds:
 /// Headings past the end of the second contour, for the first to overhang.
 const BEYOND: usize = HEADINGS + 16;
 
-/// The headings as read, and `BEYOND` more: a ring's again, or else zeros.
+/// Zeros ahead of the headings, for the first contour to overhang the start of an open one.
+fn lead(closed: bool) -> usize {
+    if closed { 0 } else { HEADINGS / 2 }
+}
+
+/// The headings as read, after their lead, and `BEYOND` more: a ring's again, or else zeros.
 #[inline(always)]
 fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Samples) {
     let steps = forwards.x.len() - 1;
@@ -92,12 +109,13 @@ fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Sampl
     for (forwards, values, negated) in parts {
         let sign = if negated { -1.0 } else { 1.0 };
         values.clear();
+        values.resize(lead(closed), 0.0);
         if reading.reversed {
             values.extend(forwards[1..].iter().rev().map(|value| value * sign));
         } else {
             values.extend(forwards[..steps].iter().map(|value| value * sign));
         }
-        values.resize(steps + BEYOND, 0.0);
+        values.resize(values.len() + BEYOND, 0.0);
         if closed {
             repeat(values, steps);
         }
@@ -139,7 +157,7 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Sampl
     for block in 0..windows {
         // A straight stretch agrees with any other, so agreement counts by how much there was to explain.
         let straight: Complex32 = (block..block + blocks).map(|k| straightness[k % BLOCKS]).sum();
-        let to_explain = 1.0 + knob!(OE, 0.1) as f32 - straight.norm_sqr() / (size * size);
+        let to_explain = 1.0 + PLAINEST - straight.norm_sqr() / (size * size);
         let (mut peak, mut peak_shift) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
         let starts: [usize; BLOCKS] = std::array::from_fn(|k| (block + k) % BLOCKS * stride + (block + k) / BLOCKS * HEADINGS);
         for shift in (0..shifts).step_by(8) {
@@ -152,7 +170,7 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Sampl
             peak = peak.max(strength);
         }
         let strength = peak.reduce_max();
-        let score = to_explain / (1.0 + knob!(OF, 0.02) as f32 - strength / (size * size));
+        let score = to_explain / (1.0 + NOISE - strength / (size * size));
         if score > best.score {
             let lane = peak.simd_eq(strength).to_bitmask().trailing_zeros() as usize;
             best = Guess { score, shift: (peak_shift[lane] as usize + lane) % steps, block, ..best };
@@ -165,24 +183,26 @@ impl Guess {
     /// The guess as a matching, extended both ways for as long as the headings agree.
     /// None if it turns farther than allowed.
     fn grown(&self, own: &Samples, other: &Samples, closed: (bool, bool), blocks: usize, bounds: &Bounds) -> Option<Matching> {
-        let (count, steps, shift) = (HEADINGS as i32, self.steps as i32, self.shift as i32);
+        let lead = lead(closed.1);
+        let (count, steps, shift) = (HEADINGS as i32, self.steps as i32, self.shift as i32 - lead as i32);
         let turn = |i: i32| {
             let inside = (closed.0 || (0..count).contains(&i)) && (closed.1 || (0..steps).contains(&(i + shift)));
-            inside.then(|| own.get(i.rem_euclid(count) as usize).conj() * other.get((i + shift).rem_euclid(steps) as usize))
+            inside.then(|| own.get(i.rem_euclid(count) as usize).conj() * other.get(lead + (i + shift).rem_euclid(steps) as usize))
         };
         let (first, end) = ((self.block * BLOCK) as i32, ((self.block + blocks) * BLOCK) as i32);
+        let first = (first..end).find(|&i| turn(i).is_some())?;
         let end = (first..=end).take_while(|&i| turn(i).is_some()).last()?;
         let rotation: Complex32 = (first..end).filter_map(turn).sum();
         let rotation = rotation / (rotation.norm_sqr() + 1e-12).sqrt();
         let map = Similarity { factor: widen(rotation), ..Similarity::IDENTITY }.then(&self.reading.mirror());
-        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr() > 0.1 {
+        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr() > ROUGH_TURN * ROUGH_TURN {
             return None;
         }
 
         let reach = |from: i32, direction: i32, room: i32| {
             let (mut total, mut best) = (0.0, (0.0, 0));
             for (step, turn) in (1..=room).map_while(|step| Some((step, turn(from + direction * step)?))) {
-                total += (turn * rotation.conj()).re - knob!(OG, 0.8) as f32;
+                total += (turn * rotation.conj()).re - AGREEING;
                 best = if total > best.0 { (total, step) } else { best };
             }
             best.1
@@ -202,7 +222,7 @@ fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
         let partner = known.partner(from.0 + (to.0 - from.0) * part, a_is_closed);
         partner.is_some_and(|partner| {
             let apart = partner - from.1 - (to.1 - from.1) * part;
-            (apart - apart.round()).abs() < knob!(AL, 0.08) * (to.1 - from.1).abs()
+            (apart - apart.round()).abs() < ALIKE * (to.1 - from.1).abs()
         })
     };
     (known.reversed, known.reflected) == (guess.reversed, guess.reflected) && near(0.15) && near(0.85)

@@ -1,41 +1,22 @@
 //! The cheapest path through a band of columns around a guide, with gaps.
 
+use super::costs::{Costs, DEAREST};
 use super::features::{BEND, COUNT, Features, HEADING, LANES, POSITION};
 use fearless_simd::{Simd, i16x16, prelude::*};
 
 const VECTORS: usize = 3;
-/// Columns in the band, which is centred on the guide.
+/// Columns in the band, which is centred on the guide. Fewer cannot mend a poor coarse match.
 pub const BAND: usize = VECTORS * LANES;
 
-/// From one row to the next, the path advances by fewer columns than this. Two is no stretch.
-const ADVANCES: usize = 6;
+/// How much of a stretch it is to advance by 0, 1, 2 ... columns from one row to the next.
+const STRETCHES: [i16; 6] = [3, 1, 0, 1, 2, 4];
+const ADVANCES: usize = STRETCHES.len();
 /// Above any total, and low enough to add to.
 const BARRED: i16 = 16_000;
 /// Room on either side of a row of totals, for the band to move by.
 const MARGIN: usize = BAND + ADVANCES;
 /// The most that positions count as differing by, so that weighting cannot overflow.
 const WIDEST: i16 = 512;
-
-#[derive(Clone, Copy)]
-pub struct Costs {
-    pub position: i16,
-    pub heading: i16,
-    pub bend: i16,
-    /// The most that a matched row costs.
-    pub cap: i16,
-    /// For each column that an advance is more or less than two.
-    pub stretch: i16,
-    /// For each row in a gap.
-    pub gap: i16,
-    /// For each end of a gap.
-    pub edge: i16,
-}
-
-impl Costs {
-    fn advancing(&self) -> [i16; ADVANCES] {
-        [3, 1, 0, 1, 2, 4].map(|steps| steps * self.stretch)
-    }
-}
 
 /// One row of the search.
 #[derive(Clone, Copy)]
@@ -64,7 +45,7 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
     // Each row's totals are relative to the least of the row before, which keeps them in 16 bits.
     let mut totals = vec![BARRED; (guides.len() + 1) * STRIDE + MARGIN];
     let mut ends = Vec::with_capacity(guides.len() + 1);
-    let advancing = costs.advancing();
+    let advancing = STRETCHES.map(|steps| steps * costs.stretch);
     let rows: [&[i16]; COUNT] = rows.arrays();
     let columns: [&[i16]; COUNT] = columns.arrays();
     let mut end = End { matched: 0, in_gap: -costs.edge };
@@ -76,9 +57,14 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
         let (row, first) = (guide.row as usize, guide.first as usize);
         let position: [_; VECTORS] = differences(simd, &rows[POSITION], &columns[POSITION], row, first);
         let heading: [_; VECTORS] = differences(simd, &rows[HEADING], &columns[HEADING], row, first);
-        let bend: [_; VECTORS] = differences(simd, &rows[BEND], &columns[BEND], row, first);
         for v in 0..VECTORS {
-            cost[v] = position[v].min(WIDEST) * costs.position + heading[v] * costs.heading + bend[v] * costs.bend;
+            cost[v] = position[v].min(WIDEST) * costs.position + heading[v] * costs.heading;
+        }
+        if costs.bend > 0 {
+            let bend: [_; VECTORS] = differences(simd, &rows[BEND], &columns[BEND], row, first);
+            for v in 0..VECTORS {
+                cost[v] += bend[v] * costs.bend;
+            }
         }
         let (done, rest) = totals.split_at_mut((i + 1) * STRIDE + MARGIN);
         let before = &done[window(i)..][..BAND + ADVANCES - 1];
@@ -90,7 +76,7 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
                 let from = &before[v * LANES + ADVANCES - 1 - advance..][..LANES];
                 best = best.min(i16x16::from_slice(simd, from) + penalty);
             }
-            let total = best.min(outside + costs.edge) + (cost[v].min(costs.cap) - end.matched);
+            let total = best.min(outside + costs.edge) + (cost[v].min(DEAREST) - end.matched);
             total.store_slice(slots);
             least = least.min(total);
         }

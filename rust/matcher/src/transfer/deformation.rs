@@ -7,10 +7,14 @@ use super::features::load;
 use super::track::Samples;
 use fearless_simd::{Simd, f32x8, prelude::*};
 use num_complex::Complex32;
-use shapekin_geometry::knob;
 
+/// With the three affine terms, they fill whole vectors.
 const BUMPS: usize = 13;
 const TERMS: usize = BUMPS + 3;
+/// The width of a bump, in radii. Narrower ones fit wrong partners; wider ones cannot bend a limb.
+const WIDTH: f32 = 1.8;
+/// The ridge, per unit of weight. Lower bends an outline into its own gaps; higher leaves it rigid.
+const STIFFNESS: f32 = 0.004;
 
 /// Where each point should go, and how much that counts. The length fills whole vectors.
 pub struct Targets {
@@ -62,15 +66,17 @@ pub fn mapped(points: &Samples, factor: Complex32, offset: Complex32) -> Samples
 pub struct Basis(Vec<f32>);
 
 impl Basis {
-    /// Centres the bumps on points spread evenly through `sites`. `radius` is their extent.
+    /// Centres the bumps on points spread evenly among those with targets, whose extent is `radius`.
     #[inline(always)]
-    pub fn new(points: &Samples, sites: &[usize], radius: f32) -> Self {
+    pub fn new(points: &Samples, targets: &Targets, radius: f32) -> Self {
         let count = points.x.len();
+        let mut sites = Vec::with_capacity(count);
+        sites.extend((0..count).filter(|&i| targets.weights[i] > 0.0));
         let mut values = Vec::with_capacity(TERMS * count);
         values.resize(count, 1.0);
         values.extend(points.x.iter().chain(&points.y).map(|value| value / radius));
         values.resize(TERMS * count, 0.0);
-        let sharpness = (radius * knob!(BW, 1.2) as f32).powi(-2);
+        let sharpness = (radius * WIDTH).powi(-2);
         for (bump, slots) in values[3 * count..].chunks_exact_mut(count).enumerate() {
             let centre = points.get(sites[(2 * bump + 1) * sites.len() / (2 * BUMPS)]);
             for (slot, (&x, &y)) in slots.iter_mut().zip(points.x.iter().zip(&points.y)) {
@@ -81,14 +87,14 @@ impl Basis {
         Self(values)
     }
 
-    /// Moves `points` smoothly towards their targets. `stiffness` is the ridge, per unit of weight.
+    /// Moves `points` smoothly towards their targets.
     #[inline(always)]
-    pub fn bend<S: Simd>(&self, simd: S, points: &mut Samples, targets: &Targets, stiffness: f32) {
+    pub fn bend<S: Simd>(&self, simd: S, points: &mut Samples, targets: &Targets) {
         let count = points.x.len();
         let term = |k: usize| &self.0[k * count..][..count];
         let left = |targets: &[f32], values: &[f32]| -> Vec<f32> { targets.iter().zip(values).map(|(to, from)| to - from).collect() };
         let (left_x, left_y) = (left(&targets.points.x, &points.x), left(&targets.points.y, &points.y));
-        let ridge = stiffness * (dot(simd, &targets.weights, term(0)) + 1.0);
+        let ridge = STIFFNESS * (dot(simd, &targets.weights, term(0)) + 1.0);
 
         let mut normal = [[0.0f32; TERMS]; TERMS];
         let mut solution = [Complex32::ZERO; TERMS];

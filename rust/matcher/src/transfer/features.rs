@@ -62,7 +62,7 @@ impl Features {
 
     /// Makes these points unlike any other.
     pub fn exclude(&mut self, points: std::ops::Range<usize>) {
-        for feature in [POSITION.start, HEADING.start, BEND.start] {
+        for feature in [HEADING.start, BEND.start] {
             self.values[feature * self.count..][points.clone()].fill(8 * ONE as i16);
         }
     }

@@ -20,6 +20,7 @@
 //! ```
 
 mod band;
+mod costs;
 mod deformation;
 mod features;
 mod nearest;
@@ -62,7 +63,7 @@ impl Matching {
         if covered_a <= 0.0 || covered_b <= 0.0 {
             return self.clone();
         }
-        Warp::from_matching(&Track::new(a), &Track::new(b), self).finish()
+        Warp::from_matching(&Track::new(a), &Track::new(b), self).finish().unwrap_or_else(|| self.clone())
     }
 
     /// The share of `b` that goes with a share of `a`, or None in a gap.
