@@ -50,8 +50,13 @@ def main() -> None:
         gain, cells, _, default_time = measure(pairs, exact=False)
         print(f"{kind} shapes, for each pair:")
         print(f"  plain search   {plain_cells:10,.0f} cells")
-        print(f"  A*             {exact_cells:10,.0f} cells, saves {1 - exact_cells / plain_cells:.1%}, {exact_time:,.0f} µs")
-        print(f"  A* and filter  {cells:10,.0f} cells, saves {1 - cells / exact_cells:.1%} of those, {default_time:,.0f} µs")
+        for name, after, before, spent in (
+            ("A*", exact_cells, plain_cells, exact_time),
+            ("A* and filter", cells, exact_cells, default_time),
+        ):
+            print(
+                f"  {name:14} {after:10,.0f} cells, {1 - after / before:.1%} fewer, {spent:,.0f} µs"
+            )
         print(f"  gain kept      {gain / exact_gain:.2%}")
 
 

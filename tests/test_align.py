@@ -38,7 +38,9 @@ def plate(*holes):
 def test_a_copy_in_any_pose_is_at_distance_zero(name, closed):
     rng, points = np.random.default_rng(0), OUTLINES[name]
     for _ in range(12):
-        copy = posed(points, rng.uniform(0, 360), 10 ** rng.uniform(-6, 9), mirrored=rng.random() < 0.5)
+        copy = posed(
+            points, rng.uniform(0, 360), 10 ** rng.uniform(-6, 9), mirrored=rng.random() < 0.5
+        )
         copy = np.roll(copy, rng.integers(100) * closed, axis=0)[:: rng.choice([-1, 1])]
         found = sk.align(sk.Shape(points, closed), sk.Shape(copy, closed))
         assert found.distance == 0
@@ -258,7 +260,9 @@ for a in blob(1), blob(2)[:150], sk.Shape(blob(2)[:70], closed=False):
 """
     environment = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
     outputs = {
-        subprocess.check_output([sys.executable, "-c", script], env=environment | {"SHAPEKIN_SIMD": level})
+        subprocess.check_output(
+            [sys.executable, "-c", script], env=environment | {"SHAPEKIN_SIMD": level}
+        )
         for level in vector_levels()
     }
     assert len(outputs) == 1

@@ -65,7 +65,9 @@ def test_a_piece_is_found_with_its_pose_and_coverage():
     for seed in range(8):
         whole = blob(seed)
         found = sk.align(whole, sk.Shape(posed(piece(whole), 50, 3), closed=False))
-        assert (found.mirrored, found.rotation, found.scale) == pytest.approx((False, 50, 3), rel=0.02)
+        assert (found.mirrored, found.rotation, found.scale) == pytest.approx(
+            (False, 50, 3), rel=0.02
+        )
         share = length(piece(whole), False) / length(whole, True)
         assert found.coverage == pytest.approx((share, 1), abs=0.03)
         assert np.isnan(found.transfer(whole[110:190])).all()

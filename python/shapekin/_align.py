@@ -31,7 +31,7 @@ class Parameters(NamedTuple):
     gap_gain: float = 0.8
     interruption: float = 8.0
     merge_limit: int = 4
-    segments: int = int(__import__("os").environ.get("K_N", 32))
+    segments: int = 32
     exact: bool = False
 
     def checked(self) -> "Parameters":
@@ -40,14 +40,13 @@ class Parameters(NamedTuple):
                 raise ValueError(f"{name} must be from 0 to {MAX_WEIGHT:g}, not {value!r}")
         if self.gap_gain > (most := (1 + self.scale_weight) / 2):
             raise ValueError(
-                f"gap_gain must be at most (1 + scale_weight) / 2 = {most:g}, not {self.gap_gain!r}: "
-                "above that, a gap earns more than a perfect match"
+                f"gap_gain must be at most (1 + scale_weight) / 2 = {most:g}, "
+                f"not {self.gap_gain!r}: above that, a gap earns more than a perfect match"
             )
         for name, allowed in (("merge_limit", MERGE_LIMITS), ("segments", SEGMENTS)):
             if (value := getattr(self, name)) not in allowed:
-                raise ValueError(
-                    f"{name} must be a whole number from {allowed[0]} to {allowed[-1]}, not {value!r}"
-                )
+                span = f"from {allowed[0]} to {allowed[-1]}"
+                raise ValueError(f"{name} must be a whole number {span}, not {value!r}")
         return self._replace(merge_limit=int(self.merge_limit), segments=int(self.segments))
 
 
@@ -96,7 +95,7 @@ class Alignment:
 
     @property
     def points_a(self) -> Points:
-        """The matched feature points of `a`, in its own coordinates and in order along it."""
+        """The matched feature points of `a`, in its own coordinates."""
         return self._features[0]
 
     @property
@@ -124,7 +123,7 @@ class Alignment:
 
     @property
     def distance(self) -> float:
-        """The residual dissimilarity: 0 for copies, and infinite if `max_scale` rules the pair out."""
+        """The residual dissimilarity: 0 for copies, infinite if `max_scale` rules the pair out."""
         return self._aligned.distance()
 
     @property
@@ -235,6 +234,6 @@ def align_three(a: ShapeLike, b: ShapeLike, c: ShapeLike, **options: Any) -> Flo
     on_b = there.transfer(on_a)
     on_c = align(second, third, **options).transfer(on_b)
     back = align(third, first, **options).transfer(on_c)
-    length = np.hypot(*np.diff(on_a, axis=0).T).sum()
+    length = np.hypot(*np.diff(first.points, axis=0).T).sum()
     returned = np.hypot(*(back - on_a).T) <= ROUND_TRIP * length
     return np.stack([on_a, on_b, on_c], axis=1)[returned]

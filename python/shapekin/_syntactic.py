@@ -46,14 +46,19 @@ def distance_table(shapes: Sequence[Shape], limits: PoseLimits) -> Floats:
         for row, shape in enumerate(shapes):
             for start in range(row + 1, count, CHUNK):
                 columns = slice(start, start + CHUNK)
-                found, _ = outlines.distances(row, start, _limits_from(shape, shapes[columns], limits))
+                found, _ = outlines.distances(
+                    row, start, _limits_from(shape, shapes[columns], limits)
+                )
                 table[row, columns] = table[columns, row] = found
                 advance(len(found))
     return table
 
 
 def _limits_from(query: Shape, others: Sequence[Shape], limits: PoseLimits) -> list[PoseLimits]:
-    """The limits between `query` and each shape, worked out once for each kind of axes and units."""
+    """The limits between `query` and each shape, worked out once for each axis and unit."""
     kinds = [(shape._y_axis, shape._units) for shape in others]
-    between = {kind: limits.between(query, shape) for kind, shape in dict(zip(kinds, others, strict=True)).items()}
+    between = {
+        kind: limits.between(query, shape)
+        for kind, shape in dict(zip(kinds, others, strict=True)).items()
+    }
     return [between[kind] for kind in kinds]

@@ -24,8 +24,17 @@ impl Parameters {
     fn options(&self) -> Options {
         let Self(scale, gap_gain, interruption, merge_limit, _, exact) = *self;
         Options {
-            weights: Weights { scale, gap_gain, interruption, merge_limit },
-            search: if exact { Search::Exact } else { Search::Filtered },
+            weights: Weights {
+                scale,
+                gap_gain,
+                interruption,
+                merge_limit,
+            },
+            search: if exact {
+                Search::Exact
+            } else {
+                Search::Filtered
+            },
             mirrored: None,
         }
     }
@@ -56,17 +65,39 @@ struct Aligned {
 #[pymethods]
 impl Aligned {
     #[new]
-    fn new(py: Python, a: &[u8], b: &[u8], limits: Limits, parameters: Parameters, placement: Option<Placement>, mirrored: Option<bool>) -> PyResult<Self> {
-        let (limits, options) = (limits.into(), Options { mirrored, ..parameters.options() });
+    fn new(
+        py: Python,
+        a: &[u8],
+        b: &[u8],
+        limits: Limits,
+        parameters: Parameters,
+        placement: Option<Placement>,
+        mirrored: Option<bool>,
+    ) -> PyResult<Self> {
+        let (limits, options) = (
+            limits.into(),
+            Options {
+                mirrored,
+                ..parameters.options()
+            },
+        );
         work::serial(py, || {
-            let contours = placement.as_ref().map_or((0, 0), |placement| (placement.0, placement.1));
+            let contours = placement
+                .as_ref()
+                .map_or((0, 0), |placement| (placement.0, placement.1));
             let a = Outline::new(&unpack(a)?, contours.0, parameters.segments());
             let b = Outline::new(&unpack(b)?, contours.1, parameters.segments());
             let alignment = match placement {
-                Some(placement) => syntactic::align_from(&a, &b, limits, &options, &placement.pose()),
+                Some(placement) => {
+                    syntactic::align_from(&a, &b, limits, &options, &placement.pose())
+                }
                 None => syntactic::align(&a, &b, limits, &options),
             };
-            Ok(Self { outlines: [a, b], alignment, limits })
+            Ok(Self {
+                outlines: [a, b],
+                alignment,
+                limits,
+            })
         })?
     }
 
@@ -97,7 +128,11 @@ impl Aligned {
 
     fn features<'py>(&self, py: Python<'py>) -> (Points<'py>, Points<'py>, Column<'py, bool>) {
         let (a, b) = self.alignment.pairs.iter().copied().unzip();
-        (point_array(py, a), point_array(py, b), self.alignment.inliers.clone().into_pyarray(py))
+        (
+            point_array(py, a),
+            point_array(py, b),
+            self.alignment.inliers.clone().into_pyarray(py),
+        )
     }
 
     fn carry<'py>(&self, py: Python<'py>, given: PyReadonlyArray2<f64>) -> PyResult<Points<'py>> {
@@ -105,7 +140,10 @@ impl Aligned {
         let partners = work::serial(py, || {
             let standardise = a.restore.inverse();
             given.iter_mut().for_each(|z| *z = standardise.apply(*z));
-            let partners = self.alignment.matching.carry(&a.contours, b.contour(), &given);
+            let partners = self
+                .alignment
+                .matching
+                .carry(&a.contours, b.contour(), &given);
             partners.into_iter().map(|z| b.restore.apply(z)).collect()
         })?;
         Ok(point_array(py, partners))
@@ -114,8 +152,14 @@ impl Aligned {
     fn side_by_side<'py>(&self, py: Python<'py>) -> PyResult<(Points<'py>, Points<'py>)> {
         let [a, b] = &self.outlines;
         let (first, second) = work::serial(py, || {
-            let pairs = self.alignment.matching.side_by_side(a.contour(), b.contour());
-            pairs.into_iter().map(|pair| (a.restore.apply(pair.0), b.restore.apply(pair.1))).unzip()
+            let pairs = self
+                .alignment
+                .matching
+                .side_by_side(a.contour(), b.contour());
+            pairs
+                .into_iter()
+                .map(|pair| (a.restore.apply(pair.0), b.restore.apply(pair.1)))
+                .unzip()
         })?;
         Ok((point_array(py, first), point_array(py, second)))
     }
@@ -132,13 +176,21 @@ struct Outlines {
 impl Outlines {
     #[new]
     fn new(parameters: Parameters) -> Self {
-        Self { outlines: Vec::new(), parameters }
+        Self {
+            outlines: Vec::new(),
+            parameters,
+        }
     }
 
     fn extend(&mut self, py: Python, packed: Vec<Bound<pyo3::types::PyBytes>>) -> PyResult<()> {
         let packed: Vec<&[u8]> = packed.iter().map(|bytes| bytes.as_bytes()).collect();
         let prepare = |shape: Shape| Outline::new(&shape, 0, self.parameters.segments());
-        let outlines: PyResult<Vec<_>> = work::parallel(py, || packed.par_iter().map(|bytes| unpack(bytes).map(prepare)).collect())?;
+        let outlines: PyResult<Vec<_>> = work::parallel(py, || {
+            packed
+                .par_iter()
+                .map(|bytes| unpack(bytes).map(prepare))
+                .collect()
+        })?;
         self.outlines.extend(outlines?);
         Ok(())
     }
@@ -147,11 +199,23 @@ impl Outlines {
         self.outlines.truncate(count);
     }
 
-    fn distances<'py>(&self, py: Python<'py>, query: usize, first: usize, limits: Vec<Limits>) -> PyResult<(Column<'py, f64>, Column<'py, bool>)> {
+    fn distances<'py>(
+        &self,
+        py: Python<'py>,
+        query: usize,
+        first: usize,
+        limits: Vec<Limits>,
+    ) -> PyResult<(Column<'py, f64>, Column<'py, bool>)> {
         let options = self.parameters.options();
         let (distances, mirrored): (Vec<f64>, Vec<bool>) = work::parallel(py, || {
-            let measure = |(limits, other): (Limits, _)| syntactic::distance(&self.outlines[query], other, limits.into(), &options);
-            limits.into_par_iter().zip(&self.outlines[first..]).map(measure).unzip()
+            let measure = |(limits, other): (Limits, _)| {
+                syntactic::distance(&self.outlines[query], other, limits.into(), &options)
+            };
+            limits
+                .into_par_iter()
+                .zip(&self.outlines[first..])
+                .map(measure)
+                .unzip()
         })?;
         Ok((distances.into_pyarray(py), mirrored.into_pyarray(py)))
     }

@@ -11,6 +11,17 @@ const SAMPLES_PER_SEGMENT: usize = 8;
 /// vertices of a circle or a rectangle; higher, and more shapes sit on the edge of a tie.
 const TIE: f64 = 1e-4;
 
+/// Samples on either side over which a bend is measured. Fewer take pixel steps for corners; more
+/// merge the two corners of a narrow tip.
+const CORNER_REACH: usize = 3;
+/// 1 − the cosine of the least bend that is a corner, about 23°. Lower finds corners in noise.
+const LEAST_BEND: f64 = 0.08;
+/// The share of the vertices that may be corners. Higher leaves too few for long smooth stretches.
+const MOST_CORNERS: f64 = 0.7;
+/// How much distance from the curve counts beside length, in choosing a segment to split. Lower
+/// misses gentle features; higher leaves straight stretches so long that merges cannot even them out.
+const DEVIATION: f64 = 6.0;
+
 #[derive(Clone, Debug)]
 pub struct Polygon {
     /// One more than there are segments: a ring ends with its first vertex again.
@@ -25,8 +36,8 @@ impl Polygon {
     pub fn new(contour: &Contour, segments: usize) -> Self {
         let (closed, steps) = (contour.is_closed(), segments * SAMPLES_PER_SEGMENT);
         let mut samples = contour.resample(steps + usize::from(!closed));
-        let mut corners = curvature_extrema(&samples, closed, crate::knob!(PR, 3.0) as usize, crate::knob!(PB, 0.08));
-        corners.truncate((segments as f64 * crate::knob!(PC, 0.7)) as usize);
+        let mut corners = curvature_extrema(&samples, closed, CORNER_REACH, LEAST_BEND);
+        corners.truncate((segments as f64 * MOST_CORNERS) as usize);
         corners.sort_unstable();
 
         let mut chosen = corners.clone();
@@ -39,15 +50,26 @@ impl Polygon {
             chosen.insert(0, 0);
             chosen.push(steps);
         }
-        refine(&samples, &mut chosen, segments, contour.length() / steps as f64);
+        refine(
+            &samples,
+            &mut chosen,
+            segments,
+            contour.length() / steps as f64,
+        );
 
         let place = |&sample: &usize| {
             let even = (samples[sample], sample as f64 / steps as f64);
             let corner = corners.binary_search(&(sample % steps)).ok();
-            corner.and_then(|_| sharpest_vertex(contour, &samples, sample, steps)).unwrap_or(even)
+            corner
+                .and_then(|_| sharpest_vertex(contour, &samples, sample, steps))
+                .unwrap_or(even)
         };
         let (vertices, shares) = chosen.iter().map(place).unzip();
-        Self { vertices, shares, closed }
+        Self {
+            vertices,
+            shares,
+            closed,
+        }
     }
 
     pub fn segments(&self) -> usize {
@@ -61,24 +83,33 @@ impl Polygon {
 pub fn curvature_extrema(samples: &[Point], closed: bool, reach: usize, least: f64) -> Vec<usize> {
     let (count, margin) = (samples.len(), if closed { 2 * reach } else { 0 });
     let padded = [&samples[count - margin..], samples, &samples[..margin]].concat();
-    let chords: Vec<Point> = padded[reach..].iter().zip(&padded).map(|(to, from)| to - from).collect();
+    let chords: Vec<Point> = padded[reach..]
+        .iter()
+        .zip(&padded)
+        .map(|(to, from)| to - from)
+        .collect();
     let bend = |(&a, &b): (&Point, &Point)| {
         1.0 - dot(a, b) / (a.norm_sqr() * b.norm_sqr() + f64::MIN_POSITIVE).sqrt()
     };
     let mut bends = vec![0.0; padded.len()];
-    for (slot, pair) in bends[reach..].iter_mut().zip(chords.iter().zip(&chords[reach..])) {
+    for (slot, pair) in bends[reach..]
+        .iter_mut()
+        .zip(chords.iter().zip(&chords[reach..]))
+    {
         *slot = bend(pair);
     }
 
     let mut extrema: Vec<(i64, usize)> = Vec::with_capacity(count / reach);
     for (i, near) in bends.windows(2 * reach + 1).enumerate() {
         let here = near[reach];
-        let peak = (here > least) & (here > near[reach - 1] + TIE) & (here >= near[reach + 1] - TIE);
+        let peak =
+            (here > least) & (here > near[reach - 1] + TIE) & (here >= near[reach + 1] - TIE);
         if peak
             && near[..reach].iter().all(|&other| here > other + TIE)
             && near[reach..].iter().all(|&other| here >= other - TIE)
             && let Some(sample) = (i + reach).checked_sub(margin).filter(|&at| at < count)
         {
+            // The odd offset keeps round bends, such as right angles, off the edge of a rank.
             extrema.push((-(here / TIE + 0.37) as i64, sample));
         }
     }
@@ -93,11 +124,11 @@ fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64
             return (0.0, from);
         }
         let chord = samples[to] - samples[from];
-        let across = chord * (crate::knob!(PD, 6.0) / (magnitude(chord).max(step) * step));
-        let mut best = (0.0, from);
+        let across = chord * (DEVIATION / (magnitude(chord).max(step) * step));
+        let (mut best, evenness) = ((0.0, from), 2.0 / (to - from) as f64);
         for at in from + 2..to - 1 {
             // On a straight stretch this peaks in the middle, at half its length.
-            let central = (2 * (at - from) * (to - at)) as f64 / (to - from) as f64;
+            let central = f64::from(((at - from) * (to - at)) as u32) * evenness;
             let need = central + cross(across, samples[at] - samples[from]).abs();
             if need > best.0 * (1.0 + TIE) {
                 best = (need, at);
@@ -105,10 +136,19 @@ fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64
         }
         best
     };
-    let mut splits: Vec<_> = chosen.windows(2).map(|ends| split(ends[0], ends[1])).collect();
+    let mut splits: Vec<_> = chosen
+        .windows(2)
+        .map(|ends| split(ends[0], ends[1]))
+        .collect();
     while splits.len() < segments {
-        let most = splits.iter().fold(0.0, |most, split| if split.0 > most { split.0 } else { most });
-        let worst = splits.iter().position(|split| split.0 >= most * (1.0 - TIE)).unwrap_or(0);
+        let most = splits.iter().fold(
+            0.0,
+            |most, split| if split.0 > most { split.0 } else { most },
+        );
+        let worst = splits
+            .iter()
+            .position(|split| split.0 >= most * (1.0 - TIE))
+            .unwrap_or(0);
         let (from, at, to) = (chosen[worst], splits[worst].1, chosen[worst + 1]);
         chosen.insert(worst + 1, at);
         splits[worst] = split(from, at);
@@ -117,16 +157,32 @@ fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64
 }
 
 /// The contour's own vertex next to a sample, if it sticks out farther: the true tip of a corner.
-fn sharpest_vertex(contour: &Contour, samples: &[Point], sample: usize, steps: usize) -> Option<(Point, f64)> {
+fn sharpest_vertex(
+    contour: &Contour,
+    samples: &[Point],
+    sample: usize,
+    steps: usize,
+) -> Option<(Point, f64)> {
+    /// In samples. Under one, so that vertices keep their order.
     const NEAR: f64 = 0.9;
     let (at, points) = (sample % steps, contour.points());
-    let (behind, ahead) = (samples[(at + steps - 2) % steps], samples[(at + 2) % samples.len()]);
+    let (behind, ahead) = (
+        samples[(at + steps - 2) % steps],
+        samples[(at + 2) % samples.len()],
+    );
     let outwards = samples[at] * 2.0 - behind - ahead;
-    let (low, high) = ((at as f64 - NEAR) / steps as f64, (at as f64 + NEAR) / steps as f64);
+    let (low, high) = (
+        (at as f64 - NEAR) / steps as f64,
+        (at as f64 + NEAR) / steps as f64,
+    );
     let (mut first, mut size) = (0, points.len());
     while size > 1 {
         let half = size / 2;
-        first += if contour.share_of_vertex(first + half - 1) < low { half } else { 0 };
+        first += if contour.share_of_vertex(first + half - 1) < low {
+            half
+        } else {
+            0
+        };
         size -= half;
     }
     let (mut best, mut farthest) = (None, 0.0);
@@ -143,30 +199,42 @@ fn sharpest_vertex(contour: &Contour, samples: &[Point], sample: usize, steps: u
     best
 }
 
-#[macro_export]
-macro_rules! knob {
-    ($name:ident, $value:expr) => {{
-        static K: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| std::env::var(concat!("K_", stringify!($name))).map_or($value, |v| v.parse().unwrap()));
-        *K
-    }};
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
     fn a_polygon_keeps_every_corner_at_any_resolution() {
-        let corners = [(0.0, 0.0), (5.0, 0.0), (5.0, 1.0), (2.0, 1.0), (2.0, 3.0), (0.0, 3.0)].map(|(x, y)| Point::new(x, y));
+        let corners = [
+            (0.0, 0.0),
+            (5.0, 0.0),
+            (5.0, 1.0),
+            (2.0, 1.0),
+            (2.0, 3.0),
+            (0.0, 3.0),
+        ]
+        .map(|(x, y)| Point::new(x, y));
         for closed in [true, false] {
             let plain = Contour::new(corners.to_vec(), closed);
-            let steps = |(from, to): (Point, Point)| (0..100).map(move |k| from + (to - from) * f64::from(k) / 100.0);
+            let steps = |(from, to): (Point, Point)| {
+                (0..100).map(move |k| from + (to - from) * f64::from(k) / 100.0)
+            };
             let last = (!closed).then_some(corners[5]);
             let fine = Contour::new(plain.edges().flat_map(steps).chain(last).collect(), closed);
             let [plain, fine] = [plain, fine].map(|contour| Polygon::new(&contour, 32));
             assert_eq!(plain.segments(), 32);
-            assert!(corners.iter().all(|corner| plain.vertices.iter().any(|z| (z - corner).norm() < 1e-9)));
-            assert!(plain.vertices.iter().zip(&fine.vertices).all(|(a, b)| (a - b).norm() < 1e-9));
+            assert!(
+                corners
+                    .iter()
+                    .all(|corner| plain.vertices.iter().any(|z| (z - corner).norm() < 1e-9))
+            );
+            assert!(
+                plain
+                    .vertices
+                    .iter()
+                    .zip(&fine.vertices)
+                    .all(|(a, b)| (a - b).norm() < 1e-9)
+            );
         }
     }
 
@@ -174,19 +242,32 @@ mod tests {
     fn a_circle_becomes_a_regular_polygon() {
         let point = |k| Point::from_polar(1.0, std::f64::consts::TAU * f64::from(k) / 1024.0);
         let polygon = Polygon::new(&Contour::new((0..1024).map(point).collect(), true), 32);
-        assert!(polygon.shares.windows(2).all(|ends| (ends[1] - ends[0] - 1.0 / 32.0).abs() < 1e-9));
+        assert!(
+            polygon
+                .shares
+                .windows(2)
+                .all(|ends| (ends[1] - ends[0] - 1.0 / 32.0).abs() < 1e-9)
+        );
     }
 
     #[test]
     fn any_scribble_gets_the_segments_asked_for_in_order() {
         let mut random = fastrand::Rng::with_seed(1);
         for _ in 0..500 {
-            let points = (0..random.usize(3..200)).map(|_| Point::new(random.f64(), random.f64())).collect();
+            let points = (0..random.usize(3..200))
+                .map(|_| Point::new(random.f64(), random.f64()))
+                .collect();
             let (contour, segments) = (Contour::new(points, random.bool()), random.usize(4..60));
             let polygon = Polygon::new(&contour, segments);
             assert_eq!(polygon.segments(), segments);
             assert!(polygon.shares.windows(2).all(|ends| ends[0] < ends[1]));
-            assert!(polygon.shares.iter().zip(&polygon.vertices).all(|(&share, z)| (contour.at(share) - z).norm() < 1e-9));
+            assert!(
+                polygon
+                    .shares
+                    .iter()
+                    .zip(&polygon.vertices)
+                    .all(|(&share, z)| (contour.at(share) - z).norm() < 1e-9)
+            );
         }
     }
 }

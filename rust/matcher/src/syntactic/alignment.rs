@@ -17,7 +17,11 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { weights: Weights::default(), search: Search::Filtered, mirrored: None }
+        Self {
+            weights: Weights::default(),
+            search: Search::Filtered,
+            mirrored: None,
+        }
     }
 }
 
@@ -43,9 +47,19 @@ pub fn align(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options) ->
 }
 
 /// As `align`, from a known `pose` of the first shape on the second in the caller's coordinates.
-pub fn align_from(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options, pose: &Similarity) -> Alignment {
+pub fn align_from(
+    a: &Outline,
+    b: &Outline,
+    limits: PoseLimits,
+    options: &Options,
+    pose: &Similarity,
+) -> Alignment {
     let (pair, swapped) = ordered(a, b, limits, options);
-    let lay = pair.lay_from(&pair.bounds.inner(&if swapped { pose.inverse() } else { *pose }));
+    let lay = pair.lay_from(
+        &pair
+            .bounds
+            .inner(&if swapped { pose.inverse() } else { *pose }),
+    );
     finished(&pair, lay, swapped, limits)
 }
 
@@ -53,22 +67,50 @@ pub fn align_from(a: &Outline, b: &Outline, limits: PoseLimits, options: &Option
 pub fn distance(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options) -> (f64, bool) {
     let (pair, _) = ordered(a, b, limits, options);
     let lay = pair.lay();
-    (bounded_distance(&pair, &lay), is_reflected(&pair, &lay) != limits.flipped)
+    (
+        bounded_distance(&pair, &lay),
+        is_reflected(&pair, &lay) != limits.flipped,
+    )
 }
 
 /// Working in an order of the outlines' own makes every result symmetric.
-fn ordered<'a>(a: &'a Outline, b: &'a Outline, limits: PoseLimits, options: &'a Options) -> (Pair<'a>, bool) {
+fn ordered<'a>(
+    a: &'a Outline,
+    b: &'a Outline,
+    limits: PoseLimits,
+    options: &'a Options,
+) -> (Pair<'a>, bool) {
     let bounds = Bounds::new(a, b, limits);
     if a.precedes(b) {
-        (Pair { a, b, options, bounds }, false)
+        (
+            Pair {
+                a,
+                b,
+                options,
+                bounds,
+            },
+            false,
+        )
     } else {
-        (Pair { a: b, b: a, options, bounds: bounds.inverse() }, true)
+        (
+            Pair {
+                a: b,
+                b: a,
+                options,
+                bounds: bounds.inverse(),
+            },
+            true,
+        )
     }
 }
 
 fn bounded_distance(pair: &Pair, lay: &Lay) -> f64 {
     // A search that has settled the mirroring has accepted the pair already.
-    if pair.options.mirrored.is_some() || pair.bounds.allows_scale_within(lay.fit.scale, 1.0) { lay.distance } else { f64::INFINITY }
+    if pair.options.mirrored.is_some() || pair.bounds.allows_scale_within(lay.fit.scale, 1.0) {
+        lay.distance
+    } else {
+        f64::INFINITY
+    }
 }
 
 fn is_reflected(pair: &Pair, lay: &Lay) -> bool {
@@ -82,20 +124,38 @@ fn finished(pair: &Pair, lay: Lay, swapped: bool, limits: PoseLimits) -> Alignme
         if swapped { (b, a) } else { (a, b) }
     };
     let pairs: Vec<_> = lay.pairs.iter().map(restore).collect();
-    let inliers = pairs.iter().zip(&lay.fit.inliers).filter(|pair| *pair.1).map(|pair| *pair.0);
+    let inliers = pairs
+        .iter()
+        .zip(&lay.fit.inliers)
+        .filter(|pair| *pair.1)
+        .map(|pair| *pair.0);
     let centre = inliers.clone().map(|pair| pair.0).sum::<Point>() / inliers.clone().count() as f64;
     let transform = Similarity::fit(inliers, reflected).unwrap_or_else(|| {
-        let (a, b) = if swapped { (pair.b, pair.a) } else { (pair.a, pair.b) };
-        a.restore.inverse().then(&lay.matching.reading().mirror()).then(&b.restore)
+        let (a, b) = if swapped {
+            (pair.b, pair.a)
+        } else {
+            (pair.a, pair.b)
+        };
+        a.restore
+            .inverse()
+            .then(&lay.matching.reading().mirror())
+            .then(&b.restore)
     });
-    let matching = lay.warp.and_then(|warp| warp.finish()).unwrap_or(lay.matching);
+    let matching = lay
+        .warp
+        .and_then(|warp| warp.finish())
+        .unwrap_or(lay.matching);
     Alignment {
         transform: limits.clamp(&transform, centre),
         pairs,
         inliers: lay.fit.inliers,
         gain: lay.edit.gain.into(),
         distance,
-        matching: if swapped { matching.inverse() } else { matching },
+        matching: if swapped {
+            matching.inverse()
+        } else {
+            matching
+        },
         cells: (lay.edit.cells, lay.all_cells),
     }
 }

@@ -26,18 +26,30 @@ struct Tally {
 /// The cuts and rotations with the most support, best first.
 pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
     let tallies = dispatch!(vector_level(), simd => tallies(simd, problem));
-    let unit = |z: Complex32| if z.norm_sqr() > 1e-20 { z / z.norm_sqr().sqrt() } else { Complex32::ONE };
-    let support = |tally: &Tally| (tally.tendency.conj() * problem.allowed(unit(tally.tendency))).re;
+    let unit = |z: Complex32| {
+        if z.norm_sqr() > 1e-20 {
+            z / z.norm_sqr().sqrt()
+        } else {
+            Complex32::ONE
+        }
+    };
+    let support =
+        |tally: &Tally| (tally.tendency.conj() * problem.allowed(unit(tally.tendency))).re;
     let mut supports: Vec<f32> = tallies.iter().map(support).collect();
     let mut survivors = Vec::with_capacity(count);
     for _ in 0..count.min(tallies.len()) {
-        let shift = (0..supports.len()).fold(0, |best, k| if supports[k] > supports[best] + 1e-4 * supports[best].abs() { k } else { best });
-        let Tally { tendency, strongest } = tallies[shift];
-        survivors.push(Reference {
-            start: problem.cut(strongest, strongest + shift),
-            rotation: problem.allowed(unit(tendency)),
-            scale: Complex32::new(1.0, 1.0) * std::f32::consts::FRAC_1_SQRT_2,
+        let shift = (0..supports.len()).fold(0, |best, k| {
+            if supports[k] > supports[best] + 1e-4 * supports[best].abs() {
+                k
+            } else {
+                best
+            }
         });
+        let Tally {
+            tendency,
+            strongest,
+        } = tallies[shift];
+        survivors.push(problem.guess(strongest, strongest + shift, unit(tendency)));
         for beside in [shift + 1, shift + tallies.len() - 1] {
             supports[beside % tallies.len()] *= NEIGHBOUR;
         }
@@ -51,12 +63,16 @@ fn tallies<S: Simd>(simd: S, problem: &Problem) -> Vec<Tally> {
     let (rows, shifts) = (problem.a.count, problem.b.count);
     let opening = OPENING.min(rows);
     let span = SPAN.min(problem.a.merged.len());
-    let ([ax, ay, _], [bx, by, _]) = (problem.a.merged[span - 1].parts(), problem.b.merged[span - 1].parts());
+    let ([ax, ay, _], [bx, by, _]) = (
+        problem.a.merged[span - 1].parts(),
+        problem.b.merged[span - 1].parts(),
+    );
     let mut tallies = Vec::with_capacity(shifts + 8);
     let zero = f32x8::splat(simd, 0.0);
     let mut turns = vec![(zero, zero); rows + opening];
     for first in (0..shifts).step_by(8) {
-        let (mut x, mut y, mut tendency_x, mut tendency_y, mut peak, mut strongest) = (zero, zero, zero, zero, zero, zero);
+        let (mut x, mut y, mut tendency_x, mut tendency_y, mut peak, mut strongest) =
+            (zero, zero, zero, zero, zero, zero);
         let mut column = first;
         for end in 0..rows + opening {
             let (u, v) = (load(simd, bx, column), load(simd, by, column));
@@ -72,7 +88,10 @@ fn tallies<S: Simd>(simd: S, problem: &Problem) -> Vec<Tally> {
                 peak = peak.max(strength);
             }
         }
-        tallies.extend((0..8).map(|lane| Tally { tendency: Complex32::new(tendency_x[lane], tendency_y[lane]), strongest: strongest[lane] as usize }));
+        tallies.extend((0..8).map(|lane| Tally {
+            tendency: Complex32::new(tendency_x[lane], tendency_y[lane]),
+            strongest: strongest[lane] as usize,
+        }));
     }
     tallies.truncate(shifts);
     tallies

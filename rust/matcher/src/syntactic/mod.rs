@@ -1,10 +1,12 @@
 //! Gdalyahu and Weinshall's syntactic curve matcher ("Flexible syntactic matching of curves").
 //!
 //! An [`Outline`] is a contour with its polygon. [`align`] decides how two of them lie on each
-//! other (`lay`), searches the reference pairs (`filter`, `search`) for the edit with the greatest
+//! other (`choice`), searches the reference pairs (`filter`, `search`) for the edit with the greatest
 //! gain (`table`), and fits a similarity to the matched vertices (`outliers`).
+//! docs/syntactic-matcher.md leads from each of the paper's equations to its function.
 
 mod alignment;
+mod choice;
 mod filter;
 mod lay;
 mod outliers;

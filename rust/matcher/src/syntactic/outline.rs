@@ -25,26 +25,51 @@ pub struct Outline {
 impl Outline {
     /// Prepares contour number `matched` of the shape, with a polygon of `segments` segments.
     pub fn new(shape: &Shape, matched: usize, segments: usize) -> Self {
-        let others = || (0..shape.contours.len()).filter(|&i| i != matched).map(|i| &shape.contours[i]);
+        let others = || {
+            (0..shape.contours.len())
+                .filter(|&i| i != matched)
+                .map(|i| &shape.contours[i])
+        };
         let landmarks: Vec<Point> = others().map(|other| other.centre_and_radius().0).collect();
-        let Standard { contour, restore } = Standard::with_landmarks(&shape.contours[matched], &landmarks);
+        let Standard { contour, restore } =
+            Standard::with_landmarks(&shape.contours[matched], &landmarks);
 
         let reflected = contour.is_closed() && is_left_handed(&contour);
         let start = contour.points()[0];
-        let heading = if start.norm_sqr() > TIE { start / magnitude(start) } else { Point::ONE };
-        let turn = Similarity { factor: heading, offset: Point::ZERO, reflected };
+        let heading = if start.norm_sqr() > TIE {
+            start / magnitude(start)
+        } else {
+            Point::ONE
+        };
+        let turn = Similarity {
+            factor: heading,
+            offset: Point::ZERO,
+            reflected,
+        };
         let upright = turn.inverse();
         let mut points: Vec<Point> = Vec::with_capacity(contour.points().len() + 1);
         points.extend(contour.points().iter().map(|&z| upright.apply(z)));
         if reflected {
             points[1..].reverse();
         }
-        let (contour, restore) = (Contour::new(points, contour.is_closed()), turn.then(&restore));
+        let (contour, restore) = (
+            Contour::new(points, contour.is_closed()),
+            turn.then(&restore),
+        );
 
-        let (polygon, track) = (Polygon::new(&contour, segments), Track::of_standard(&contour));
+        let (polygon, track) = (
+            Polygon::new(&contour, segments),
+            Track::of_standard(&contour),
+        );
         let mut contours = vec![contour];
         contours.extend(others().map(|other| other.transformed(&restore.inverse())));
-        Self { others: summarise(&contours, &polygon), contours, restore, polygon, track }
+        Self {
+            others: summarise(&contours, &polygon),
+            contours,
+            restore,
+            polygon,
+            track,
+        }
     }
 
     pub fn contour(&self) -> &Contour {
@@ -59,7 +84,9 @@ impl Outline {
     pub(super) fn precedes(&self, other: &Self) -> bool {
         fn key(outline: &Outline) -> impl Iterator<Item = f64> {
             let vertices = outline.polygon.vertices.iter().flat_map(|z| [z.re, z.im]);
-            [f64::from(outline.is_closed()), -outline.contour().length()].into_iter().chain(vertices)
+            [f64::from(outline.is_closed()), -outline.contour().length()]
+                .into_iter()
+                .chain(vertices)
         }
         key(self).le(key(other))
     }
@@ -67,7 +94,10 @@ impl Outline {
 
 fn is_left_handed(ring: &Contour) -> bool {
     let leans = PROBES.map(|share| ring.at(share).norm_sqr() - ring.at(-share).norm_sqr());
-    leans.into_iter().find(|lean| lean.abs() > TIE).is_some_and(|lean| lean < 0.0)
+    leans
+        .into_iter()
+        .find(|lean| lean.abs() > TIE)
+        .is_some_and(|lean| lean < 0.0)
 }
 
 /// The size of the holes and further pieces, and by size: how elongated they are, and how far from
@@ -77,16 +107,39 @@ fn summarise(contours: &[Contour], polygon: &Polygon) -> [f64; 5] {
     if contours.len() == 1 {
         return sums;
     }
-    let size = |contour: &Contour| if polygon.closed { contour.area().abs() } else { contour.length() };
+    let size = |contour: &Contour| {
+        if polygon.closed {
+            contour.area().abs()
+        } else {
+            contour.length()
+        }
+    };
     let total: f64 = contours.iter().map(size).sum::<f64>() + f64::MIN_POSITIVE;
-    let others: Vec<_> = contours[1..].iter().map(|other| (size(other) / total, other.centre_and_radius())).collect();
+    let others: Vec<_> = contours[1..]
+        .iter()
+        .map(|other| (size(other) / total, other.centre_and_radius()))
+        .collect();
     let weight: f64 = others.iter().map(|other| other.0).sum::<f64>() + f64::MIN_POSITIVE;
-    let middle = others.iter().map(|(share, (centre, _))| centre * share).sum::<Point>() / weight;
+    let middle = others
+        .iter()
+        .map(|(share, (centre, _))| centre * share)
+        .sum::<Point>()
+        / weight;
     let rim = contours[0].resample(256);
     let bounded = |length: f64| length / (1.0 + length);
     for (share, (centre, radius)) in others {
-        let closeness = rim.iter().map(|z| 1.0 / (1.0 + 4.0 * (z - centre).norm_sqr())).sum::<f64>() / rim.len() as f64;
-        let terms = [1.0, bounded(radius), bounded(magnitude(centre)), closeness, bounded(magnitude(centre - middle))];
+        let closeness = rim
+            .iter()
+            .map(|z| 1.0 / (1.0 + 4.0 * (z - centre).norm_sqr()))
+            .sum::<f64>()
+            / rim.len() as f64;
+        let terms = [
+            1.0,
+            bounded(radius),
+            bounded(magnitude(centre)),
+            closeness,
+            bounded(magnitude(centre - middle)),
+        ];
         for (sum, term) in sums.iter_mut().zip(terms) {
             *sum += share * term;
         }
@@ -104,13 +157,24 @@ pub(super) struct Bounds {
 
 impl Bounds {
     pub fn new(a: &Outline, b: &Outline, limits: PoseLimits) -> Self {
-        Self { limits, from: a.restore, to: b.restore }
+        Self {
+            limits,
+            from: a.restore,
+            to: b.restore,
+        }
     }
 
     /// The same bounds, from the second outline to the first.
     pub fn inverse(&self) -> Self {
-        let limits = PoseLimits { unit_ratio: self.limits.unit_ratio.recip(), ..self.limits };
-        Self { limits, from: self.to, to: self.from }
+        let limits = PoseLimits {
+            unit_ratio: self.limits.unit_ratio.recip(),
+            ..self.limits
+        };
+        Self {
+            limits,
+            from: self.to,
+            to: self.from,
+        }
     }
 
     /// A map between the outlines as one between the caller's coordinates.
@@ -126,14 +190,25 @@ impl Bounds {
     pub fn reflections(&self, mirrored: Option<bool>) -> impl Iterator<Item = bool> + use<> {
         let turned_over = self.from.reflected != self.to.reflected;
         let flipped = self.limits.flipped;
-        let wanted = move |reflected: &bool| mirrored.is_none_or(|mirrored| mirrored == (*reflected != flipped));
-        self.limits.reflections().filter(wanted).map(move |reflected| reflected != turned_over)
+        let wanted = move |reflected: &bool| {
+            mirrored.is_none_or(|mirrored| mirrored == (*reflected != flipped))
+        };
+        self.limits
+            .reflections()
+            .filter(wanted)
+            .map(move |reflected| reflected != turned_over)
     }
 
     /// Whether a scale between the outlines is allowed, or within a factor of `margin` of that.
     pub fn allows_scale_within(&self, scale: f64, margin: f64) -> bool {
-        let limits = PoseLimits { max_scale: self.limits.max_scale * margin, ..self.limits };
-        let map = Similarity { factor: scale.into(), ..Similarity::IDENTITY };
+        let limits = PoseLimits {
+            max_scale: self.limits.max_scale * margin,
+            ..self.limits
+        };
+        let map = Similarity {
+            factor: scale.into(),
+            ..Similarity::IDENTITY
+        };
         limits.max_scale.is_infinite() || limits.allows_scale(limits.pose(&self.outer(&map)).scale)
     }
 
@@ -142,7 +217,10 @@ impl Bounds {
         if !self.limits.bounds_rotation() {
             return *map;
         }
-        let limits = PoseLimits { max_scale: f64::INFINITY, ..self.limits };
+        let limits = PoseLimits {
+            max_scale: f64::INFINITY,
+            ..self.limits
+        };
         self.inner(&limits.clamp(&self.outer(map), self.from.apply(pivot)))
     }
 }

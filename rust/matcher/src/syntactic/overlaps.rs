@@ -42,11 +42,26 @@ pub struct Scan {
 
 impl Scan {
     /// Two rings that share half of the first, and differ in length by up to a half.
-    pub const OCCLUDED: Self = Self { ratios: -4..=4, blocks: 4, least_score: 8.0, most_guesses: 2 };
+    pub const OCCLUDED: Self = Self {
+        ratios: -4..=4,
+        blocks: 4,
+        least_score: 8.0,
+        most_guesses: 2,
+    };
     /// An open curve that is all there, as a twelfth or more of the other contour.
-    pub const PIECE: Self = Self { ratios: -1..=24, blocks: BLOCKS, least_score: 0.0, most_guesses: 8 };
+    pub const PIECE: Self = Self {
+        ratios: -1..=24,
+        blocks: BLOCKS,
+        least_score: 0.0,
+        most_guesses: 8,
+    };
     /// An open curve of which half is there.
-    pub const OVERHANGING: Self = Self { ratios: -3..=12, blocks: 4, least_score: 7.0, most_guesses: 3 };
+    pub const OVERHANGING: Self = Self {
+        ratios: -3..=12,
+        blocks: 4,
+        least_score: 7.0,
+        most_guesses: 3,
+    };
 }
 
 #[derive(Clone, Copy)]
@@ -60,7 +75,13 @@ struct Guess {
 }
 
 /// The best guesses, best first.
-pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds: &Bounds) -> Vec<Matching> {
+pub fn overlaps(
+    a: &Track,
+    b: &Track,
+    readings: &[Reading],
+    scan: &Scan,
+    bounds: &Bounds,
+) -> Vec<Matching> {
     let headings = |track: &Track, steps: usize| track.sample(steps, 1, 1, Reading::default());
     let (mut other, mut sums) = (Samples::default(), Samples::default());
     let mut guesses = Vec::new();
@@ -83,9 +104,16 @@ pub fn overlaps(a: &Track, b: &Track, readings: &[Reading], scan: &Scan, bounds:
     guesses.sort_by(|x, y| y.score.total_cmp(&x.score));
     let mut found: Vec<Matching> = Vec::new();
     for guess in guesses {
-        read(&headings(b, guess.steps).directions(2), guess.reading, b.closed, &mut other);
+        read(
+            &headings(b, guess.steps).directions(2),
+            guess.reading,
+            b.closed,
+            &mut other,
+        );
         let matching = guess.grown(&own, &other, (a.closed, b.closed), scan.blocks, bounds);
-        found.extend(matching.filter(|guess| !found.iter().any(|better| alike(better, guess, a.closed))));
+        found.extend(
+            matching.filter(|guess| !found.iter().any(|better| alike(better, guess, a.closed))),
+        );
         if found.len() == scan.most_guesses {
             break;
         }
@@ -105,7 +133,14 @@ fn lead(closed: bool) -> usize {
 #[inline(always)]
 fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Samples) {
     let steps = forwards.x.len() - 1;
-    let parts = [(&forwards.x, &mut headings.x, reading.reversed), (&forwards.y, &mut headings.y, reading.reversed != reading.reflected)];
+    let parts = [
+        (&forwards.x, &mut headings.x, reading.reversed),
+        (
+            &forwards.y,
+            &mut headings.y,
+            reading.reversed != reading.reflected,
+        ),
+    ];
     for (forwards, values, negated) in parts {
         let sign = if negated { -1.0 } else { 1.0 };
         values.clear();
@@ -123,7 +158,15 @@ fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Sampl
 }
 
 #[inline(always)]
-fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Samples, reading: Reading, closed: bool, blocks: usize) -> Guess {
+fn best_guess<S: Simd>(
+    simd: S,
+    own: &Samples,
+    other: &Samples,
+    sums: &mut Samples,
+    reading: Reading,
+    closed: bool,
+    blocks: usize,
+) -> Guess {
     let (steps, size) = (other.x.len() - BEYOND, (blocks * BLOCK) as f32);
     let windows = if closed { BLOCKS } else { BLOCKS + 1 - blocks };
     // Sums over one block, for each shift. A ring's blocks come round again, a turn farther on.
@@ -133,11 +176,20 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Sampl
     sums.y.resize(BLOCKS * stride, 0.0);
     let mut straightness = [Complex32::ZERO; BLOCKS];
     for block in 0..BLOCKS {
-        let (ax, ay) = (&own.x[block * BLOCK..][..BLOCK], &own.y[block * BLOCK..][..BLOCK]);
+        let (ax, ay) = (
+            &own.x[block * BLOCK..][..BLOCK],
+            &own.y[block * BLOCK..][..BLOCK],
+        );
         straightness[block] = Complex32::new(ax.iter().sum(), ay.iter().sum());
-        let (sums_x, sums_y) = (&mut sums.x[block * stride..][..stride], &mut sums.y[block * stride..][..stride]);
+        let (sums_x, sums_y) = (
+            &mut sums.x[block * stride..][..stride],
+            &mut sums.y[block * stride..][..stride],
+        );
         for shift in (0..shifts).step_by(8) {
-            let (bx, by) = (&other.x[shift + block * BLOCK..][..BLOCK + 7], &other.y[shift + block * BLOCK..][..BLOCK + 7]);
+            let (bx, by) = (
+                &other.x[shift + block * BLOCK..][..BLOCK + 7],
+                &other.y[shift + block * BLOCK..][..BLOCK + 7],
+            );
             let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
             for i in 0..BLOCK {
                 let (u, v) = (load(simd, bx, i), load(simd, by, i));
@@ -153,27 +205,47 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Sampl
         }
     }
 
-    let mut best = Guess { score: 0.0, reading, steps, shift: 0, block: 0 };
+    let mut best = Guess {
+        score: 0.0,
+        reading,
+        steps,
+        shift: 0,
+        block: 0,
+    };
     for block in 0..windows {
         // A straight stretch agrees with any other, so agreement counts by how much there was to explain.
-        let straight: Complex32 = (block..block + blocks).map(|k| straightness[k % BLOCKS]).sum();
+        let straight: Complex32 = (block..block + blocks)
+            .map(|k| straightness[k % BLOCKS])
+            .sum();
         let to_explain = 1.0 + PLAINEST - straight.norm_sqr() / (size * size);
         let (mut peak, mut peak_shift) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
-        let starts: [usize; BLOCKS] = std::array::from_fn(|k| (block + k) % BLOCKS * stride + (block + k) / BLOCKS * HEADINGS);
+        let starts: [usize; BLOCKS] = std::array::from_fn(|k| {
+            (block + k) % BLOCKS * stride + (block + k) / BLOCKS * HEADINGS
+        });
         for shift in (0..shifts).step_by(8) {
             let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
             for start in &starts[..blocks] {
-                (x, y) = (x + load(simd, &sums.x, start + shift), y + load(simd, &sums.y, start + shift));
+                (x, y) = (
+                    x + load(simd, &sums.x, start + shift),
+                    y + load(simd, &sums.y, start + shift),
+                );
             }
             let strength = x * x + y * y;
-            peak_shift = strength.simd_gt(peak).select(f32x8::splat(simd, shift as f32), peak_shift);
+            peak_shift = strength
+                .simd_gt(peak)
+                .select(f32x8::splat(simd, shift as f32), peak_shift);
             peak = peak.max(strength);
         }
         let strength = peak.reduce_max();
         let score = to_explain / (1.0 + NOISE - strength / (size * size));
         if score > best.score {
             let lane = peak.simd_eq(strength).to_bitmask().trailing_zeros() as usize;
-            best = Guess { score, shift: (peak_shift[lane] as usize + lane) % steps, block, ..best };
+            best = Guess {
+                score,
+                shift: (peak_shift[lane] as usize + lane) % steps,
+                block,
+                ..best
+            };
         }
     }
     best
@@ -182,26 +254,52 @@ fn best_guess<S: Simd>(simd: S, own: &Samples, other: &Samples, sums: &mut Sampl
 impl Guess {
     /// The guess as a matching, extended both ways for as long as the headings agree.
     /// None if it turns farther than allowed.
-    fn grown(&self, own: &Samples, other: &Samples, closed: (bool, bool), blocks: usize, bounds: &Bounds) -> Option<Matching> {
+    fn grown(
+        &self,
+        own: &Samples,
+        other: &Samples,
+        closed: (bool, bool),
+        blocks: usize,
+        bounds: &Bounds,
+    ) -> Option<Matching> {
         let lead = lead(closed.1);
-        let (count, steps, shift) = (HEADINGS as i32, self.steps as i32, self.shift as i32 - lead as i32);
+        let (count, steps, shift) = (
+            HEADINGS as i32,
+            self.steps as i32,
+            self.shift as i32 - lead as i32,
+        );
         let turn = |i: i32| {
-            let inside = (closed.0 || (0..count).contains(&i)) && (closed.1 || (0..steps).contains(&(i + shift)));
-            inside.then(|| own.get(i.rem_euclid(count) as usize).conj() * other.get(lead + (i + shift).rem_euclid(steps) as usize))
+            let inside = (closed.0 || (0..count).contains(&i))
+                && (closed.1 || (0..steps).contains(&(i + shift)));
+            inside.then(|| {
+                own.get(i.rem_euclid(count) as usize).conj()
+                    * other.get(lead + (i + shift).rem_euclid(steps) as usize)
+            })
         };
-        let (first, end) = ((self.block * BLOCK) as i32, ((self.block + blocks) * BLOCK) as i32);
+        let (first, end) = (
+            (self.block * BLOCK) as i32,
+            ((self.block + blocks) * BLOCK) as i32,
+        );
         let first = (first..end).find(|&i| turn(i).is_some())?;
         let end = (first..=end).take_while(|&i| turn(i).is_some()).last()?;
         let rotation: Complex32 = (first..end).filter_map(turn).sum();
         let rotation = rotation / (rotation.norm_sqr() + 1e-12).sqrt();
-        let map = Similarity { factor: widen(rotation), ..Similarity::IDENTITY }.then(&self.reading.mirror());
-        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr() > ROUGH_TURN * ROUGH_TURN {
+        let map = Similarity {
+            factor: widen(rotation),
+            ..Similarity::IDENTITY
+        }
+        .then(&self.reading.mirror());
+        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr()
+            > ROUGH_TURN * ROUGH_TURN
+        {
             return None;
         }
 
         let reach = |from: i32, direction: i32, room: i32| {
             let (mut total, mut best) = (0.0, (0.0, 0));
-            for (step, turn) in (1..=room).map_while(|step| Some((step, turn(from + direction * step)?))) {
+            for (step, turn) in
+                (1..=room).map_while(|step| Some((step, turn(from + direction * step)?)))
+            {
                 total += (turn * rotation.conj()).re - AGREEING;
                 best = if total > best.0 { (total, step) } else { best };
             }
@@ -210,8 +308,17 @@ impl Guess {
         let room = count.min(steps) - (end - first);
         let ahead = reach(end, 1, room);
         let ends = [first - reach(first, -1, room - ahead), end + ahead];
-        let pair = |i: i32| (f64::from(i) / f64::from(count), self.reading.share(f64::from(i + shift) / f64::from(steps)));
-        (end > first).then(|| Matching { runs: vec![ends.map(pair).to_vec()], reversed: self.reading.reversed, reflected: self.reading.reflected })
+        let pair = |i: i32| {
+            (
+                f64::from(i) / f64::from(count),
+                self.reading.share(f64::from(i + shift) / f64::from(steps)),
+            )
+        };
+        (end > first).then(|| Matching {
+            runs: vec![ends.map(pair).to_vec()],
+            reversed: self.reading.reversed,
+            reflected: self.reading.reflected,
+        })
     }
 }
 
@@ -225,5 +332,7 @@ fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
             (apart - apart.round()).abs() < ALIKE * (to.1 - from.1).abs()
         })
     };
-    (known.reversed, known.reflected) == (guess.reversed, guess.reflected) && near(0.15) && near(0.85)
+    (known.reversed, known.reflected) == (guess.reversed, guess.reflected)
+        && near(0.15)
+        && near(0.85)
 }

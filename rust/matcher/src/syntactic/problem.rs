@@ -21,7 +21,12 @@ pub struct Weights {
 
 impl Default for Weights {
     fn default() -> Self {
-        Self { scale: 1.0, gap_gain: 0.8, interruption: 8.0, merge_limit: 4 }
+        Self {
+            scale: 1.0,
+            gap_gain: 0.8,
+            interruption: 8.0,
+            merge_limit: 4,
+        }
     }
 }
 
@@ -46,7 +51,11 @@ impl Chords {
     #[inline(always)]
     pub fn parts(&self) -> [&[f32]; 3] {
         let count = self.values.len() / 3;
-        [&self.values[..count], &self.values[count..2 * count], &self.values[2 * count..]]
+        [
+            &self.values[..count],
+            &self.values[count..2 * count],
+            &self.values[2 * count..],
+        ]
     }
 
     #[inline(always)]
@@ -68,11 +77,18 @@ pub struct Segments {
 impl Segments {
     pub fn new(polygon: &Polygon, reading: Reading, merge_limit: usize) -> Self {
         let count = polygon.segments();
-        let mut points: Vec<Complex32> = polygon.vertices.iter().map(|&z| narrow(reading.mirror().apply(z))).collect();
+        let mut points: Vec<Complex32> = polygon
+            .vertices
+            .iter()
+            .map(|&z| narrow(reading.mirror().apply(z)))
+            .collect();
         if reading.reversed {
             points.reverse();
         }
-        let perimeter: f32 = points.windows(2).map(|ends| (ends[1] - ends[0]).norm_sqr().sqrt()).sum();
+        let perimeter: f32 = points
+            .windows(2)
+            .map(|ends| (ends[1] - ends[0]).norm_sqr().sqrt())
+            .sum();
         let (zoom, size) = (count as f32 / perimeter, 2 * count + PADDING);
         let chords = |span: usize| {
             let mut values = vec![0.0; 3 * size];
@@ -80,23 +96,42 @@ impl Segments {
             let (y, lengths) = rest.split_at_mut(size);
             lengths.fill(1.0);
             for end in if polygon.closed { 0 } else { span }..=count {
-                let start = if end >= span { end - span } else { (end + span * count - span) % count };
+                let start = if end >= span {
+                    end - span
+                } else {
+                    (end + span * count - span) % count
+                };
                 let chord = (points[end] - points[start]) * zoom;
                 let length = (chord.norm_sqr() + 1e-10).sqrt();
                 (x[end], y[end], lengths[end]) = (chord.re / length, chord.im / length, length);
             }
             if polygon.closed {
-                [x, y, lengths].into_iter().for_each(|part| repeat(part, count));
+                [x, y, lengths]
+                    .into_iter()
+                    .for_each(|part| repeat(part, count));
             }
             Chords { values }
         };
-        Self { count, closed: polygon.closed, merged: (1..merge_limit).map(chords).collect(), reversed: reading.reversed }
+        Self {
+            count,
+            closed: polygon.closed,
+            merged: (1..merge_limit).map(chords).collect(),
+            reversed: reading.reversed,
+        }
     }
 
     /// The polygon's own number for a vertex as read, and the turns of a ring that it lies past it.
     pub fn vertex(&self, read: usize) -> (usize, f64) {
-        let (turns, vertex) = if self.closed { (read / self.count, read % self.count) } else { (0, read) };
-        if self.reversed { (self.count - vertex, -(turns as f64)) } else { (vertex, turns as f64) }
+        let (turns, vertex) = if self.closed {
+            (read / self.count, read % self.count)
+        } else {
+            (0, read)
+        };
+        if self.reversed {
+            (self.count - vertex, -(turns as f64))
+        } else {
+            (vertex, turns as f64)
+        }
     }
 }
 
@@ -125,11 +160,21 @@ pub struct Problem {
 impl Problem {
     /// The reference pair of the segments that start at vertex `i` of `a` and `j` of `b`.
     pub fn reference(&self, i: usize, j: usize) -> Reference {
-        let ((from, first), (to, second)) = (self.a.merged[0].get(i + 1), self.b.merged[0].get(j + 1));
+        let ((from, first), (to, second)) =
+            (self.a.merged[0].get(i + 1), self.b.merged[0].get(j + 1));
         Reference {
             start: self.cut(i, j),
             rotation: self.allowed(from.conj() * to),
             scale: Complex32::new(first, second) / (first * first + second * second).sqrt(),
+        }
+    }
+
+    /// Like a reference pair at those vertices, but with this rotation and with equal scales.
+    pub fn guess(&self, i: usize, j: usize, rotation: Complex32) -> Reference {
+        Reference {
+            start: self.cut(i, j),
+            rotation: self.allowed(rotation),
+            scale: Complex32::new(1.0, 1.0) * std::f32::consts::FRAC_1_SQRT_2,
         }
     }
 
@@ -138,7 +183,10 @@ impl Problem {
         let (rows, columns) = (self.a.count as isize, self.b.count as isize);
         match (self.a.closed, self.b.closed) {
             (true, _) => (i % self.a.count, j % self.b.count),
-            (false, true) => (0, (j as isize - i as isize - (columns - rows) / 2).rem_euclid(columns) as usize),
+            (false, true) => (
+                0,
+                (j as isize - i as isize - (columns - rows) / 2).rem_euclid(columns) as usize,
+            ),
             (false, false) => (0, 0),
         }
     }
@@ -149,8 +197,19 @@ impl Problem {
         if !self.bounds.limits.bounds_rotation() || rotation == Complex32::ZERO {
             return rotation;
         }
-        let (turn, mirror) = (Similarity { factor: widen(rotation), ..Similarity::IDENTITY }, self.reading.mirror());
-        narrow(self.bounds.turned_within(&turn.then(&mirror), Point::ZERO).then(&mirror).factor)
+        let (turn, mirror) = (
+            Similarity {
+                factor: widen(rotation),
+                ..Similarity::IDENTITY
+            },
+            self.reading.mirror(),
+        );
+        narrow(
+            self.bounds
+                .turned_within(&turn.then(&mirror), Point::ZERO)
+                .then(&mirror)
+                .factor,
+        )
     }
 
     /// The gain of gaps alone, without their interruptions.
@@ -159,7 +218,10 @@ impl Problem {
     }
 
     pub fn greatest_gain(&self) -> f32 {
-        let (fewer, more) = (self.a.count.min(self.b.count), self.a.count.max(self.b.count));
+        let (fewer, more) = (
+            self.a.count.min(self.b.count),
+            self.a.count.max(self.b.count),
+        );
         self.weights.best_match() * fewer as f32 + self.weights.gap_gain * (more - fewer) as f32
     }
 }

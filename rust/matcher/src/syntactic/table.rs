@@ -12,6 +12,10 @@ const LANES: usize = 8;
 /// Entries to the left of column 0, where the longest merge may look.
 const MARGIN: usize = 8;
 const IMPOSSIBLE: f32 = -1e30;
+/// How far the vector and the scalar form of a similarity may differ, as a share of the best.
+const ROUNDING: f32 = 1e-4;
+/// The most segments in a polygon. The exact search takes their fourth power.
+pub const MOST_SEGMENTS: usize = 128;
 
 /// A substitution, between the vertices (of `a`, of `b`) at which it starts and ends, as read.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,14 +39,28 @@ impl Table {
     pub fn new(problem: &Problem, reference: Reference, traceable: bool) -> Self {
         let stride = MARGIN + 1 + problem.b.count.next_multiple_of(LANES);
         let few = problem.weights.merge_limit.next_power_of_two();
-        let (kept, mask) = if traceable { (problem.a.count + 1, usize::MAX) } else { (few, few - 1) };
+        let (kept, mask) = if traceable {
+            (problem.a.count + 1, usize::MAX)
+        } else {
+            (few, few - 1)
+        };
         let mut entries = vec![IMPOSSIBLE; (kept + 1) * stride];
-        let lead_in = if problem.b_overhangs() { 0.0 } else { -problem.weights.interruption };
+        let lead_in = if problem.b_overhangs() {
+            0.0
+        } else {
+            -problem.weights.interruption
+        };
         for row in entries.chunks_exact_mut(stride).take(2) {
             row[MARGIN] = 0.0;
             row[MARGIN + 1..].fill(lead_in);
         }
-        Self { reference, entries, stride, mask, rows_done: 0 }
+        Self {
+            reference,
+            entries,
+            stride,
+            mask,
+            rows_done: 0,
+        }
     }
 
     #[inline(always)]
@@ -75,7 +93,14 @@ impl Table {
 
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, problem: &Problem, row: usize) {
-        let (weights, Reference { start, rotation, scale }) = (&problem.weights, self.reference);
+        let (
+            weights,
+            Reference {
+                start,
+                rotation,
+                scale,
+            },
+        ) = (&problem.weights, self.reference);
         let width = self.stride - MARGIN - 1;
         let here = self.place(row);
         let mut best = [f32x8::splat(simd, IMPOSSIBLE); MOST_SEGMENTS / LANES];
@@ -91,30 +116,48 @@ impl Table {
             for (given, chords) in (1..=weights.merge_limit - taken).zip(&problem.b.merged) {
                 let [x, y, lengths] = chords.parts();
                 let first = start.1 + 1;
-                let (x, y, lengths) = (&x[first..][..width], &y[first..][..width], &lengths[first..][..width]);
+                let (x, y, lengths) = (
+                    &x[first..][..width],
+                    &y[first..][..width],
+                    &lengths[first..][..width],
+                );
                 let before = &self.entries[self.place(row - taken) + 1 - given..][..width];
                 let forgone = weights.scale + weights.gap_gain * (taken + given) as f32;
-                let chords = x.chunks_exact(LANES).zip(y.chunks_exact(LANES)).zip(lengths.chunks_exact(LANES));
-                for ((best, before), ((x, y), length)) in best.iter_mut().zip(before.chunks_exact(LANES)).zip(chords) {
+                let chords = x
+                    .chunks_exact(LANES)
+                    .zip(y.chunks_exact(LANES))
+                    .zip(lengths.chunks_exact(LANES));
+                for ((best, before), ((x, y), length)) in
+                    best.iter_mut().zip(before.chunks_exact(LANES)).zip(chords)
+                {
                     let length = load(simd, length, 0);
                     let cosine = length * scale.im + along;
                     let similarity = cosine * cosine / (length * length + square)
-                        + (load(simd, x, 0) * direction.re + load(simd, y, 0) * direction.im - forgone);
+                        + (load(simd, x, 0) * direction.re + load(simd, y, 0) * direction.im
+                            - forgone);
                     *best = best.max(load(simd, before, 0) + similarity);
                 }
             }
         }
 
         let (peaks, rows) = self.entries.split_at_mut(here);
-        rows[0] = if problem.a_overhangs() { 0.0 } else { -weights.interruption };
+        rows[0] = if problem.a_overhangs() {
+            0.0
+        } else {
+            -weights.interruption
+        };
         let mut row_peak = f32x8::splat(simd, rows[0]);
-        let slots = rows[1..=width].chunks_exact_mut(LANES).zip(peaks[MARGIN + 1..][..width].chunks_exact_mut(LANES));
+        let slots = rows[1..=width]
+            .chunks_exact_mut(LANES)
+            .zip(peaks[MARGIN + 1..][..width].chunks_exact_mut(LANES));
         for (best, (slots, peak_slots)) in best.iter().zip(slots) {
             let column_peak = load(simd, peak_slots, 0);
             let entry = best.max(column_peak - weights.interruption);
             let mut peak = entry.max(entry.shift_elements_right::<1>(IMPOSSIBLE));
             peak = peak.max(peak.shift_elements_right::<2>(IMPOSSIBLE));
-            peak = peak.max(peak.shift_elements_right::<4>(IMPOSSIBLE)).max(row_peak);
+            peak = peak
+                .max(peak.shift_elements_right::<4>(IMPOSSIBLE))
+                .max(row_peak);
             row_peak = f32x8::splat(simd, peak[LANES - 1]);
             let entry = entry.max(peak - weights.interruption);
             entry.store_slice(slots);
@@ -127,17 +170,25 @@ impl Table {
     pub fn potential(&self, problem: &Problem) -> f32 {
         let (weights, columns) = (&problem.weights, problem.b.count);
         let peaks = self.column_peaks(problem);
-        let ended = if problem.a_overhangs() { peaks[columns] } else { IMPOSSIBLE };
+        let ended = if problem.a_overhangs() {
+            peaks[columns]
+        } else {
+            IMPOSSIBLE
+        };
         let best = if self.is_complete(problem) {
             let last = self.row(problem, self.rows_done);
-            last[if problem.b_overhangs() { 0 } else { columns }..].iter().copied().fold(ended, f32::max)
+            last[if problem.b_overhangs() { 0 } else { columns }..]
+                .iter()
+                .copied()
+                .fold(ended, f32::max)
         } else {
             let surplus = weights.best_match() - 2.0 * weights.gap_gain;
             let hope = |entries: &[f32], row: usize| {
                 let (rows_left, mut most) = ((problem.a.count - row) as i32, [IMPOSSIBLE; LANES]);
                 for (first, entries) in (0..).step_by(LANES).zip(entries.chunks(LANES)) {
                     for ((lane, most), entry) in (0..).zip(&mut most).zip(entries) {
-                        let hope = entry + surplus * rows_left.min(columns as i32 - first - lane) as f32;
+                        let hope =
+                            entry + surplus * rows_left.min(columns as i32 - first - lane) as f32;
                         *most = if hope > *most { hope } else { *most };
                     }
                 }
@@ -145,7 +196,9 @@ impl Table {
             };
             let recent = (self.rows_done + 2).saturating_sub(weights.merge_limit)..=self.rows_done;
             let in_gap = hope(peaks, self.rows_done) - weights.interruption;
-            recent.map(|row| hope(self.row(problem, row), row)).fold(ended.max(in_gap), f32::max)
+            recent
+                .map(|row| hope(self.row(problem, row), row))
+                .fold(ended.max(in_gap), f32::max)
         };
         best + problem.gap_gain()
     }
@@ -155,32 +208,54 @@ impl Table {
         let (weights, start) = (&problem.weights, self.reference.start);
         let entry = |(i, j): (usize, usize)| self.entries[self.place(i) + j];
         let greatest = |cells: &mut dyn Iterator<Item = (usize, usize)>| {
-            cells.reduce(|best, cell| if entry(cell) > entry(best) { cell } else { best })
+            cells.reduce(|best, cell| {
+                if entry(cell) > entry(best) {
+                    cell
+                } else {
+                    best
+                }
+            })
         };
         let (rows, columns) = (problem.a.count, problem.b.count);
-        let last_row = (0..columns).filter(|_| problem.b_overhangs()).map(|j| (rows, j));
-        let last_column = (0..rows).filter(|_| problem.a_overhangs()).map(|i| (i, columns));
+        let last_row = (0..columns)
+            .filter(|_| problem.b_overhangs())
+            .map(|j| (rows, j));
+        let last_column = (0..rows)
+            .filter(|_| problem.a_overhangs())
+            .map(|i| (i, columns));
         let corner = (rows, columns);
-        let (mut i, mut j) = greatest(&mut [corner].into_iter().chain(last_row).chain(last_column)).unwrap_or(corner);
+        let (mut i, mut j) = greatest(&mut [corner].into_iter().chain(last_row).chain(last_column))
+            .unwrap_or(corner);
 
         let mut path = Vec::with_capacity(rows);
         while i > 0 && j > 0 {
-            let merges = (1..weights.merge_limit.min(i + 1))
-                .flat_map(|taken| (1..=j.min(weights.merge_limit - taken)).map(move |given| (taken, given)));
+            let merges = (1..weights.merge_limit.min(i + 1)).flat_map(|taken| {
+                (1..=j.min(weights.merge_limit - taken)).map(move |given| (taken, given))
+            });
             let explains = |&(taken, given): &(usize, usize)| {
-                let needed = entry((i, j)) - entry((i - taken, j - given)) + weights.gap_gain * (taken + given) as f32 - ROUNDING * weights.best_match();
+                let needed = entry((i, j)) - entry((i - taken, j - given))
+                    + weights.gap_gain * (taken + given) as f32
+                    - ROUNDING * weights.best_match();
                 needed <= weights.best_match() && {
                     let mut terms = Terms::default();
-                    terms.add(problem.a.merged[taken - 1].get(start.0 + i), problem.b.merged[given - 1].get(start.1 + j));
+                    terms.add(
+                        problem.a.merged[taken - 1].get(start.0 + i),
+                        problem.b.merged[given - 1].get(start.1 + j),
+                    );
                     terms.similarity(&self.reference, weights) >= needed
                 }
             };
             if let Some((taken, given)) = { merges }.find(explains) {
                 let to = (start.0 + i, start.1 + j);
-                path.push(Substitution { from: (to.0 - taken, to.1 - given), to });
+                path.push(Substitution {
+                    from: (to.0 - taken, to.1 - given),
+                    to,
+                });
                 (i, j) = (i - taken, j - given);
             } else {
-                let mut before_gap = (0..i).map(|row| (row, j)).chain((0..j).map(|column| (i, column)));
+                let mut before_gap = (0..i)
+                    .map(|row| (row, j))
+                    .chain((0..j).map(|column| (i, column)));
                 (i, j) = greatest(&mut before_gap).unwrap_or((0, 0));
             }
         }
@@ -188,10 +263,6 @@ impl Table {
         path
     }
 }
-
-/// How far the vector and the scalar form of a similarity may differ, as a share of the best.
-const ROUNDING: f32 = 1e-4;
-pub const MOST_SEGMENTS: usize = 128;
 
 impl Problem {
     fn b_overhangs(&self) -> bool {

@@ -25,20 +25,40 @@ fn cases() -> impl Iterator<Item = Case> {
             Outline::new(&contour.into(), 0, random.usize(4..20))
         });
         let scale = 2.0 * random.f32();
-        let weights = if seed % 2 == 0 { Weights::default() } else {
-            Weights { scale, gap_gain: random.f32() * (1.0 + scale) / 2.0, interruption: 3.0 * random.f32(), merge_limit: random.usize(2..7) }
+        let weights = if seed % 2 == 0 {
+            Weights::default()
+        } else {
+            Weights {
+                scale,
+                gap_gain: random.f32() * (1.0 + scale) / 2.0,
+                interruption: 3.0 * random.f32(),
+                merge_limit: random.usize(2..7),
+            }
         };
-        let [a, b] = outlines.each_ref().map(|outline| Segments::new(&outline.polygon, Reading::default(), weights.merge_limit));
+        let [a, b] = outlines.each_ref().map(|outline| {
+            Segments::new(&outline.polygon, Reading::default(), weights.merge_limit)
+        });
         let bounds = Bounds::new(&outlines[0], &outlines[1], PoseLimits::FREE);
         Case {
-            problem: Problem { a, b, weights, free_ends: seed % 5 > 0, reading: Reading::default(), bounds },
+            problem: Problem {
+                a,
+                b,
+                weights,
+                free_ends: seed % 5 > 0,
+                reading: Reading::default(),
+                bounds,
+            },
             strings: outlines.each_ref().map(|outline| string(&outline.polygon)),
         }
     })
 }
 
 fn string(polygon: &Polygon) -> Vec<Point> {
-    let segments: Vec<Point> = polygon.vertices.windows(2).map(|ends| ends[1] - ends[0]).collect();
+    let segments: Vec<Point> = polygon
+        .vertices
+        .windows(2)
+        .map(|ends| ends[1] - ends[0])
+        .collect();
     let mean = segments.iter().map(|z| z.norm()).sum::<f64>() / segments.len() as f64;
     segments.iter().map(|z| z / mean).collect()
 }
@@ -50,24 +70,43 @@ impl Case {
         let first: Point = (from.0..to.0).map(|k| a[k % a.len()]).sum();
         let second: Point = (from.1..to.1).map(|k| b[k % b.len()]).sum();
         let (c, c0) = (first.norm() / second.norm(), a[i].norm() / b[j].norm());
-        let scale = (4.0 * c * c0 + (c * c - 1.0) * (c0 * c0 - 1.0)) / ((c * c + 1.0) * (c0 * c0 + 1.0));
+        let scale =
+            (4.0 * c * c0 + (c * c - 1.0) * (c0 * c0 - 1.0)) / ((c * c + 1.0) * (c0 * c0 + 1.0));
         let orientation = (second.arg() - first.arg() - (b[j].arg() - a[i].arg())).cos();
         f64::from(self.problem.weights.scale) * scale + orientation
     }
 
     /// Equation 2, trying every gap.
     fn plain_gain(&self, pair: (usize, usize)) -> f64 {
-        let Problem { a, b, weights, free_ends, .. } = &self.problem;
+        let Problem {
+            a,
+            b,
+            weights,
+            free_ends,
+            ..
+        } = &self.problem;
         let start = self.problem.cut(pair.0, pair.1);
-        let gap = |length: usize, free: bool| f64::from(weights.gap_gain * length as f32 - if free { 0.0 } else { weights.interruption });
+        let gap = |length: usize, free: bool| {
+            f64::from(
+                weights.gap_gain * length as f32 - if free { 0.0 } else { weights.interruption },
+            )
+        };
         let mut gains = vec![vec![0.0; b.count + 1]; a.count + 1];
-        for (i, j) in (0..=a.count).flat_map(|i| (0..=b.count).map(move |j| (i, j))).skip(1) {
+        for (i, j) in (0..=a.count)
+            .flat_map(|i| (0..=b.count).map(move |j| (i, j)))
+            .skip(1)
+        {
             let (a_ended, b_ended) = (!a.closed && i % a.count == 0, !b.closed && j % b.count == 0);
             let down = (0..i).map(|from| gains[from][j] + gap(i - from, *free_ends && b_ended));
             let across = (0..j).map(|from| gains[i][from] + gap(j - from, *free_ends && a_ended));
-            let merges = (0..i).flat_map(|x| (0..j).map(move |y| (x, y))).filter(|(x, y)| i - x + j - y <= weights.merge_limit);
+            let merges = (0..i)
+                .flat_map(|x| (0..j).map(move |y| (x, y)))
+                .filter(|(x, y)| i - x + j - y <= weights.merge_limit);
             let merged = merges.map(|(x, y)| {
-                let step = Substitution { from: (start.0 + x, start.1 + y), to: (start.0 + i, start.1 + j) };
+                let step = Substitution {
+                    from: (start.0 + x, start.1 + y),
+                    to: (start.0 + i, start.1 + j),
+                };
                 gains[x][y] + self.similarity(step, pair)
             });
             gains[i][j] = down.chain(across).chain(merged).fold(f64::MIN, f64::max);
@@ -83,7 +122,10 @@ impl Case {
 #[test]
 fn the_exact_search_equals_a_plain_search_of_every_reference_pair() {
     for case in cases() {
-        let plain = case.pairs().map(|pair| case.plain_gain(pair)).fold(f64::MIN, f64::max);
+        let plain = case
+            .pairs()
+            .map(|pair| case.plain_gain(pair))
+            .fold(f64::MIN, f64::max);
         let exact = f64::from(case.problem.exact().gain);
         assert!((exact - plain).abs() < TOLERANCE, "{exact} against {plain}");
         assert!(f64::from(case.problem.filtered().gain) < plain + TOLERANCE);
@@ -111,10 +153,17 @@ fn a_traced_edit_of_two_rings_earns_the_gain() {
         let Problem { a, b, weights, .. } = &case.problem;
         for pair in case.pairs().step_by(5) {
             let edit = case.problem.edit(case.problem.reference(pair.0, pair.1));
-            let gap = |length: usize| if length == 0 { 0.0 } else { f64::from(weights.gap_gain * length as f32 - weights.interruption) };
+            let gap = |length: usize| {
+                if length == 0 {
+                    0.0
+                } else {
+                    f64::from(weights.gap_gain * length as f32 - weights.interruption)
+                }
+            };
             let (mut earned, mut at) = (0.0, pair);
             for &step in &edit.substitutions {
-                earned += gap(step.from.0 - at.0) + gap(step.from.1 - at.1) + case.similarity(step, pair);
+                earned +=
+                    gap(step.from.0 - at.0) + gap(step.from.1 - at.1) + case.similarity(step, pair);
                 at = step.to;
             }
             earned += gap(pair.0 + a.count - at.0) + gap(pair.1 + b.count - at.1);

@@ -40,7 +40,13 @@ pub struct Step {
 
 /// For each guide, its place on the cheapest path, or None in a gap.
 #[inline(always)]
-pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guides: &[Guide], costs: &Costs) -> Vec<Option<Step>> {
+pub fn cheapest_path<S: Simd>(
+    simd: S,
+    rows: &Features,
+    columns: &Features,
+    guides: &[Guide],
+    costs: &Costs,
+) -> Vec<Option<Step>> {
     const STRIDE: usize = BAND + MARGIN;
     // Each row's totals are relative to the least of the row before, which keeps them in 16 bits.
     let mut totals = vec![BARRED; (guides.len() + 1) * STRIDE + MARGIN];
@@ -48,15 +54,29 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
     let advancing = STRETCHES.map(|steps| steps * costs.stretch);
     let rows: [&[i16]; COUNT] = rows.arrays();
     let columns: [&[i16]; COUNT] = columns.arrays();
-    let mut end = End { matched: 0, in_gap: -costs.edge };
-    let window = |i: usize| i * STRIDE + MARGIN.wrapping_add_signed(guides[i].shift.clamp(-(BAND as i32), (BAND + ADVANCES) as i32) as isize) + 1 - ADVANCES;
+    let mut end = End {
+        matched: 0,
+        in_gap: -costs.edge,
+    };
+    let window = |i: usize| {
+        i * STRIDE
+            + MARGIN.wrapping_add_signed(
+                guides[i]
+                    .shift
+                    .clamp(-(BAND as i32), (BAND + ADVANCES) as i32) as isize,
+            )
+            + 1
+            - ADVANCES
+    };
 
     for (i, guide) in guides.iter().enumerate() {
         ends.push(end);
         let mut cost = [i16x16::splat(simd, 0); VECTORS];
         let (row, first) = (guide.row as usize, guide.first as usize);
-        let position: [_; VECTORS] = differences(simd, &rows[POSITION], &columns[POSITION], row, first);
-        let heading: [_; VECTORS] = differences(simd, &rows[HEADING], &columns[HEADING], row, first);
+        let position: [_; VECTORS] =
+            differences(simd, &rows[POSITION], &columns[POSITION], row, first);
+        let heading: [_; VECTORS] =
+            differences(simd, &rows[HEADING], &columns[HEADING], row, first);
         for v in 0..VECTORS {
             cost[v] = position[v].min(WIDEST) * costs.position + heading[v] * costs.heading;
         }
@@ -80,12 +100,19 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
             total.store_slice(slots);
             least = least.min(total);
         }
-        end = End { matched: least.reduce_min(), in_gap: outside + costs.gap - end.matched };
+        end = End {
+            matched: least.reduce_min(),
+            in_gap: outside + costs.gap - end.matched,
+        };
     }
     ends.push(end);
 
     let totals_of = |i: usize| &totals[(i + 1) * STRIDE + MARGIN..][..BAND];
-    let cheapest = |i: usize| totals_of(i).iter().position(|&total| total == ends[i + 1].matched);
+    let cheapest = |i: usize| {
+        totals_of(i)
+            .iter()
+            .position(|&total| total == ends[i + 1].matched)
+    };
     let mut path = vec![None; guides.len()];
     let mut place = cheapest(guides.len() - 1).filter(|_| end.matched <= end.in_gap);
     for i in (0..guides.len()).rev() {
@@ -94,15 +121,24 @@ pub fn cheapest_path<S: Simd>(simd: S, rows: &Features, columns: &Features, guid
         if let Some(offset) = place {
             let before = &totals[window(i) + offset..][..ADVANCES];
             // The total and the advance in one number, so that finding the least needs no branch.
-            let ranked = |advance: usize| (i32::from(before[ADVANCES - 1 - advance] + advancing[advance]) << 3) | advance as i32;
+            let ranked = |advance: usize| {
+                (i32::from(before[ADVANCES - 1 - advance] + advancing[advance]) << 3)
+                    | advance as i32
+            };
             let best = (0..ADVANCES).map(ranked).fold(i32::MAX, i32::min);
             let (total, advance) = ((best >> 3) as i16, best & 7);
             let entry = end.outside(costs) + costs.edge;
             joined = (total <= entry).then(|| (offset as i32 + guides[i].shift - advance) as usize);
             let cost = totals_of(i)[offset] + end.matched - total.min(entry);
-            path[i] = Some(Step { offset: offset as u8, cost, joined: joined.is_some() });
+            path[i] = Some(Step {
+                offset: offset as u8,
+                cost,
+                joined: joined.is_some(),
+            });
         }
-        place = joined.or_else(|| (i > 0 && end.matched + costs.edge < end.in_gap).then(|| cheapest(i - 1))?);
+        place = joined.or_else(|| {
+            (i > 0 && end.matched + costs.edge < end.in_gap).then(|| cheapest(i - 1))?
+        });
     }
     path
 }
@@ -124,10 +160,19 @@ impl End {
 
 /// The L1 distances from a row to consecutive columns.
 #[inline(always)]
-fn differences<S: Simd, const N: usize>(simd: S, rows: &[&[i16]], columns: &[&[i16]], row: usize, first: usize) -> [i16x16<S>; N] {
+fn differences<S: Simd, const N: usize>(
+    simd: S,
+    rows: &[&[i16]],
+    columns: &[&[i16]],
+    row: usize,
+    first: usize,
+) -> [i16x16<S>; N] {
     let mut sums = [i16x16::splat(simd, 0); N];
     for (own, others) in rows.iter().zip(columns) {
-        let (own, others) = (i16x16::splat(simd, own[row]), &others[first..first + N * LANES]);
+        let (own, others) = (
+            i16x16::splat(simd, own[row]),
+            &others[first..first + N * LANES],
+        );
         for (v, sum) in sums.iter_mut().enumerate() {
             *sum += (i16x16::from_slice(simd, &others[v * LANES..][..LANES]) - own).abs();
         }
@@ -137,7 +182,13 @@ fn differences<S: Simd, const N: usize>(simd: S, rows: &[&[i16]], columns: &[&[i
 
 /// Of the columns in `range`, which fills whole vectors, the one nearest in position and heading.
 #[inline(always)]
-pub fn nearest_column<S: Simd>(simd: S, rows: &Features, columns: &Features, row: usize, range: std::ops::Range<usize>) -> usize {
+pub fn nearest_column<S: Simd>(
+    simd: S,
+    rows: &Features,
+    columns: &Features,
+    row: usize,
+    range: std::ops::Range<usize>,
+) -> usize {
     let rows: [&[i16]; HEADING.end] = rows.arrays();
     let columns: [&[i16]; HEADING.end] = columns.arrays();
     let (mut least, mut firsts) = (i16x16::splat(simd, i16::MAX), i16x16::splat(simd, 0));
@@ -145,9 +196,14 @@ pub fn nearest_column<S: Simd>(simd: S, rows: &Features, columns: &Features, row
         let [position] = differences(simd, &rows[POSITION], &columns[POSITION], row, first);
         let [heading] = differences(simd, &rows[HEADING], &columns[HEADING], row, first);
         let cost = position.saturating_add(heading >> 2);
-        firsts = cost.simd_lt(least).select(i16x16::splat(simd, first as i16), firsts);
+        firsts = cost
+            .simd_lt(least)
+            .select(i16x16::splat(simd, first as i16), firsts);
         least = least.min(cost);
     }
-    let lane = least.simd_eq(least.reduce_min()).to_bitmask().trailing_zeros() as usize;
+    let lane = least
+        .simd_eq(least.reduce_min())
+        .to_bitmask()
+        .trailing_zeros() as usize;
     firsts[lane] as usize + lane
 }

@@ -25,16 +25,37 @@ pub struct Costs {
 
 impl Costs {
     /// A coarse matching gives only a rough pose, so this relies on the bends, which need none.
-    pub const FROM_MATCHING: Self = Self { position: 1, heading: 1, bend: 6, stretch: 100, gap: 1200, edge: 1500 };
+    pub const FROM_MATCHING: Self = Self {
+        position: 1,
+        heading: 1,
+        bend: 6,
+        stretch: 100,
+        gap: 1200,
+        edge: 1500,
+    };
 
     /// A pose from the part index is close, and may be all that tells one arc from the next.
-    pub const FROM_POSE: Self = Self { position: 16, heading: 4, bend: 0, stretch: 60, gap: 400, edge: 600 };
+    pub const FROM_POSE: Self = Self {
+        position: 16,
+        heading: 4,
+        bend: 0,
+        stretch: 60,
+        gap: 400,
+        edge: 600,
+    };
 
     /// For rows that are bent onto the columns. Bends are left out because they reach into gaps.
     /// The lower the `typical` cost of a row, the less it takes to tell that a stretch is a gap.
     pub fn elastic(typical: i16) -> Self {
         let gap = (200 + typical * 7 / 5).min(DEAREST + 1);
-        Self { position: 4, heading: 6, bend: 0, stretch: 80, gap, edge: 2 * gap }
+        Self {
+            position: 4,
+            heading: 6,
+            bend: 0,
+            stretch: 80,
+            gap,
+            edge: 2 * gap,
+        }
     }
 }
 

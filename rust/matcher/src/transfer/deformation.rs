@@ -36,10 +36,21 @@ fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
 pub fn posed<S: Simd>(simd: S, points: &Samples, targets: &Targets) -> Samples {
     let mut sums = [f32x8::splat(simd, 0.0); 8];
     for i in (0..points.x.len()).step_by(8) {
-        let (x, y, weight) = (load(simd, &points.x, i), load(simd, &points.y, i), load(simd, &targets.weights, i));
-        let (u, v) = (load(simd, &targets.points.x, i), load(simd, &targets.points.y, i));
+        let (x, y, weight) = (
+            load(simd, &points.x, i),
+            load(simd, &points.y, i),
+            load(simd, &targets.weights, i),
+        );
+        let (u, v) = (
+            load(simd, &targets.points.x, i),
+            load(simd, &targets.points.y, i),
+        );
         sums[0] += weight;
-        for (sum, term) in sums[1..].iter_mut().zip([x, y, u, v, x * u + y * v, x * v - y * u, x * x + y * y]) {
+        for (sum, term) in
+            sums[1..]
+                .iter_mut()
+                .zip([x, y, u, v, x * u + y * v, x * v - y * u, x * x + y * y])
+        {
             *sum += weight * term;
         }
     }
@@ -92,8 +103,17 @@ impl Basis {
     pub fn bend<S: Simd>(&self, simd: S, points: &mut Samples, targets: &Targets) {
         let count = points.x.len();
         let term = |k: usize| &self.0[k * count..][..count];
-        let left = |targets: &[f32], values: &[f32]| -> Vec<f32> { targets.iter().zip(values).map(|(to, from)| to - from).collect() };
-        let (left_x, left_y) = (left(&targets.points.x, &points.x), left(&targets.points.y, &points.y));
+        let left = |targets: &[f32], values: &[f32]| -> Vec<f32> {
+            targets
+                .iter()
+                .zip(values)
+                .map(|(to, from)| to - from)
+                .collect()
+        };
+        let (left_x, left_y) = (
+            left(&targets.points.x, &points.x),
+            left(&targets.points.y, &points.y),
+        );
         let ridge = STIFFNESS * (dot(simd, &targets.weights, term(0)) + 1.0);
 
         let mut normal = [[0.0f32; TERMS]; TERMS];
@@ -107,7 +127,8 @@ impl Basis {
                 normal[k][other] = dot(simd, &weighted, term(other));
             }
             normal[k][k] += ridge;
-            solution[k] = Complex32::new(dot(simd, &weighted, &left_x), dot(simd, &weighted, &left_y));
+            solution[k] =
+                Complex32::new(dot(simd, &weighted, &left_x), dot(simd, &weighted, &left_y));
         }
         solve(&mut normal, &mut solution);
         for (k, amount) in solution.into_iter().enumerate() {
@@ -133,7 +154,9 @@ fn solve(matrix: &mut [[f32; TERMS]; TERMS], values: &mut [Complex32; TERMS]) {
         }
     }
     for k in (0..TERMS).rev() {
-        let known: Complex32 = (k + 1..TERMS).map(|other| values[other] * matrix[k][other]).sum();
+        let known: Complex32 = (k + 1..TERMS)
+            .map(|other| values[other] * matrix[k][other])
+            .sum();
         values[k] = (values[k] - known) / matrix[k][k];
     }
 }

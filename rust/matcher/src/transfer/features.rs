@@ -29,18 +29,30 @@ impl Features {
     /// The bends of `count` points that are `stride` columns apart, after their context.
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, points: &Samples, count: usize, stride: usize) -> Self {
-        let mut features = Self { values: vec![0; COUNT * count], count };
+        let mut features = Self {
+            values: vec![0; COUNT * count],
+            count,
+        };
         let (context, span) = (CONTEXT / stride, 2 / stride);
         let tangents = points.directions(2 * span);
-        for (k, offset) in OFFSETS.map(|offset| offset / stride).into_iter().enumerate() {
+        for (k, offset) in OFFSETS
+            .map(|offset| offset / stride)
+            .into_iter()
+            .enumerate()
+        {
             let chords = points.directions(offset);
             for (side, first) in [context, context - offset].into_iter().enumerate() {
-                features.fill(simd, BEND.start + 2 * k + side, #[inline(always)] |i| {
-                    let at = i + context - span;
-                    (load(simd, &tangents.x, at) * load(simd, &chords.y, i + first)
-                        - load(simd, &tangents.y, at) * load(simd, &chords.x, i + first))
-                        * ONE
-                });
+                features.fill(
+                    simd,
+                    BEND.start + 2 * k + side,
+                    #[inline(always)]
+                    |i| {
+                        let at = i + context - span;
+                        (load(simd, &tangents.x, at) * load(simd, &chords.y, i + first)
+                            - load(simd, &tangents.y, at) * load(simd, &chords.x, i + first))
+                            * ONE
+                    },
+                );
             }
         }
         features
@@ -52,11 +64,26 @@ impl Features {
         let (context, span) = (CONTEXT / stride, 2 / stride);
         let tangents = points.directions(2 * span);
         let zoom = 2.0 * ONE / radius;
-        for (k, (positions, headings)) in [(&points.x, &tangents.x), (&points.y, &tangents.y)].into_iter().enumerate() {
-            self.fill(simd, POSITION.start + k, #[inline(always)] |i| {
-                (load(simd, positions, i + context) * zoom).min(FAR).max(-FAR)
-            });
-            self.fill(simd, HEADING.start + k, #[inline(always)] |i| load(simd, headings, i + context - span) * ONE);
+        for (k, (positions, headings)) in [(&points.x, &tangents.x), (&points.y, &tangents.y)]
+            .into_iter()
+            .enumerate()
+        {
+            self.fill(
+                simd,
+                POSITION.start + k,
+                #[inline(always)]
+                |i| {
+                    (load(simd, positions, i + context) * zoom)
+                        .min(FAR)
+                        .max(-FAR)
+                },
+            );
+            self.fill(
+                simd,
+                HEADING.start + k,
+                #[inline(always)]
+                |i| load(simd, headings, i + context - span) * ONE,
+            );
         }
     }
 

@@ -63,7 +63,9 @@ impl Matching {
         if covered_a <= 0.0 || covered_b <= 0.0 {
             return self.clone();
         }
-        Warp::from_matching(&Track::new(a), &Track::new(b), self).finish().unwrap_or_else(|| self.clone())
+        Warp::from_matching(&Track::new(a), &Track::new(b), self)
+            .finish()
+            .unwrap_or_else(|| self.clone())
     }
 
     /// The share of `b` that goes with a share of `a`, or None in a gap.
@@ -88,7 +90,10 @@ impl Matching {
     }
 
     pub(crate) fn reading(&self) -> Reading {
-        Reading { reversed: self.reversed, reflected: self.reflected }
+        Reading {
+            reversed: self.reversed,
+            reflected: self.reflected,
+        }
     }
 
     /// The same matching from `b` to `a`.
@@ -100,7 +105,10 @@ impl Matching {
             }
             run
         };
-        Self { runs: self.runs.iter().map(invert).collect(), ..*self }
+        Self {
+            runs: self.runs.iter().map(invert).collect(),
+            ..*self
+        }
     }
 
     /// The matched share of `a`'s length, and of `b`'s.

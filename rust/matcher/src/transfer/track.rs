@@ -23,7 +23,10 @@ pub struct Samples {
 
 impl Samples {
     pub fn zeros(count: usize) -> Self {
-        Self { x: vec![0.0; count], y: vec![0.0; count] }
+        Self {
+            x: vec![0.0; count],
+            y: vec![0.0; count],
+        }
     }
 
     #[inline(always)]
@@ -98,8 +101,15 @@ impl Track {
     /// steps past the end. A ring goes round again, and an open curve goes straight on.
     pub fn sample(&self, steps: usize, before: usize, after: usize, reading: Reading) -> Samples {
         let mut samples = Samples::zeros(before + steps + 1 + after);
-        let (spacing, sign) = (STEPS as f32 / steps as f32, if reading.reflected { -1.0 } else { 1.0 });
-        let (start, spacing) = if reading.reversed { (STEPS as f32, -spacing) } else { (0.0, spacing) };
+        let (spacing, sign) = (
+            STEPS as f32 / steps as f32,
+            if reading.reflected { -1.0 } else { 1.0 },
+        );
+        let (start, spacing) = if reading.reversed {
+            (STEPS as f32, -spacing)
+        } else {
+            (0.0, spacing)
+        };
         let points = &self.points[..=STEPS];
         let slots = samples.x[before..].iter_mut().zip(&mut samples.y[before..]);
         for (i, (x, y)) in (0..=steps as i32).zip(slots) {
@@ -111,12 +121,23 @@ impl Track {
         }
         let last = before + steps;
         for values in [&mut samples.x, &mut samples.y] {
-            let (head, tail) = (values[before] - values[before + 1], values[last] - values[last - 1]);
+            let (head, tail) = (
+                values[before] - values[before + 1],
+                values[last] - values[last - 1],
+            );
             for i in (0..before).rev() {
-                values[i] = if self.closed { values[i + steps] } else { values[before] + head * (before - i) as f32 };
+                values[i] = if self.closed {
+                    values[i + steps]
+                } else {
+                    values[before] + head * (before - i) as f32
+                };
             }
             for i in last + 1..values.len() {
-                values[i] = if self.closed { values[i - steps] } else { values[last] + tail * (i - last) as f32 };
+                values[i] = if self.closed {
+                    values[i - steps]
+                } else {
+                    values[last] + tail * (i - last) as f32
+                };
             }
         }
         samples
@@ -138,6 +159,9 @@ impl Reading {
 
     /// Between coordinates as given and as read.
     pub fn mirror(self) -> Similarity {
-        Similarity { reflected: self.reflected, ..Similarity::IDENTITY }
+        Similarity {
+            reflected: self.reflected,
+            ..Similarity::IDENTITY
+        }
     }
 }

@@ -5,12 +5,12 @@
 mod runs;
 mod search;
 
-use super::costs::{BREAK, Costs, HALF_AGREED, trust};
+use super::Matching;
 use super::band::BAND;
+use super::costs::{BREAK, Costs, HALF_AGREED, trust};
 use super::deformation::{Basis, Targets, mapped, posed};
 use super::features::{CONTEXT, Features, LANES};
 use super::track::{Reading, Samples, Track, narrow};
-use super::Matching;
 use fearless_simd::{Simd, dispatch};
 use shapekin_geometry::{Similarity, vector_level};
 
@@ -66,11 +66,18 @@ impl Warp {
         let (rows, columns) = (warp.rows.steps as f64, warp.columns.steps as f64);
         let count = warp.rows.count() as i32;
         for ends in coarse.runs.iter().flat_map(|run| run.windows(2)) {
-            let [from, to] = [ends[0], ends[1]].map(|(a, b)| (a * rows, reading.share(b) * columns));
+            let [from, to] =
+                [ends[0], ends[1]].map(|(a, b)| (a * rows, reading.share(b) * columns));
             let slope = (to.1 - from.1) / (to.0 - from.0).max(1e-9);
             for row in floor(from.0 - 1e-6) + 1..=floor(to.0 + 1e-6) {
-                let column = warp.wrapped(floor(from.1 + (f64::from(row) - from.0).max(0.0) * slope + 0.5));
-                warp.partners[within(row, count) as usize] = Some(Partner { column, cost: 0, joined: true });
+                let column = warp.wrapped(floor(
+                    from.1 + (f64::from(row) - from.0).max(0.0) * slope + 0.5,
+                ));
+                warp.partners[within(row, count) as usize] = Some(Partner {
+                    column,
+                    cost: 0,
+                    joined: true,
+                });
             }
         }
         dispatch!(vector_level(), simd => {
@@ -82,9 +89,17 @@ impl Warp {
 
     /// Starts from a map that lays part of the first track on part of the second.
     pub fn from_pose(a: &Track, b: &Track, pose: &Similarity, reversed: bool) -> Self {
-        let reading = Reading { reversed, reflected: pose.reflected };
+        let reading = Reading {
+            reversed,
+            reflected: pose.reflected,
+        };
         let pose = pose.then(&reading.mirror());
-        let mut warp = Self::new(a, b, reading, f64::from(b.length / a.length) / pose.factor.norm());
+        let mut warp = Self::new(
+            a,
+            b,
+            reading,
+            f64::from(b.length / a.length) / pose.factor.norm(),
+        );
         warp.laid = mapped(&warp.rows.points, narrow(pose.factor), narrow(pose.offset));
         dispatch!(vector_level(), simd => warp.search(simd, &Costs::FROM_POSE));
         warp
@@ -99,7 +114,12 @@ impl Warp {
 
         let row_count = (row_steps + 1).next_multiple_of(LANES);
         let total = (row_count + 2 * ROW_CONTEXT).next_multiple_of(8);
-        let row_points = a.sample(row_steps, ROW_CONTEXT, total - ROW_CONTEXT - row_steps - 1, Reading::default());
+        let row_points = a.sample(
+            row_steps,
+            ROW_CONTEXT,
+            total - ROW_CONTEXT - row_steps - 1,
+            Reading::default(),
+        );
         let column_count = (column_steps + 1 + BAND).next_multiple_of(LANES);
         let after = column_count + CONTEXT - REACH - column_steps - 1;
         let column_points = b.sample(column_steps, CONTEXT + REACH, after, reading);
@@ -112,11 +132,21 @@ impl Warp {
             column_features.exclude(0..REACH);
             column_features.exclude(REACH + column_steps + 1..column_count);
         }
-        let rows = Side { points: row_points, features: row_features, steps: row_steps, closed: a.closed };
+        let rows = Side {
+            points: row_points,
+            features: row_features,
+            steps: row_steps,
+            closed: a.closed,
+        };
         Self {
             partners: vec![None; rows.count()],
             rows,
-            columns: Side { points: column_points, features: column_features, steps: column_steps, closed: b.closed },
+            columns: Side {
+                points: column_points,
+                features: column_features,
+                steps: column_steps,
+                closed: b.closed,
+            },
             reading,
             scale,
             laid: Samples::default(),
@@ -125,7 +155,10 @@ impl Warp {
 
     /// How well the contours agree, from 0 for not at all to 1 for all of the shorter one exactly.
     pub fn agreement(&self) -> f32 {
-        let reward = |partner: &Partner| HALF_AGREED / (HALF_AGREED + f32::from(partner.cost)) - if partner.joined { 0.0 } else { BREAK };
+        let reward = |partner: &Partner| {
+            HALF_AGREED / (HALF_AGREED + f32::from(partner.cost))
+                - if partner.joined { 0.0 } else { BREAK }
+        };
         self.partners.iter().flatten().map(reward).sum::<f32>() / ROWS as f32
     }
 
@@ -146,7 +179,11 @@ impl Warp {
             }
         });
         let runs = self.runs();
-        (!runs.is_empty()).then_some(Matching { runs, reversed: self.reading.reversed, reflected: self.reading.reflected })
+        (!runs.is_empty()).then_some(Matching {
+            runs,
+            reversed: self.reading.reversed,
+            reflected: self.reading.reflected,
+        })
     }
 
     /// Bends the rows towards the partners that they fit well, and searches again.
@@ -160,7 +197,10 @@ impl Warp {
         let middle = matched.len() / 2;
         let typical = *matched.select_nth_unstable(middle).1;
         let mut targets = self.targets();
-        for (weight, partner) in targets.weights[ROW_CONTEXT..].iter_mut().zip(&self.partners) {
+        for (weight, partner) in targets.weights[ROW_CONTEXT..]
+            .iter_mut()
+            .zip(&self.partners)
+        {
             *weight *= trust(partner.map_or(0, |partner| partner.cost), typical);
         }
         self.laid = posed(simd, &self.rows.points, &targets);
@@ -172,10 +212,16 @@ impl Warp {
     #[inline(always)]
     fn targets(&self) -> Targets {
         let count = self.rows.points.x.len();
-        let mut targets = Targets { points: Samples::zeros(count), weights: vec![0.0; count] };
+        let mut targets = Targets {
+            points: Samples::zeros(count),
+            weights: vec![0.0; count],
+        };
         for (row, partner) in self.partners.iter().enumerate() {
             if let Some(partner) = partner {
-                targets.points.set(row + ROW_CONTEXT, self.columns.points.get(point_index(partner.column)));
+                targets.points.set(
+                    row + ROW_CONTEXT,
+                    self.columns.points.get(point_index(partner.column)),
+                );
                 targets.weights[row + ROW_CONTEXT] = 1.0;
             }
         }
@@ -186,14 +232,22 @@ impl Warp {
     #[inline(always)]
     fn wrapped(&self, column: i32) -> i32 {
         let steps = self.columns.steps as i32;
-        if self.columns.closed { within(column, steps) } else { column.clamp(0, steps) }
+        if self.columns.closed {
+            within(column, steps)
+        } else {
+            column.clamp(0, steps)
+        }
     }
 
     /// From one column to another, the shorter way round a ring.
     #[inline(always)]
     fn advance(&self, from: i32, to: i32) -> i32 {
         let steps = self.columns.steps as i32;
-        if self.columns.closed { within(to - from + steps / 2, steps) - steps / 2 } else { to - from }
+        if self.columns.closed {
+            within(to - from + steps / 2, steps) - steps / 2
+        } else {
+            to - from
+        }
     }
 }
 
@@ -204,7 +258,11 @@ fn point_index(column: i32) -> usize {
 /// `value` modulo `period`, without a division when it is in range already.
 #[inline(always)]
 fn within(value: i32, period: i32) -> i32 {
-    if (0..period).contains(&value) { value } else { value.rem_euclid(period) }
+    if (0..period).contains(&value) {
+        value
+    } else {
+        value.rem_euclid(period)
+    }
 }
 
 fn floor(value: f64) -> i32 {

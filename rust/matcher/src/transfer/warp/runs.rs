@@ -11,7 +11,8 @@ impl Warp {
             let before = if row > 0 { row - 1 } else { count - 1 };
             let (from, to) = (self.partners[before]?, self.partners[row]?);
             let advance = self.advance(from.column, to.column);
-            (to.joined && advance.abs() < REACH as i32 && (row > 0 || self.rows.closed)).then_some(advance)
+            (to.joined && advance.abs() < REACH as i32 && (row > 0 || self.rows.closed))
+                .then_some(advance)
         };
         // Starting at a break keeps a run that crosses a ring's start in one piece.
         let start = (0..count).find(|&row| follows(row).is_none());
@@ -19,8 +20,14 @@ impl Warp {
         let mut runs: Vec<Run> = Vec::new();
         let mut column = 0;
         for unwrapped in first..=last {
-            let row = if unwrapped < count { unwrapped } else { unwrapped - count };
-            let Some(partner) = self.partners[row] else { continue };
+            let row = if unwrapped < count {
+                unwrapped
+            } else {
+                unwrapped - count
+            };
+            let Some(partner) = self.partners[row] else {
+                continue;
+            };
             match follows(row) {
                 Some(advance) if unwrapped > first => column += advance,
                 _ => {
@@ -29,9 +36,16 @@ impl Warp {
                 }
             }
             let place = (f64::from(column) + self.slide(row, partner.column)) / columns;
-            let place = if self.columns.closed { place } else { place.clamp(0.0, 1.0) };
+            let place = if self.columns.closed {
+                place
+            } else {
+                place.clamp(0.0, 1.0)
+            };
             if let Some(run) = runs.last_mut() {
-                run.push((unwrapped as f64 / rows, run.last().map_or(place, |before| place.max(before.1))));
+                run.push((
+                    unwrapped as f64 / rows,
+                    run.last().map_or(place, |before| place.max(before.1)),
+                ));
             }
         }
         let mut runs = without_rivals(runs, self.columns.closed);
@@ -44,7 +58,10 @@ impl Warp {
     /// How far past its column, by one at most, a row's partner is level with where the row is laid.
     fn slide(&self, row: usize, column: i32) -> f64 {
         let (points, at) = (&self.columns.points, point_index(column));
-        let (along, away) = (points.get(at + 1) - points.get(at - 1), self.laid.get(row + ROW_CONTEXT) - points.get(at));
+        let (along, away) = (
+            points.get(at + 1) - points.get(at - 1),
+            self.laid.get(row + ROW_CONTEXT) - points.get(at),
+        );
         let slide = 2.0 * (along.conj() * away).re / (along.norm_sqr() + 1e-12);
         slide.clamp(-1.0, 1.0).into()
     }
