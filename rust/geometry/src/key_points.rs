@@ -13,6 +13,10 @@ const FAINTEST: f64 = 0.01;
 /// The least share of the length between key points. With less, one blunt tip takes several.
 const CLOSEST: f64 = 0.012;
 
+/// With fewer extrema allowed than this, `BLUR` and `CLOSEST` grow to match. Otherwise the few
+/// would go to the vertices of a finely drawn circle, or to its noise.
+const FINE: f64 = 16.0;
+
 /// Key points of evenly spaced `samples`, as rising shares of their length.
 ///
 /// At most `most` are extrema, the sharpest first. Even ones then fill each stretch longer than
@@ -21,9 +25,10 @@ pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) ->
     let steps = (samples.len() - usize::from(!closed)) as f64;
     let mut shares = if closed { vec![] } else { vec![0.0, 1.0] };
     let ends = shares.len();
-    for position in extrema(samples, closed) {
+    let coarseness = (FINE / most as f64).max(1.0);
+    for position in extrema(samples, closed, BLUR * coarseness) {
         let share = (position / steps).rem_euclid(1.0);
-        let apart = |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= CLOSEST;
+        let apart = |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= CLOSEST * coarseness;
         if shares.len() < most + ends && shares.iter().all(apart) {
             shares.push(share);
         }
@@ -47,9 +52,9 @@ pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) ->
 }
 
 /// The positions of the extrema, in samples, the sharpest first.
-fn extrema(samples: &[Point], closed: bool) -> Vec<f64> {
+fn extrema(samples: &[Point], closed: bool, blur: f64) -> Vec<f64> {
     let count = samples.len();
-    let blur = BLUR * count as f64;
+    let blur = blur * count as f64;
     let mut turns: Vec<f64> = (0..count)
         .map(|i| {
             let before = samples[i] - samples[(i + count - 1) % count];
@@ -107,4 +112,54 @@ fn blurred(values: &[f64], deviation: f64, closed: bool) -> Vec<f64> {
             .for_each(|(sum, value)| *sum += weight * value);
     }
     sums
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Contour;
+
+    fn keys(corners: &[(f64, f64)], closed: bool, longest: f64) -> Vec<f64> {
+        let contour = Contour::new(
+            corners.iter().map(|&(x, y)| Point::new(x, y)).collect(),
+            closed,
+        );
+        key_points(&contour.resample(256), closed, 20, longest)
+    }
+
+    fn assert_near(found: &[f64], expected: &[f64]) {
+        let near = |x: &f64| found.iter().any(|y| (x - y - (x - y).round()).abs() < 1e-3);
+        assert!(
+            found.len() == expected.len() && expected.iter().all(near),
+            "{found:?}"
+        );
+    }
+
+    #[test]
+    fn the_key_points_of_a_polygon_are_its_corners_convex_and_concave() {
+        let ell = [
+            (0.0, 0.0),
+            (6.0, 0.0),
+            (6.0, 1.0),
+            (2.0, 1.0),
+            (2.0, 4.0),
+            (0.0, 4.0),
+        ];
+        assert_near(&keys(&ell, true, 1.0), &[0.0, 0.3, 0.35, 0.55, 0.7, 0.8]);
+        assert_near(&keys(&ell[..3], false, 1.0), &[0.0, 6.0 / 7.0, 1.0]);
+    }
+
+    #[test]
+    fn the_straight_sides_of_a_needle_have_no_extrema() {
+        let needle = [(0.0, 0.0), (600.0, 800.0), (599.9, 800.1)];
+        assert_near(&keys(&needle, true, 1.0), &[0.0, 0.5]);
+    }
+
+    #[test]
+    fn a_circle_gets_even_key_points() {
+        let circle: Vec<_> = (0..300)
+            .map(|i| (f64::from(i) / 300.0 * std::f64::consts::TAU).sin_cos())
+            .collect();
+        assert_near(&keys(&circle, true, 0.25), &[0.0, 0.25, 0.5, 0.75]);
+    }
 }

@@ -107,18 +107,23 @@ impl<'a> Cover<'a> {
         let (low, high) = (taken.low(), taken.high());
         let stretches = &self.parts.stretches[outline.parts.clone()];
         for (free, stretch) in self.free[outline.parts.clone()].iter_mut().zip(stretches) {
-            if free.is_spent() {
+            if free.bits == 0 {
                 continue;
             }
             // A part of a ring may meet the stretch in the lap that it starts in, and in the next.
             let lap =
                 f64::from(i8::from(stretch.low() >= high) - i8::from(stretch.low() < high - 1.0));
-            let scale = f64::from(BITS) / stretch.share();
-            let bit = |share: f64, rounding: f64| {
-                u32::from(((share + lap - stretch.low()) * scale + rounding) as u8)
-            };
-            let touched = |lap: f64| bit_range(bit(low + lap, TOUCH), bit(high + lap, 1.0 - TOUCH));
-            let touched = touched(0.0) | touched(1.0);
+            let mut touched = 0;
+            for behind in [lap - stretch.low(), lap + 1.0 - stretch.low()] {
+                if low + behind < stretch.share() {
+                    let scale = f64::from(BITS) / stretch.share();
+                    let (start, end) = (
+                        (low + behind) * scale + TOUCH,
+                        (high + behind) * scale + (1.0 - TOUCH),
+                    );
+                    touched |= bit_range(u32::from(start as u8), u32::from(end as u8));
+                }
+            }
             free.bits &= !if stretch.is_backwards() == self.backwards {
                 touched
             } else {

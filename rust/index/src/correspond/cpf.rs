@@ -59,3 +59,22 @@ fn count_up_to(entries: &Knots, limit: f32) -> usize {
         .map(|&entry| u32::from(entry <= limit))
         .sum::<u32>() as usize
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_table_of_a_power_law_gives_it_back_between_and_below_its_entries() {
+        let law = |distance: f32| TAIL * ((distance + GRAIN) / 1e6).ln();
+        let radii: Knots =
+            std::array::from_fn(|knot| 1e6 * 0.8f32.powi((KNOTS - 1 - knot) as i32) - GRAIN);
+        let log_chances = radii.map(law);
+        let cpf = Cpf::new(radii, &log_chances);
+        for distance in [0.0, 900.0, 5e4, 3e5, 9e5] {
+            assert!((cpf.log_chance(distance) - law(distance)).abs() < 1e-3);
+            assert!((cpf.distance(law(distance)) - distance).abs() < 1.0 + 1e-3 * distance);
+        }
+        assert_eq!(cpf.log_chance(2e6), 0.0);
+    }
+}

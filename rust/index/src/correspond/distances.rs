@@ -161,3 +161,52 @@ fn distances<S: Simd>(simd: S, block: &Block, code: &Code, own: f32) -> f32x16<S
     }
     sums[0] + sums[1]
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::correspond::code::mirrored;
+    use shapekin_geometry::supported_levels;
+
+    fn random_codes(count: usize, seed: u64) -> Vec<Code> {
+        let mut random = fastrand::Rng::with_seed(seed);
+        (0..count)
+            .map(|_| std::array::from_fn(|_| f32::from(random.i16(-510..=510))))
+            .collect()
+    }
+
+    fn plain(p: &Code, q: &Code) -> f32 {
+        p.iter().zip(q).map(|(x, y)| (x - y) * (x - y)).sum()
+    }
+
+    fn plain_nearest(codes: &[Code], others: &[Code]) -> Nearest {
+        let least = |p: Code| others.iter().map(|q| plain(&p, q)).fold(FAR, f32::min);
+        codes.iter().map(|p| [*p, mirrored(p)].map(least)).collect()
+    }
+
+    #[test]
+    fn every_vector_level_gives_exactly_the_plain_distances() {
+        let (rows, columns) = (random_codes(21, 1), random_codes(37, 2));
+        let codes = Codes::new(&columns);
+        let expected = (
+            plain_nearest(&rows, &columns),
+            plain_nearest(&columns, &rows),
+        );
+        for (_, level) in supported_levels() {
+            assert_eq!(
+                dispatch!(level, simd => codes.cross_on(simd, &rows)),
+                expected
+            );
+        }
+        for (row, [least, _]) in rows.iter().zip(expected.0) {
+            let (index, distance) = codes.nearest(row);
+            assert_eq!((distance, plain(row, &columns[index])), (least, least));
+            let mut seen = Vec::new();
+            codes.scan(row, FAR, |_, distance| {
+                seen.push(distance);
+                FAR
+            });
+            assert!(seen.into_iter().eq(columns.iter().map(|q| plain(row, q))));
+        }
+    }
+}

@@ -20,6 +20,9 @@ const PULL: f64 = 10.0;
 /// The misfit that halves the pull, so that pieces which were moved about pair by their shapes.
 const POOR_FIT: f64 = 0.15;
 
+/// A refitted pose must fit this much better, since concentric contours leave its rotation to rounding.
+const REFIT_GAIN: f64 = 1e-3;
+
 #[derive(Clone, Copy)]
 pub struct Layout {
     pub pose: Similarity,
@@ -59,15 +62,25 @@ impl Layout {
         let layout = |pose: Similarity| {
             let gaps = probes
                 .iter()
-                .map(|probe| displacement(squared_gap(&pose, probe, b)));
+                .map(|probe| displacement(most_alike(&pose, probe, b).0));
             Self {
                 pose,
                 misfit: gaps.sum::<f64>() / probes.len() as f64,
             }
         };
-        poses
+        let best = poses
             .map(layout)
-            .min_by(|x, y| x.misfit.total_cmp(&y.misfit))
+            .min_by(|x, y| x.misfit.total_cmp(&y.misfit))?;
+        // One part gives a pose only roughly, and the error grows across the shape.
+        let landings = probes
+            .iter()
+            .map(|probe| (probe.centre(), most_alike(&best.pose, probe, b).1));
+        let refit = Similarity::fit(landings, reflected).map(layout);
+        Some(
+            refit
+                .filter(|refit| refit.misfit < best.misfit - REFIT_GAIN)
+                .unwrap_or(best),
+        )
     }
 }
 
@@ -98,15 +111,18 @@ fn middle(parts: &Parts) -> Point {
     parts.outlines.iter().map(Outline::centre).sum::<Point>() / parts.outlines.len() as f64
 }
 
-/// From a posed contour to the most alike in place and size among those of `onto`.
-fn squared_gap(pose: &Similarity, outline: &Outline, onto: &Parts) -> f64 {
+/// The squared gap, in place and size, from a posed contour to the most alike of `onto`, and its centre.
+fn most_alike(pose: &Similarity, outline: &Outline, onto: &Parts) -> (f64, Point) {
     let (centre, radius) = (
         pose.apply(outline.centre()),
         magnitude(pose.factor) * outline.radius(),
     );
     let gap = |other: &Outline| {
-        ((other.centre() - centre).norm_sqr() + (other.radius() - radius).powi(2))
-            / (other.radius() * radius)
+        let square = (other.centre() - centre).norm_sqr() + (other.radius() - radius).powi(2);
+        (square / (other.radius() * radius), other.centre())
     };
-    onto.outlines.iter().map(gap).fold(f64::MAX, f64::min)
+    onto.outlines
+        .iter()
+        .map(gap)
+        .fold((f64::MAX, centre), |x, y| if y.0 < x.0 { y } else { x })
 }

@@ -5,7 +5,9 @@ use super::cpf::Cpf;
 use super::distances::Codes;
 use super::k_means::k_means;
 use super::table::{Ranks, Table};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
+use shapekin_geometry::vector_level;
 
 /// Groups, and cells in each. More take longer to compute and to search, for slightly truer chances.
 const BRANCHES: usize = 32;
@@ -64,10 +66,9 @@ impl Reference {
         let code = upright(code);
         let group = &self.groups[self.centres.nearest(&code).0];
         let (cell, offset) = group.centres.nearest(&code);
-        Cpf::new(
-            group.cells[cell].radii(&code, offset, &self.ranks),
-            &self.ranks.log_chances,
-        )
+        let radii =
+            dispatch!(vector_level(), _simd => group.cells[cell].radii(&code, offset, &self.ranks));
+        Cpf::new(radii, &self.ranks.log_chances)
     }
 
     /// Little-endian: the u32 size of the reference set; then for each group, its u32 number of

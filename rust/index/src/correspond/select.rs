@@ -20,7 +20,7 @@ const NULL_BELOW: f32 = 0.5;
 const TIE_BREAK: f64 = 0.02;
 
 /// Two stretches whose points correspond, start to start.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Match {
     pub a: Stretch,
     pub b: Stretch,
@@ -53,20 +53,9 @@ struct Selection<'a> {
 
 /// The matches, best first.
 pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec<Match> {
-    let (a, b) = (
-        Cover::new(pairing.a.parts, reflected),
-        Cover::new(pairing.b.parts, false),
-    );
-    let mut selection = Selection {
-        pairing,
-        reflected,
-        pose: layout.map(|layout| layout.pose),
-        pull: layout.map_or(TIE_BREAK, |layout| layout.pull()),
-        a,
-        b,
-        matches: vec![],
-    };
-    let entry = |cost: f32, p: usize| Reverse(((cost * 1e4) as i32, p as u32));
+    let mut selection = Selection::new(pairing, reflected, layout);
+    // Floats have no order of their own.
+    let entry = |cost: f32, p: usize| Reverse(((cost * 1e6) as i32, p as u32));
     let bound = |p: usize| pairing.a.bounds[p][usize::from(reflected)];
     let mut partners: Vec<Option<Partner>> = vec![None; pairing.a.bounds.len()];
     let mut queue: BinaryHeap<_> = (0..partners.len()).map(|p| entry(bound(p), p)).collect();
@@ -94,13 +83,27 @@ pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec
             }
         }
     }
-    selection
-        .matches
-        .sort_by(|x, y| x.score.total_cmp(&y.score));
-    selection.matches
+    selection.finish()
 }
 
-impl Selection<'_> {
+impl<'a> Selection<'a> {
+    fn new(pairing: &'a Pairing, reflected: bool, layout: Option<Layout>) -> Self {
+        Self {
+            pairing,
+            reflected,
+            pose: layout.map(|layout| layout.pose),
+            pull: layout.map_or(TIE_BREAK, |layout| layout.pull()),
+            a: Cover::new(pairing.a.parts, reflected),
+            b: Cover::new(pairing.b.parts, false),
+            matches: Vec::new(),
+        }
+    }
+
+    fn finish(mut self) -> Vec<Match> {
+        self.matches.sort_by(|x, y| x.score.total_cmp(&y.score));
+        self.matches
+    }
+
     fn is_open(&self, p: usize, partner: &Partner) -> bool {
         partner.score < self.a.cutoff(p).min(self.b.cutoff(partner.q))
             && !self.a.free[p].and(self.b.free[partner.q]).is_spent()
@@ -179,6 +182,62 @@ impl Selection<'_> {
                 distance,
                 score,
             });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::correspond::distances::FAR;
+    use crate::correspond::{Parts, Reference};
+    use shapekin_geometry::{Contour, Point, PoseLimits};
+
+    fn polygon(seed: u64) -> Parts {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let corner = |i: u8| Point::from_polar(0.4 + random.f64(), f64::from(i) * 0.57);
+        Parts::new(&Contour::new((0..11).map(corner).collect(), true).into())
+    }
+
+    /// Looks at every pair in every round.
+    fn plain_select(pairing: &Pairing, reflected: bool) -> Vec<Match> {
+        let mut selection = Selection::new(pairing, reflected, None);
+        loop {
+            let mut open = Vec::new();
+            for p in 0..pairing.a.bounds.len() {
+                pairing.scan(p, reflected, FAR, |q, distance| {
+                    let score = pairing.score(pairing.measure, p, q, distance);
+                    let partner = Partner {
+                        q,
+                        distance,
+                        score,
+                        cost: score + selection.charge(p, q),
+                    };
+                    open.extend(selection.is_open(p, &partner).then_some((p, partner)));
+                    FAR
+                });
+            }
+            match open
+                .into_iter()
+                .min_by(|x, y| x.1.cost.total_cmp(&y.1.cost))
+            {
+                Some((p, partner)) => selection.accept(p, &partner),
+                None => return selection.finish(),
+            }
+        }
+    }
+
+    #[test]
+    fn the_queue_selects_what_a_search_of_all_pairs_selects() {
+        let reference = Reference::new(&[polygon(100).codes, polygon(101).codes].concat()).unwrap();
+        for seed in 0..8 {
+            let (a, b, reflected) = (polygon(seed), polygon(seed + 50), seed % 2 == 1);
+            for measure in [Measure::Chance, Measure::Ssd] {
+                let pairing = Pairing::new(&reference, &a, &b, measure, PoseLimits::FREE);
+                let matches = select(&pairing, reflected, None);
+                assert!(matches.len() > 1);
+                assert_eq!(matches, plain_select(&pairing, reflected));
+            }
         }
     }
 }

@@ -98,6 +98,7 @@ impl Table {
     }
 
     /// The radii of `code`, which is `offset`, squared, from the centre. They rise.
+    #[inline(always)]
     pub fn radii(&self, code: &Code, offset: f32, ranks: &Ranks) -> Knots {
         let mut radii = self.radii;
         for (radius, rise) in radii.iter_mut().zip(&ranks.rises) {
