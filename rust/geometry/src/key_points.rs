@@ -15,7 +15,7 @@ const CLOSEST: f64 = 0.012;
 
 /// With fewer extrema allowed than this, `BLUR` and `CLOSEST` grow to match. Otherwise the few
 /// would go to the vertices of a finely drawn circle, or to its noise.
-const FINE: f64 = 16.0;
+const FINE: f64 = 15.0;
 
 /// Key points of evenly spaced `samples`, as rising shares of their length.
 ///

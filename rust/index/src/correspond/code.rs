@@ -3,13 +3,16 @@
 //! As in the paper, the part's ends go to (0, 0) and (1, 0) and it is sampled evenly. What is left
 //! after the straight line between the ends is a sum of sine waves, and the first few are the code.
 
+use fearless_simd::{Simd, dispatch, f32x8, f64x4, prelude::*};
 use num_complex::Complex32;
+use shapekin_geometry::vector_level;
 use std::array::from_fn;
 use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
 
 /// Points taken from each part (the paper's α).
 pub const SAMPLES: usize = 32;
+const STEP: f32 = 1.0 / (SAMPLES - 1) as f32;
 pub const DIMENSIONS: usize = 16;
 pub const WAVES: usize = DIMENSIONS / 2;
 
@@ -41,8 +44,12 @@ pub fn mean<'a>(codes: impl IntoIterator<Item = &'a Code>) -> Code {
 /// The code of evenly spaced points.
 pub fn encode(points: &[Complex32; SAMPLES]) -> Code {
     let chord = points[SAMPLES - 1] - points[0];
-    let [odd, even] = waves(points, chord);
-    let power: f32 = odd.iter().chain(&even).map(Complex32::norm_sqr).sum();
+    let [odd, even] = waves(points);
+    let power: f32 = odd
+        .iter()
+        .zip(&even)
+        .map(|(odd, even)| odd.norm_sqr() + even.norm_sqr())
+        .sum();
     // Dividing by the chord alone would blow up a part whose ends nearly meet.
     let size = ((chord.norm_sqr() + power) * chord.norm_sqr()).sqrt();
     let into_frame = chord.conj() * (RADIUS / size.max(1e-15));
@@ -56,38 +63,36 @@ pub fn encode(points: &[Complex32; SAMPLES]) -> Code {
 }
 
 /// The amplitudes of the odd waves, which are alike from either end, and of the even ones.
-fn waves(points: &[Complex32; SAMPLES], chord: Complex32) -> [[Complex32; WAVES / 2]; 2] {
-    const STEPS: f32 = (SAMPLES - 1) as f32;
-    // Each wave is weighted by its order, which compares slopes: a bent limb changes them little.
-    static BASIS: LazyLock<[[[f32; WAVES / 2]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
-        let wave = |i: usize, order: usize| {
-            let angle = PI * (order * i) as f64 / f64::from(STEPS);
-            (order as f64 * SQRT_2 * angle.sin()) as f32 / STEPS
-        };
-        from_fn(|i| from_fn(|parity| from_fn(|k| wave(i, 2 * k + parity + 1))))
-    });
-    let mut sums = [[0.0; WAVES / 2]; 4];
-    for (i, [odd, even]) in BASIS.iter().enumerate().skip(1) {
-        let line = chord * (i as f32 / STEPS);
-        let (early, late) = (
-            points[i] - points[0] - line,
-            points[SAMPLES - 1 - i] - points[SAMPLES - 1] + line,
-        );
-        let (sum, difference) = (early + late, early - late);
-        for k in 0..WAVES / 2 {
-            sums[0][k] += sum.re * odd[k];
-            sums[1][k] += sum.im * odd[k];
-            sums[2][k] += difference.re * even[k];
-            sums[3][k] += difference.im * even[k];
+fn waves(points: &[Complex32; SAMPLES]) -> [[Complex32; WAVES / 2]; 2] {
+    let basis = &*BASIS;
+    dispatch!(vector_level(), simd => {
+        let mut sums = [f32x8::splat(simd, 0.0); 2];
+        let (first, last) = (repeated(simd, points[0]), repeated(simd, points[SAMPLES - 1]));
+        for (i, [odd, even]) in basis.iter().enumerate().skip(1) {
+            let line = (last - first) * (i as f32 * STEP);
+            let early = repeated(simd, points[i]) - first - line;
+            let late = repeated(simd, points[SAMPLES - 1 - i]) - last + line;
+            sums[0] += (early + late) * f32x8::load_array_ref(simd, odd);
+            sums[1] += (early - late) * f32x8::load_array_ref(simd, even);
         }
-    }
-    let mut waves = [[Complex32::ZERO; WAVES / 2]; 2];
-    for k in 0..WAVES / 2 {
-        waves[0][k] = Complex32::new(sums[0][k], sums[1][k]);
-        waves[1][k] = Complex32::new(sums[2][k], sums[3][k]);
-    }
-    waves
+        bytemuck::cast([sums[0].to_array(), sums[1].to_array()])
+    })
 }
+
+#[inline(always)]
+fn repeated<S: Simd>(simd: S, point: Complex32) -> f32x8<S> {
+    f64x4::splat(simd, bytemuck::cast(point)).bitcast()
+}
+
+/// For the first half of the samples, the odd and the even waves, each once for x and once for y.
+/// A wave is weighted by its order, so that codes compare slopes, which a bent limb changes little.
+static BASIS: LazyLock<[[[f32; WAVES]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
+    let wave = |i: usize, order: usize| {
+        let angle = PI * (order * i) as f64 / (SAMPLES - 1) as f64;
+        (order as f64 * SQRT_2 * angle.sin()) as f32 * STEP
+    };
+    from_fn(|i| from_fn(|parity| from_fn(|lane| wave(i, lane / 2 * 2 + parity + 1))))
+});
 
 /// By adding a number too large to keep a fraction: `f32::round` is a slow call on plain x86-64.
 fn rounded(mut code: Code) -> Code {

@@ -12,7 +12,7 @@ use std::ops::Range;
 const STEPS: usize = 256;
 
 /// Curvature extrema on one contour. Fewer miss limbs; time grows as the fourth power of more.
-const MOST_EXTREMA: f64 = 17.0;
+const MOST_EXTREMA: f64 = 15.0;
 
 /// The longest share of a contour without a key point. With more, a smooth outline has too few
 /// parts to choose from; with less, time goes on parts that say nothing new.

@@ -61,7 +61,7 @@ pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec
     let mut queue: BinaryHeap<_> = (0..partners.len()).map(|p| entry(bound(p), p)).collect();
     while let Some(Reverse((_, p))) = queue.pop() {
         let p = p as usize;
-        if bound(p) >= selection.a.cutoff(p) || selection.a.free[p].is_spent() {
+        if selection.is_done_with(p) {
             continue;
         }
         match partners[p]
@@ -72,6 +72,8 @@ pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec
                 let had_pose = selection.pose.is_some();
                 selection.accept(p, &partner);
                 if !had_pose {
+                    // The first match settles most parts, and it is quicker to drop them all at once.
+                    queue.retain(|&Reverse((_, p))| !selection.is_done_with(p as usize));
                     // Costs found so far lack the charge, and so are only bounds.
                     partners.fill(None);
                 }
@@ -102,6 +104,11 @@ impl<'a> Selection<'a> {
     fn finish(mut self) -> Vec<Match> {
         self.matches.sort_by(|x, y| x.score.total_cmp(&y.score));
         self.matches
+    }
+
+    fn is_done_with(&self, p: usize) -> bool {
+        self.pairing.a.bounds[p][usize::from(self.reflected)] >= self.a.cutoff(p)
+            || self.a.free[p].is_spent()
     }
 
     fn is_open(&self, p: usize, partner: &Partner) -> bool {
