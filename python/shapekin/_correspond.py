@@ -1,12 +1,12 @@
 """Which parts of two shapes belong together: Super's part correspondence."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from numpy.typing import ArrayLike
 
-from shapekin._core.correspond import Reference, Transfer, compute_tables, pair_points
+from shapekin._core.correspond import Prepared, Reference, Transfer, compute_tables, pair_points
 from shapekin._core.shape import layout
 from shapekin._errors import ShapeError, check_choice
 from shapekin._pose import PoseLimits
@@ -20,6 +20,11 @@ if TYPE_CHECKING:
 
 # Every contour is compared with every other, which takes a few seconds at this many.
 MAX_CONTOURS = 2000
+
+# Preparing the shapes is half of a call, and one query often meets many hits. These bounds keep
+# what is remembered under about 50 MB.
+REMEMBERED_BYTES = 2**16
+_prepare_once = lru_cache(maxsize=192)(Reference.prepare)
 
 
 class PartPair(NamedTuple):
@@ -97,6 +102,16 @@ class ChanceModel:
             self._tables = Reference(compute_tables(reference_parts(self._shapes)))
         return self._tables
 
+    def _prepare(self, shape: Shape) -> Prepared:
+        count = len(layout(shape._packed)[1])
+        if count > MAX_CONTOURS:
+            raise ShapeError(
+                f"{shape!r} has {count:,} contours, and part correspondence takes at most "
+                f"{MAX_CONTOURS:,}. Keep the larger ones with Shape.from_contours()"
+            )
+        small = count == 1 and len(shape._packed) <= REMEMBERED_BYTES
+        return (_prepare_once if small else Reference.prepare)(self._reference(), shape._packed)
+
     def correspond(
         self,
         a: Shape,
@@ -108,15 +123,8 @@ class ChanceModel:
     ) -> Correspondence:
         """Pair the parts whose poses are within `limits`. `mirrored` may fix the mirror."""
         check_choice("measure", measure, "chance", "ssd")
-        for shape in a, b:
-            if (count := len(layout(shape._packed)[1])) > MAX_CONTOURS:
-                raise ShapeError(
-                    f"{shape!r} has {count:,} contours, and part correspondence takes at most "
-                    f"{MAX_CONTOURS:,}. Keep the larger ones with Shape.from_contours()"
-                )
         limits = limits.between(a, b)
         fixed = None if mirrored is None else bool(mirrored) != limits.flipped
-        pairs, reflected = self._reference().correspond(
-            a._packed, b._packed, measure == "ssd", limits, fixed
-        )
+        first, second = self._prepare(a), self._prepare(b)
+        pairs, reflected = first.correspond(second, measure == "ssd", limits, fixed)
         return Correspondence(a, b, pairs, reflected != limits.flipped, reflected)

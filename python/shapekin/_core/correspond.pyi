@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from shapekin._pose import PoseLimits
 from shapekin._types import Points
 
-__all__ = ["Reference", "Transfer", "compute_tables", "pair_points", "part_codes"]
+__all__ = ["Prepared", "Reference", "Transfer", "compute_tables", "pair_points", "part_codes"]
 
 _Codes: TypeAlias = NDArray[np.float32]
 _Stretch: TypeAlias = tuple[int, float, float]  # contour, start, end
@@ -21,8 +21,12 @@ class Reference:
     def __new__(cls, tables: bytes) -> Self: ...
     def __getnewargs__(self) -> tuple[bytes]: ...
     def log_chances(self, parts: _Codes, distances: list[float]) -> list[float]: ...
+    def prepare(self, packed: bytes) -> Prepared: ...
+
+@final
+class Prepared:
     def correspond(
-        self, a: bytes, b: bytes, ssd: bool, limits: PoseLimits, reflected: bool | None
+        self, other: Prepared, ssd: bool, limits: PoseLimits, reflected: bool | None
     ) -> tuple[list[_Pair], bool]: ...
 
 @final

@@ -6,7 +6,7 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use shapekin_geometry::{Contour, PoseLimits};
+use shapekin_geometry::Contour;
 use shapekin_index::correspond::{self as core, Code, Measure, PartPair, Parts, Stretch};
 
 /// A contour, and the shares of its length at the start and the end.
@@ -73,26 +73,28 @@ impl Reference {
         codes(&parts).iter().zip(distances).map(look_up).collect()
     }
 
+    fn prepare(&self, py: Python, packed: &[u8]) -> PyResult<Prepared> {
+        let shape = unpack(packed)?;
+        serial(py, || Prepared(self.0.prepare(&shape)))
+    }
+}
+
+#[pyclass(frozen, module = "shapekin._core.correspond")]
+struct Prepared(core::Prepared);
+
+#[pymethods]
+impl Prepared {
     fn correspond(
         &self,
         py: Python,
-        a: &[u8],
-        b: &[u8],
+        other: &Self,
         ssd: bool,
         limits: Limits,
         reflected: Option<bool>,
     ) -> PyResult<(Vec<PyPair>, bool)> {
-        let (a, b, limits) = (unpack(a)?, unpack(b)?, PoseLimits::from(limits));
         let measure = if ssd { Measure::Ssd } else { Measure::Chance };
         let found = serial(py, || {
-            core::correspond(
-                &self.0,
-                &Parts::new(&a),
-                &Parts::new(&b),
-                measure,
-                limits,
-                reflected,
-            )
+            core::correspond(&self.0, &other.0, measure, limits.into(), reflected)
         })?;
         Ok((
             found.pairs.into_iter().map(to_python).collect(),
@@ -144,6 +146,7 @@ impl Transfer {
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
+    module.add_class::<Prepared>()?;
     module.add_class::<Reference>()?;
     module.add_class::<Transfer>()?;
     module.add_function(wrap_pyfunction!(compute_tables, module)?)?;

@@ -4,9 +4,9 @@
 use super::distances::FAR;
 use super::table::{KNOTS, Knots};
 
-pub struct Cpf<'a> {
+pub struct Cpf {
     radii: Knots,
-    log_chances: &'a Knots,
+    log_chances: Knots,
 }
 
 /// Added to every squared distance, for what sampling cannot resolve. With less, one exact match
@@ -18,16 +18,16 @@ pub const GRAIN: f32 = 1500.0;
 /// closest stand out too little for null matches to show.
 const TAIL: f32 = 4.0;
 
-impl<'a> Cpf<'a> {
+impl Cpf {
     /// Within each of the squared distances `radii`, the chance has that logarithm.
-    pub fn new(mut radii: Knots, log_chances: &'a Knots) -> Self {
+    pub fn new(mut radii: Knots, log_chances: Knots) -> Self {
         radii.iter_mut().for_each(|radius| *radius += GRAIN);
         Self { radii, log_chances }
     }
 
     /// Interpolates between the logarithms of the table's entries.
     pub fn log_chance(&self, distance: f32) -> f32 {
-        let (radii, chances, distance) = (&self.radii, self.log_chances, distance + GRAIN);
+        let (radii, chances, distance) = (&self.radii, &self.log_chances, distance + GRAIN);
         match count_up_to(radii, distance) {
             0 => chances[0] + TAIL * (distance / radii[0]).ln(),
             KNOTS => 0.0,
@@ -40,7 +40,7 @@ impl<'a> Cpf<'a> {
 
     /// The inverse of `log_chance`.
     pub fn distance(&self, log_chance: f32) -> f32 {
-        let (radii, chances) = (&self.radii, self.log_chances);
+        let (radii, chances) = (&self.radii, &self.log_chances);
         let distance = match count_up_to(chances, log_chance) {
             0 => radii[0] * ((log_chance - chances[0]) / TAIL).exp(),
             KNOTS => FAR,
@@ -70,7 +70,7 @@ mod tests {
         let radii: Knots =
             std::array::from_fn(|knot| 1e6 * 0.8f32.powi((KNOTS - 1 - knot) as i32) - GRAIN);
         let log_chances = radii.map(law);
-        let cpf = Cpf::new(radii, &log_chances);
+        let cpf = Cpf::new(radii, log_chances);
         for distance in [0.0, 900.0, 5e4, 3e5, 9e5] {
             assert!((cpf.log_chance(distance) - law(distance)).abs() < 1e-3);
             assert!((cpf.distance(law(distance)) - distance).abs() < 1.0 + 1e-3 * distance);

@@ -21,7 +21,7 @@ pub use code::Code;
 pub use outlines::restored;
 pub use pairing::Measure;
 pub use parts::Parts;
-pub use reference::Reference;
+pub use reference::{Prepared, Reference};
 pub use stretch::Stretch;
 pub use transfer::Transfer;
 
@@ -54,15 +54,15 @@ pub struct Correspondence {
 
 /// `reflected`, if given, settles the mirror image whatever `limits` allow.
 pub fn correspond(
-    reference: &Reference,
-    a: &Parts,
-    b: &Parts,
+    a: &Prepared,
+    b: &Prepared,
     measure: Measure,
     mut limits: PoseLimits,
     reflected: Option<bool>,
 ) -> Correspondence {
     limits.mirror |= reflected.is_some();
-    let pairing = Pairing::new(reference, a, b, measure, limits);
+    let pairing = Pairing::new(a, b, measure, limits);
+    let (a, b) = (&a.parts, &b.parts);
     let image = |reflected: bool| {
         let layout = Layout::find(&pairing, reflected);
         let misfit = layout.map_or(0.0, |layout| layout.misfit);

@@ -4,7 +4,7 @@ use super::code::{RADIUS, mirrored};
 use super::cpf::{Cpf, GRAIN};
 use super::distances::{Codes, FAR, Nearest};
 use super::parts::Parts;
-use super::reference::Reference;
+use super::reference::Prepared;
 use shapekin_geometry::{Point, PoseLimits, Similarity};
 
 /// What ranks the pairs. Either gives a score that is a logarithm, never positive, and lower for a
@@ -39,14 +39,13 @@ impl Measure {
 
 pub struct Side<'a> {
     pub parts: &'a Parts,
-    cpfs: Vec<Cpf<'a>>,
+    cpfs: &'a [Cpf],
     /// For each part, a score that none of its pairs beats: as given, and reflected.
     pub bounds: Vec<[f32; 2]>,
 }
 
 impl<'a> Side<'a> {
-    fn new(reference: &'a Reference, parts: &'a Parts, nearest: Nearest, measure: Measure) -> Self {
-        let cpfs: Vec<Cpf> = parts.codes.iter().map(|code| reference.cpf(code)).collect();
+    fn new(Prepared { parts, cpfs }: &'a Prepared, nearest: Nearest, measure: Measure) -> Self {
         let bounds = cpfs
             .iter()
             .zip(nearest)
@@ -80,18 +79,12 @@ pub struct Pairing<'a> {
 }
 
 impl<'a> Pairing<'a> {
-    pub fn new(
-        reference: &'a Reference,
-        a: &'a Parts,
-        b: &'a Parts,
-        measure: Measure,
-        limits: PoseLimits,
-    ) -> Self {
-        let columns = Codes::new(&b.codes);
-        let (to_a, to_b) = columns.cross(&a.codes);
+    pub fn new(a: &'a Prepared, b: &'a Prepared, measure: Measure, limits: PoseLimits) -> Self {
+        let columns = Codes::new(&b.parts.codes);
+        let (to_a, to_b) = columns.cross(&a.parts.codes);
         let mut pairing = Self {
-            a: Side::new(reference, a, to_a, measure),
-            b: Side::new(reference, b, to_b, measure),
+            a: Side::new(a, to_a, measure),
+            b: Side::new(b, to_b, measure),
             measure,
             columns,
             limits,

@@ -4,10 +4,11 @@ use super::code::{Code, WAVES, mean, mirrored};
 use super::cpf::Cpf;
 use super::distances::Codes;
 use super::k_means::k_means;
+use super::parts::Parts;
 use super::table::{Ranks, Table};
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use shapekin_geometry::vector_level;
+use shapekin_geometry::{Shape, vector_level};
 
 /// Groups, and cells in each. More take longer to compute and to search, for slightly truer chances.
 const BRANCHES: usize = 32;
@@ -17,6 +18,12 @@ pub struct Reference {
     /// The mean of each group's cells.
     centres: Codes,
     groups: Vec<Group>,
+}
+
+/// A shape's parts and their CPFs: all that does not depend on what it is compared with.
+pub struct Prepared {
+    pub(super) parts: Parts,
+    pub(super) cpfs: Vec<Cpf>,
 }
 
 struct Group {
@@ -62,13 +69,19 @@ impl Reference {
         }
     }
 
-    pub fn cpf(&self, code: &Code) -> Cpf<'_> {
+    pub fn prepare(&self, shape: &Shape) -> Prepared {
+        let parts = Parts::new(shape);
+        let cpfs = parts.codes.iter().map(|code| self.cpf(code)).collect();
+        Prepared { parts, cpfs }
+    }
+
+    pub fn cpf(&self, code: &Code) -> Cpf {
         let code = upright(code);
         let group = &self.groups[self.centres.nearest(&code).0];
         let (cell, offset) = group.centres.nearest(&code);
         let radii =
             dispatch!(vector_level(), _simd => group.cells[cell].radii(&code, offset, &self.ranks));
-        Cpf::new(radii, &self.ranks.log_chances)
+        Cpf::new(radii, self.ranks.log_chances)
     }
 
     /// Little-endian: the u32 size of the reference set; then for each group, its u32 number of

@@ -198,12 +198,12 @@ mod tests {
     use super::*;
     use crate::correspond::distances::FAR;
     use crate::correspond::{Parts, Reference};
-    use shapekin_geometry::{Contour, Point, PoseLimits};
+    use shapekin_geometry::{Contour, Point, PoseLimits, Shape};
 
-    fn polygon(seed: u64) -> Parts {
+    fn polygon(seed: u64) -> Shape {
         let mut random = fastrand::Rng::with_seed(seed);
         let corner = |i: u8| Point::from_polar(0.4 + random.f64(), f64::from(i) * 0.57);
-        Parts::new(&Contour::new((0..11).map(corner).collect(), true).into())
+        Contour::new((0..11).map(corner).collect(), true).into()
     }
 
     /// Looks at every pair in every round.
@@ -236,11 +236,12 @@ mod tests {
 
     #[test]
     fn the_queue_selects_what_a_search_of_all_pairs_selects() {
-        let reference = Reference::new(&[polygon(100).codes, polygon(101).codes].concat()).unwrap();
+        let reference = Reference::new(&Parts::new(&polygon(100)).codes).unwrap();
         for seed in 0..8 {
-            let (a, b, reflected) = (polygon(seed), polygon(seed + 50), seed % 2 == 1);
+            let [a, b] = [seed, seed + 50].map(|seed| reference.prepare(&polygon(seed)));
+            let reflected = seed % 2 == 1;
             for measure in [Measure::Chance, Measure::Ssd] {
-                let pairing = Pairing::new(&reference, &a, &b, measure, PoseLimits::FREE);
+                let pairing = Pairing::new(&a, &b, measure, PoseLimits::FREE);
                 let matches = select(&pairing, reflected, None);
                 assert!(matches.len() > 1);
                 assert_eq!(matches, plain_select(&pairing, reflected));
