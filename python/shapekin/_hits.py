@@ -8,11 +8,14 @@ from typing import TYPE_CHECKING, overload
 from shapekin._chance import ChanceTable, Reference
 from shapekin._options import Comparison
 from shapekin._shape import Shape
+from shapekin._show import Plottable, Tabular
 from shapekin._types import Metadata
 
 if TYPE_CHECKING:
     from shapekin._align import Alignment, Placement
     from shapekin._correspond import Correspondence
+
+MAX_LISTED = 10
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,7 @@ class Origin:
         return self.reference.whole_chances(self.comparison.method, self.query.closed)
 
 
-class Hit:
+class Hit(Plottable):
     """One stored shape that a search found. It stays usable after the database is closed.
 
     `distance` is never negative, and 0 for a perfect fit. `shape` is the stored shape. The
@@ -106,11 +109,14 @@ class Hit:
         """The matched share of the query's outline, and of the stored shape's."""
         return self.alignment.coverage
 
+    def _summary(self) -> str:
+        return f"{self.key!r}, distance {self.distance:.4g}{', mirrored' * self.mirrored}"
+
     def __repr__(self) -> str:
-        return f"<Hit {self.key!r}, distance {self.distance:.4g}{', mirrored' * self.mirrored}>"
+        return f"<Hit {self._summary()}>"
 
 
-class Hits(Sequence[Hit]):
+class Hits(Sequence[Hit], Tabular):
     """The hits for one query, best first, with ties in order of insertion."""
 
     __module__ = "shapekin"
@@ -131,4 +137,7 @@ class Hits(Sequence[Hit]):
         )
 
     def __repr__(self) -> str:
-        return f"<Hits {list(self._hits)}>"
+        lines = [f"<Hits, {len(self)} for {self.query!r}"]
+        lines += [f"  {rank}. {hit._summary()}" for rank, hit in enumerate(self._hits[:MAX_LISTED], 1)]
+        lines += ["  ..."] * (len(self) > MAX_LISTED)
+        return "\n".join(lines) + ">"

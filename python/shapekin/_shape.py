@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Mapping
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,12 +10,17 @@ from numpy.typing import ArrayLike
 from shapekin._core.shape import layout, pack
 from shapekin._errors import ShapeError, check_choice
 from shapekin._pose import METRES
+from shapekin._show import Drawable
 from shapekin._types import Metadata, Points, YAxis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.typing import ColorType
 
 MAX_VERTICES = 20_000_000
 
 
-class Shape:
+class Shape(Drawable):
     """An immutable outline or open curve, which may have holes and several pieces.
 
     `points` is an (n, 2) or OpenCV (n, 1, 2) array or list of x, y, in either winding and from any
@@ -149,6 +154,12 @@ class Shape:
     @property
     def units(self) -> str | None:
         return self._units
+
+    def plot(self, ax: "Axes | None" = None, *, color: "ColorType | None" = None) -> "Axes":
+        """Draw it in its own coordinates on matplotlib axes, new ones by default; return them."""
+        from shapekin._show.axes import draw_shape
+
+        return draw_shape(self, ax, color)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Shape):
