@@ -1,0 +1,135 @@
+"""Options that several commands share."""
+
+import codecs
+import inspect
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import asdict, dataclass, is_dataclass
+from functools import wraps
+from typing import Annotated, Any, Literal
+
+from typer import BadParameter, Option
+
+
+def grouped(command: Callable[..., None]) -> Callable[..., None]:
+    """Show Typer each field of a parameter that is a dataclass as an option of its own."""
+    groups, parameters = {}, list[inspect.Parameter]()
+    for name, parameter in inspect.signature(command).parameters.items():
+        if isinstance(group := parameter.annotation, type) and is_dataclass(group):
+            groups[name] = group, inspect.signature(group).parameters
+            parameters += groups[name][1].values()
+        else:
+            parameters.append(parameter)
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        for name, (group, fields) in groups.items():
+            values[name] = group(**{field: values.pop(field) for field in fields})
+        command(**values)
+
+    named = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    run.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in named}
+    return run
+
+
+def given(**options: Any) -> dict[str, Any]:
+    """Those that the user set, so that the defaults are the library's."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def assignment(text: str, option: str) -> tuple[str, str]:
+    field, equals, value = text.partition("=")
+    if not (field and equals):
+        raise BadParameter(f"expected FIELD=VALUE, not {text!r}", param_hint=option)
+    return field, value
+
+
+@dataclass
+class Reading:
+    closed: Annotated[
+        bool | None,
+        Option("--closed/--open", help="What curves are, where the format does not say."),
+    ] = None
+    units: Annotated[
+        str | None, Option(help="The unit of the coordinates, such as mm.", metavar="UNIT")
+    ] = None
+    y_axis: Annotated[Literal["up", "down"] | None, Option(help="Which way y points.")] = None
+    labels: Annotated[
+        bool | None, Option(help="Pictures are label images, with one shape for each value.")
+    ] = None
+    background: Annotated[
+        Literal["light", "dark"] | None, Option(help="The ground, if a picture's frame hides it.")
+    ] = None
+    min_area: Annotated[
+        float | None, Option(help="Ignore smaller pieces and holes.", metavar="PIXELS")
+    ] = None
+    encoding: Annotated[
+        str | None, Option(help="Of text files; UTF-8 by default.", metavar="NAME")
+    ] = None
+    id_column: Annotated[
+        list[str] | None,
+        Option(help='The column that names a table\'s shapes; "" for none.', metavar="NAME"),
+    ] = None
+    size: Annotated[
+        tuple[float, float] | None,
+        Option(help="The size of the pictures that YOLO files describe.", metavar="W H"),
+    ] = None
+    geographic: Annotated[bool | None, Option(help="Coordinates are longitude and latitude.")] = (
+        None
+    )
+    layers: Annotated[
+        list[str] | None, Option(help="A layer to read; repeat it for more.", metavar="NAME")
+    ] = None
+    max_gap: Annotated[
+        float | None, Option(help="Join a drawing's lines across gaps this wide.", metavar="LENGTH")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError as error:
+            raise BadParameter(str(error), param_hint="--encoding") from None
+        columns = self.id_column and [name for name in self.id_column if name]
+        return given(**asdict(self) | {"id_column": columns})
+
+
+Mirror = Annotated[
+    bool | None,
+    Option("--mirror/--no-mirror", help="Whether a mirror image is the same shape, as by default."),
+]
+
+
+@dataclass
+class Comparing:
+    mirror: Mirror = None
+    method: Annotated[
+        Literal["context", "syntactic"] | None,
+        Option(help="The measure. The default, context, is the most accurate."),
+    ] = None
+    where: Annotated[
+        list[str] | None,
+        Option(help="Only shapes with this metadata; may be repeated.", metavar="FIELD=VALUE"),
+    ] = None
+    max_rotation: Annotated[
+        float | None, Option(help="The most that a shape may be turned.", metavar="DEGREES")
+    ] = None
+    max_scale: Annotated[
+        float | None, Option(help="The most that sizes may differ.", metavar="RATIO")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        where: dict[str, list[Any]] = {}
+        for condition in self.where or []:
+            field, value = assignment(condition, "--where")
+            where.setdefault(field, []).extend(_meanings(value))
+        return given(**asdict(self) | {"where": where or None})
+
+
+def _meanings(text: str) -> list[Any]:
+    """A shell cannot tell the text 7 from the number, so either matches."""
+    with suppress(ValueError):
+        if isinstance(value := json.loads(text.lower()), int | float | None):
+            return [text, value]
+    return [text]

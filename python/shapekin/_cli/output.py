@@ -1,0 +1,80 @@
+"""Results on the terminal, as JSON, and in CSV and HTML files."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+from shapekin._show.tables import Table
+from shapekin._show.text import as_text, figure
+
+# Where output is piped, rows are never folded.
+UNLIMITED_WIDTH = 1_000_000
+
+
+Json = Annotated[bool, Option("--json", help="Print JSON in place of the table.")]
+Csv = Annotated[
+    Path | None, Option("--csv", help="Also write a table for a spreadsheet.", metavar="FILE")
+]
+Html = Annotated[
+    Path | None, Option("--html", help="Also write one page with pictures.", metavar="FILE")
+]
+
+
+@dataclass
+class Output:
+    json: Json = False
+    csv: Csv = None
+    html: Html = None
+
+    def check(self, *inputs: Path) -> None:
+        """Refuse now what would otherwise fail after the work, or destroy its input."""
+        targets = [target for target in (self.csv, self.html) if target]
+        for target in targets:
+            if not target.parent.is_dir():
+                raise FileNotFoundError(errno.ENOENT, "there is no such folder", target.parent)
+            if target.is_dir():
+                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), target)
+            if target.exists() and any(map(target.resolve().is_relative_to, _resolved(inputs))):
+                raise ValueError(f"{target} is an input, and would be lost. Name another file")
+        if len(set(_resolved(targets))) < len(targets):
+            raise ValueError("--csv and --html name the same file. Give each its own")
+
+    def show(self, full: Callable[[], Table], summary: Callable[[], None]) -> None:
+        """Write the full table wherever it is wanted, and print it or its summary."""
+        if self.json or self.csv:
+            table = full()
+            if self.csv:
+                text = table.to_csv()
+                # Excel reads other letters than ASCII's rightly only after a byte-order mark.
+                encoding = "ascii" if text.isascii() else "utf-8-sig"
+                self.csv.write_text(text, encoding, errors="backslashreplace", newline="")
+            if self.json:
+                print(table.to_json())
+                return
+        summary()
+
+
+def _resolved(paths: Iterable[Path]) -> list[Path]:
+    return [path.resolve() for path in paths]
+
+
+def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+    if not rows:
+        return
+    from rich import box, console, table, text
+
+    grid = table.Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for position, name in enumerate(columns):
+        is_number = any(type(row[position]) in (int, float) for row in rows)
+        side: console.JustifyMethod = "right" if is_number else "left"
+        grid.add_column(name, justify=side, no_wrap=is_number, overflow="fold")
+    for row in rows:
+        cells = (figure(cell) if isinstance(cell, float) else as_text(cell) for cell in row)
+        grid.add_row(*map(text.Text, cells))
+    console.Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(grid)

@@ -1,0 +1,181 @@
+"""`shapekin add`: bringing a database up to date with some files."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from shapekin._database import ShapeDatabase
+from shapekin._errors import Skipped
+from shapekin._shape import Shape
+from shapekin._show.tables import DIGEST_FIELD
+from shapekin._store.metadata import checked_where
+from shapekin._types import Metadata, OnError
+from shapekin.readers import read
+from shapekin.readers._companions import PICTURE_SUFFIXES
+from shapekin.readers._files import absolute
+from shapekin.readers._metadata import plain
+from shapekin.readers._source import Options
+
+
+@dataclass
+class Tally:
+    added: int = 0
+    replaced: int = 0
+    moved: int = 0
+    removed: int = 0
+    unchanged: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+@dataclass
+class Update:
+    """A stored shape belongs to the file that its `source` names, and only that file changes it."""
+
+    db: ShapeDatabase
+    options: dict[str, Any]
+    prefix: str
+    metadata: Metadata
+    on_error: OnError
+    assume_moved: bool
+
+    def __post_init__(self) -> None:
+        self._tally, self._own_folder = Tally(), Path(str(self.db.path)).resolve()
+        self._reading = Options(**self.options)
+        self._sources: dict[str, str] = {}  # of each key met in this run
+        self._names: dict[str, str] = {}  # what the keys of each file start with
+        self._reread: set[tuple[str, str]] = set()  # sources with stored shapes, and their names
+        self._giving: set[str] = set()  # sources that still give some shape
+        self._digests: dict[str, str] = {}
+
+    def run(self, paths: Sequence[Path]) -> Tally:
+        self.db.add_many(self._changes(paths), replace=True)
+        if stale := list(self._stale_keys()):
+            with self.db._store.changing(index_now=False) as change:
+                change.remove(self.db._store.catalog.rows_of(stale).values())
+        self._tally.removed = len(stale)
+        return self._tally
+
+    def _stale_keys(self) -> Iterator[str]:
+        """What a file no longer holds. One that is broken or empty loses nothing."""
+        maybe_broken = {item for item, _ in self._tally.skipped if self.on_error == "skip"}
+        for source, name in self._reread:
+            for shape in self._stored(source, name) if source in self._giving else ():
+                is_met = shape.key in self._sources or shape.key in maybe_broken
+                if not is_met and self._is_in_layers(shape):
+                    yield str(shape.key)
+
+    def _is_in_layers(self, shape: Shape) -> bool:
+        layer = shape.metadata.get("layer")
+        return layer is None or self._reading.wants_layer(str(layer))
+
+    def _changes(self, paths: Sequence[Path]) -> Iterator[Shape]:
+        for path in dict.fromkeys(map(absolute, paths)):
+            folder = path if path.is_dir() else path.parent
+            shapes = read(
+                path,
+                on_error=self.on_error,
+                prefix=self.prefix,
+                include=partial(self._must_read, folder),
+                **self.options,
+            )
+            yield from filter(None, map(self._change, shapes))
+            self._tally.skipped += shapes.skipped
+
+    def _must_read(self, folder: Path, file: Path) -> bool:
+        if file.is_relative_to(self._own_folder):
+            return False
+        source, name = plain([str(file), self.prefix + file.relative_to(folder).as_posix()])
+        stored = self._stored(source, name)
+        # Only pictures are slow to read, and other formats can depend on files beside them.
+        if file.suffix.lower() in PICTURE_SUFFIXES and (digest := self._digest(file)):
+            if stored and all(shape.metadata.get(DIGEST_FIELD) == digest for shape in stored):
+                fresh = [shape for shape in stored if self._claim(str(shape.key), source)]
+                self._tally.unchanged += len(fresh)
+                return False
+            self._digests[source] = digest
+        self._names[source] = name
+        if stored:
+            self._reread.add((source, name))
+        return True
+
+    def _stored(self, source: str, name: str) -> list[Shape]:
+        """The shapes that were read from a file under this name."""
+        catalog, [condition] = self.db._store.catalog, checked_where({"source": source})
+        with catalog.reading():
+            shapes = catalog.shapes_at(catalog.rows_with(*condition, after=0).tolist())
+        return [shape for shape in shapes if f"{shape.key}#".startswith(f"{name}#")]
+
+    def _digest(self, picture: Path) -> str | None:
+        """Changes with the file's bytes, and with the way that it is to be read."""
+        settings = json.dumps([self.options, self.metadata], sort_keys=True).encode()
+        with suppress(OSError):  # the reader will report it
+            if picture.is_file():
+                with picture.open("rb") as file:
+                    digest = hashlib.file_digest(file, partial(hashlib.sha256, settings))
+                return digest.hexdigest()[:32]
+        return None
+
+    def _claim(self, key: str, source: str) -> bool:
+        """Whether this is the first time that the key is met."""
+        if self._sources.get(key, source) != source:
+            raise ValueError(
+                f"{self._sources[key]} and {source} both give the key {key!r}. "
+                "Add them one at a time, each with its own --prefix. Nothing was added"
+            )
+        is_new, self._sources[key] = key not in self._sources, source
+        return is_new
+
+    def _change(self, shape: Shape) -> Shape | None:
+        """What to store for a shape that was read, if anything."""
+        key, source = str(shape.key), shape.metadata["source"]
+        self._giving.add(source)
+        if not self._claim(key, source):
+            return None
+        metadata = shape.metadata | self.metadata
+        if source in self._digests:
+            metadata[DIGEST_FIELD] = self._digests[source]
+        if key not in self.db:
+            self._tally.added += 1
+            return _with_metadata(shape, metadata)
+
+        old = self.db[key]
+        same_outline = _with_metadata(old, {}) == _with_metadata(shape, {})
+        has_moved = old.metadata.get("source") != source
+        if has_moved:
+            self._check_move(old, source, same_outline)
+        if not self._is_in_layers(old):
+            raise ValueError(
+                f"the key {key!r} is taken by a shape of layer {old.metadata['layer']!r}. "
+                "Pass --prefix to add other layers under other keys. Nothing was added"
+            )
+        if same_outline:
+            metadata = old.metadata | metadata  # keep what has been noted about it since
+            if metadata == old.metadata:
+                self._tally.unchanged += 1
+                return None
+        self._tally.moved += has_moved and same_outline
+        self._tally.replaced += not (has_moved and same_outline)
+        return _with_metadata(shape, metadata)
+
+    def _check_move(self, old: Shape, source: str, same_outline: bool) -> None:
+        before = old.metadata.get("source")
+        is_file = isinstance(before, str) and Path(before).is_absolute()
+        is_gone = is_file and not os.path.exists(str(before))  # noqa: PTH110 (it never raises)
+        if not (is_gone and (same_outline or self.assume_moved)):
+            raise ValueError(
+                f"the key {old.key!r} is taken by a shape{f' from {before}' * is_file}. "
+                f"Pass --prefix to add {source} under other keys"
+                f"{', or --moved if it is the same file' * is_gone}. Nothing was added"
+            )
+        self._reread.add((str(before), self._names[source]))
+        self._giving.add(str(before))
+
+
+def _with_metadata(shape: Shape, metadata: Metadata) -> Shape:
+    return Shape._restore(shape._packed, shape.key, metadata, shape.y_axis, shape.units)
