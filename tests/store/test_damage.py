@@ -108,7 +108,11 @@ def test_other_files_in_the_index_folder_are_left_alone(path):
 def test_a_file_in_place_of_the_index_folder_only_costs_time(path):
     shutil.rmtree(make(path, range(5)) / "index")
     (path / "index").write_text("mine")
-    assert_holds(sk.ShapeDatabase(make(path, [5])), range(6))
+    with sk.ShapeDatabase(path) as db:
+        for n in range(5, 15):
+            fill(db, [n])
+            assert_holds(db, range(n + 1))
+        assert db._store.read(lambda snapshot: len(snapshot.slices)) <= 3
     assert (path / "index").read_text() == "mine"
 
 

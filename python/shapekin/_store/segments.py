@@ -87,13 +87,19 @@ class SegmentFiles:
             return Slice(stamp, Segment(self.folder / stamp.file_name, self._sealed(stamp)), True)
         return None
 
+    def can_write(self) -> bool:
+        if self.folder is not None and self.writable:
+            with suppress(OSError):
+                self.folder.mkdir(exist_ok=True)
+                return os.access(self.folder, os.W_OK)
+        return False
+
     def write(self, builder: SegmentBuilder, stamp: Stamp) -> Slice | None:
         """None if the file cannot be written, which is no error: the index is only a cache."""
-        if self.folder is None:
+        if self.folder is None or not self.can_write():
             return None
         draft = f"{stamp.file_name}.tmp"
         try:
-            self.folder.mkdir(exist_ok=True)
             builder.write(self.folder / draft, self._sealed(stamp))
             (self.folder / draft).replace(self.folder / stamp.file_name)
         except OSError:

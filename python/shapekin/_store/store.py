@@ -83,7 +83,7 @@ class Store:
     def _catch_up_files(self) -> Snapshot | None:
         """Bring the index's files up to date, if we may write and nobody else is writing."""
         with self._connection.lock:
-            if not self.files.writable or self._connection.in_transaction:
+            if self._connection.in_transaction or not self.files.can_write():
                 return None
             try:
                 snapshot = self._catch_up(owner=True) if self._begin_write_if_free() else None
