@@ -1,0 +1,144 @@
+import pickle
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from labelled import classes, database
+from outlines import blob, posed
+from scipy.cluster.hierarchy import dendrogram, fcluster, is_monotonic, is_valid_linkage
+from scipy.spatial.distance import cdist
+from sklearn.metrics import adjusted_rand_score as agreement
+
+import shapekin as sk
+from shapekin._graph.nodes import Nearest
+from shapekin._graph.temperature import Couplings
+
+algorithms = pytest.mark.parametrize("algorithm", ["linkage", "temperature"])
+
+
+def clouds(sizes, seed=0):
+    """The distances between points in well separated clouds, and the cloud of each."""
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.repeat(np.arange(len(sizes)), sizes))
+    points = rng.normal(scale=8, size=(len(sizes), 6))[labels] + rng.normal(size=(len(labels), 6))
+    return cdist(points, points), labels
+
+
+@pytest.mark.parametrize(
+    "sizes", [[3] * 3, [5] * 4, [10] * 40, [400] * 3, [500, 200, 40, 20, 10, 10, 10]]
+)
+def test_classes_of_any_size_are_found_with_or_without_their_number(sizes):
+    table, labels = clouds(sizes)
+    assert agreement(labels, sk.cluster(table).labels) > 0.97
+    assert agreement(labels, sk.cluster(table, len(sizes)).labels) > 0.97
+
+
+@algorithms
+def test_stored_shapes_fall_into_their_classes_around_true_medoids(algorithm):
+    shapes, labels = classes([25, 20, 15, 12])
+    db = database(shapes)
+    result, table = db.cluster(algorithm=algorithm), db.distances()
+    assert result.keys == list(db)
+    assert result.labels.tolist() == labels.tolist()
+    for label, medoid in enumerate(result.medoids):
+        members = np.flatnonzero(labels == label)
+        assert medoid == str(members[table[np.ix_(members, members)].sum(axis=1).argmin()])
+
+
+@pytest.mark.parametrize("count", [None, 1, 2, 4, 9, 60])
+def test_scipy_cuts_the_linkage_into_the_same_clusters(count):
+    result = sk.cluster(clouds([200, 100, 60, 10, 10])[0], count)
+    found = len(result.medoids)
+    assert found == (count or 5)
+    assert agreement(result.labels, fcluster(result.linkage, found, "maxclust")) == 1
+
+
+@algorithms
+def test_the_linkage_is_a_whole_tree_even_with_copies_and_unrelated_pairs(algorithm):
+    shapes = [posed(blob(i % 20), scale=10 ** (i % 4)) for i in range(50)]
+    linkage = database(shapes).cluster(algorithm=algorithm, max_scale=2).linkage
+    assert is_valid_linkage(linkage) and is_monotonic(linkage)
+    assert sorted(dendrogram(linkage, no_plot=True)["leaves"]) == list(range(50))
+
+
+def test_groups_with_no_neighbours_in_common_merge_nearest_first():
+    places = np.repeat([0, 100, 1000, 1100], 60) + np.random.default_rng(0).random(240)
+    labels = sk.cluster(abs(places - places[:, None]), 2).labels
+    assert labels.tolist() == [0] * 120 + [1] * 120
+
+
+@algorithms
+def test_copies_join_their_original_and_change_nothing_else(algorithm):
+    shapes = classes([12, 12, 12])[0]
+    expected = database(shapes).cluster(algorithm=algorithm).labels
+    copied = database(shapes + [posed(shapes[0], angle) for angle in range(100)])
+    labels = copied.cluster(algorithm=algorithm).labels
+    assert agreement(np.r_[expected, [expected[0]] * 100], labels) == 1
+
+
+@algorithms
+@pytest.mark.parametrize("seeds", [[], [0], [0, 1], [0, 0], [0, 0, 0], [0, 1, 0]])
+def test_tiny_collections_give_every_number_of_clusters(algorithm, seeds):
+    db = database([blob(seed) for seed in seeds])
+    for count in [None, *range(1, len(seeds) + 1)]:
+        for result in (
+            db.cluster(count, algorithm=algorithm),
+            sk.cluster(db.distances(), count, algorithm=algorithm),
+        ):
+            assert len(set(result.labels)) == len(result.medoids) == (count or len(result.medoids))
+            assert result.linkage.shape == (max(len(seeds) - 1, 0), 4)
+    with pytest.raises(ValueError, match="only"):
+        db.cluster(len(seeds) + 1, algorithm=algorithm)
+
+
+def test_a_filtered_clustering_outlives_its_database_and_pickles():
+    shapes, labels = classes([8, 6, 6])
+    with database(shapes, [{"kind": int(label)} for label in labels]) as db:
+        result = db.cluster(2, where={"kind": [0, 2]}, method="syntactic")
+    result = pickle.loads(pickle.dumps(result))
+    assert result.keys == [str(i) for i in np.flatnonzero(labels != 1)]
+    assert repr(result) == "<Clustering of 14 in 2 clusters of 8, 6>"
+
+
+def test_levels_are_nested_seeded_and_pass_through_both_scales():
+    rng, fine = np.random.default_rng(0), np.arange(60) // 10
+    points = np.c_[np.array([0, 6, 30, 36, 60, 66])[fine], np.zeros(60)] + rng.normal(size=(60, 2))
+    first, again = (sk.cluster(cdist(points, points), algorithm="temperature") for _ in range(2))
+    assert np.array_equal(first.levels, again.levels)
+    assert first.levels.shape == (len(first.temperatures), 60)
+    for coarser, finer in pairwise(first.levels):
+        assert len(set(zip(coarser, finer, strict=True))) == len(set(finer))
+    for truth in (fine // 2, fine):
+        assert max(agreement(truth, level) for level in first.levels) > 0.9
+
+
+def test_couplings_agree_with_a_worked_example():
+    # Eleven points are all one another's ten nearest. Only the spanning tree reaches the twelfth.
+    places = np.r_[np.arange(11.0), 70]
+    couplings = Couplings.of(Nearest.in_table(abs(places - places[:, None]), 11))
+    assert (len(couplings.edges), couplings.lengths.mean()) == (56, (220 + 60) / 56)
+    assert couplings.strengths.max() == pytest.approx(np.exp(-1 / (2 * 5**2)) / (2 * 56 / 12))
+
+
+@algorithms
+@pytest.mark.parametrize("unit", [2.0**-200, 2.0**200])
+def test_the_unit_of_a_matrix_does_not_matter(algorithm, unit):
+    table = clouds([15, 15, 15])[0]
+    found, expected = (sk.cluster(t, algorithm=algorithm) for t in (table * unit, table))
+    assert np.array_equal(found.linkage, expected.linkage)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "cause"),
+    [
+        (np.ones((3, 4)), "square"),
+        (np.ones(6), "square"),
+        ([[0, np.nan], [1, 0]], "NaN in row 0, column 1"),
+        ([[0, 1], [-1, 0]], "negative value in row 1, column 0"),
+        ([["a"]], "numbers"),
+        (np.eye(3), "similarities"),
+    ],
+)
+def test_a_matrix_that_is_no_dissimilarity_is_refused_with_the_cause(matrix, cause):
+    with pytest.raises(ValueError, match=cause):
+        sk.cluster(matrix)
