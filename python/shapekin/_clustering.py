@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapekin._core.graph import Graph, components
+from shapekin._core.graph import components
 from shapekin._errors import check_choice
 from shapekin._graph.linkage import linkage_tree
 from shapekin._graph.nodes import MatrixNodes, Nearest, Nodes, StoredNodes, groups
@@ -157,7 +157,7 @@ def _cluster(
     """`members` holds the node of each key. Copies share one."""
     size, temperatures, levels = len(nodes), None, None
     if plan.algorithm == "linkage":
-        tree, merges = linkage_tree(Graph(*nearest), size)
+        tree, merges = linkage_tree(nearest)
         tree, count = tree.completed(nodes), plan.n_clusters or size - merges
         labels = tree.after(max(size - count, 0))
     else:

@@ -37,7 +37,10 @@ def test_reranking_changes_only_the_order(shapes, options):
 @pytest.mark.parametrize("method", ["context", "syntactic"])
 def test_a_stored_shape_and_its_copies_come_first(shapes, method):
     db = database([*shapes[:30], posed(shapes[4], 90, 2)])
-    assert keys(db.match(shapes[4], 5, rerank=True, method=method))[:2] in (["4", "30"], ["30", "4"])
+    assert keys(db.match(shapes[4], 5, rerank=True, method=method))[:2] in (
+        ["4", "30"],
+        ["30", "4"],
+    )
 
 
 @pytest.mark.parametrize("k", [None, 5, 60])
@@ -95,7 +98,9 @@ class TestClassify:
     @pytest.fixture(scope="class")
     def db(self):
         shapes, labels = classes([20, 20, 8, 1])
-        return database(shapes, [{"kind": int(label), "path": ["a", int(label)]} for label in labels])
+        return database(
+            shapes, [{"kind": int(label), "path": ["a", int(label)]} for label in labels]
+        )
 
     @pytest.mark.parametrize("rerank", [False, True])
     @pytest.mark.parametrize("kind", range(4))

@@ -2,13 +2,14 @@
 
 No one measure suits both small classes and large ones. The silhouette finds small classes, but
 also cuts a large one into patches of the size that a walk covers. So its cut is taken first, and
-then patches are joined again where they touch broadly and their silhouettes are poor.
+then patches are joined again where they touch broadly and the cut has parted nearest neighbours.
 """
 
 import numpy as np
 
 from shapekin._core.graph import Affinities, Graph, Profiles
-from shapekin._graph.tree import Tree
+from shapekin._graph.nodes import Nearest
+from shapekin._graph.tree import JOINED_SAMPLE, Tree
 from shapekin._progress import paced, progress
 from shapekin._types import Flags, Floats, Integers
 
@@ -19,14 +20,21 @@ CUTS_PER_PASS = 16
 # A cluster of n nodes is worth this times the root of n, against the affinity that is cut to keep
 # it apart, in units of a node's mean total. Higher splits large classes; lower joins them.
 CLUSTER_WORTH = 0.33
-# Patches are joined if their n silhouettes have a mean below the first less the second over the
-# root of n. Higher joins small classes that are alike; lower leaves patches of large ones.
-PATCH_SILHOUETTE, SILHOUETTE_NOISE = 0.55, 0.5
+# Clusters are mere patches if over this share of their nodes' few nearest lie in other clusters.
+# Lower joins small classes that are alike; higher leaves large ones in patches.
+PATCH_LEAK, FEW_NEAREST = 0.13, 3
+# That share is drawn towards the whole graph's, as if by this many nodes. Fewer take a few similar
+# small classes for patches; more overlook one large class among many small ones.
+LEAK_PRIOR = 200
+# Below this mean affinity the graph says little, and distances decide the merges above the cut.
+# Higher ignores links between the parts of a class; lower lets a few stray edges join classes.
+MIN_AFFINITY = 0.01
 
 
-def linkage_tree(graph: Graph, size: int) -> tuple[Tree, int]:
-    """The merges of clusters that touch, and how many of them make the best cut."""
-    affinities = _affinities(graph, size)
+def linkage_tree(nearest: Nearest) -> tuple[Tree, int]:
+    """The merges that the graph supports, and how many of them make the best cut."""
+    size = len(nearest.others)
+    affinities = _affinities(Graph(*nearest), size)
     pairs, sizes, contacts = affinities.average_linkage()
     if not len(pairs):
         return Tree(size, pairs, contacts), 0
@@ -36,11 +44,15 @@ def linkage_tree(graph: Graph, size: int) -> tuple[Tree, int]:
     fine = _best_silhouette(tree, affinities)
     coarse = tree.after(_least_contact(sizes, contacts * size / (2 * contacts.sum()), fine))
 
-    counts = np.maximum(np.bincount(coarse), 1)
-    silhouettes = np.bincount(coarse, affinities.silhouettes(tree.after(fine))) / counts
-    is_patchwork = silhouettes < PATCH_SILHOUETTE - SILHOUETTE_NOISE / np.sqrt(counts)
+    leaks = _leaks(nearest, tree.after(fine))
+    totals = np.bincount(coarse, leaks) + LEAK_PRIOR * leaks.mean()
+    is_patchwork = totals > PATCH_LEAK * (np.bincount(coarse) + LEAK_PRIOR)
     first, second = coarse[pairs.T]
-    return _lowered(tree, (first == second) & is_patchwork[first], fine)
+    tree, cut = _lowered(tree, (first == second) & is_patchwork[first], fine)
+
+    supported = int(tree.heights.searchsorted(1 - MIN_AFFINITY**HEIGHT_POWER))
+    kept = max(cut, supported, size - JOINED_SAMPLE)
+    return Tree(size, tree.pairs[:kept], tree.heights[:kept]), cut
 
 
 def _affinities(graph: Graph, size: int) -> Affinities:
@@ -62,6 +74,15 @@ def _best_silhouette(tree: Tree, affinities: Affinities) -> int:
         best = int(np.argmax(means))
         low, high = counts[max(best - 1, 0)], counts[min(best + 1, len(counts) - 1)]
     return int(tree.size - counts[best])
+
+
+def _leaks(nearest: Nearest, labels: Integers) -> Floats:
+    """The share of each node's few nearest that its cluster has room for, but does not hold."""
+    room = np.minimum(np.bincount(labels)[labels] - 1, FEW_NEAREST)
+    others = nearest.others[:, :FEW_NEAREST]
+    counted = (others >= 0) & (np.arange(FEW_NEAREST) < room[:, None])
+    leaks: Floats = (counted & (labels[others] != labels[:, None])).sum(axis=1) / room.clip(1)
+    return leaks
 
 
 def _least_contact(sizes: Integers, contacts: Floats, at_least: int) -> int:

@@ -12,8 +12,10 @@ from shapekin._types import Floats, Integers
 # Medoids are exact while their tables hold about this many cells in all. Beyond it, each is the
 # medoid of a sample of at least this many, so that they cost less than the neighbour graph.
 MEDOID_CELLS, MIN_MEDOID_SAMPLE = 10_000_000, 200
-# Groups with no neighbours in common are joined by a table of their medoids if there are at most
-# this many. More, which takes a tight bound on the pose, are joined at one height.
+# The last merges rest on the distances within a sample: about this many nodes in all, and at most
+# this many from a group. Fewer make those merges a matter of luck; the cost goes up as the square.
+JOINED_SAMPLE, GROUP_SAMPLE = 600, 16
+# More groups than this, which takes a tight bound on the pose, are all joined at one height.
 MAX_JOINED = 3000
 
 
@@ -29,7 +31,7 @@ class Tree(NamedTuple):
         return components(self.size, self.pairs[:merges])
 
     def completed(self, nodes: Nodes) -> "Tree":
-        """With its separate groups joined above the rest, by average linkage on their medoids."""
+        """With its separate groups joined above the rest, by average linkage on their distances."""
         from scipy.cluster.hierarchy import linkage
         from scipy.spatial.distance import squareform
 
@@ -39,15 +41,14 @@ class Tree(NamedTuple):
             return self
         pairs, heights = np.c_[ends[:-1], ends[1:]], np.ones(len(ends) - 1)
         if 2 < len(ends) <= MAX_JOINED:
-            ends = np.sort(medoids(nodes, labels, np.ones(self.size)))
-            merges = linkage(squareform(_finite(nodes.subset(ends).table())), "average")
+            merges = linkage(squareform(_mean_distances(nodes, labels), checks=False), "average")
             members = ends.tolist()
             for step, (a, b) in enumerate(merges[:, :2].astype(int)):
                 pairs[step] = members[a], members[b]
                 members.append(members[a])
             heights = merges[:, 2] / (merges[-1, 2] or 1)
         top = self.heights[-1] if len(self.heights) and self.heights[-1] else 1.0
-        heights = top * (1.05 + 0.2 * heights)
+        heights = top * (1.02 + 0.5 * heights)
         return Tree(self.size, np.r_[self.pairs, pairs], np.r_[self.heights, heights])
 
     def with_copies(self, nodes: Integers) -> "Tree":
@@ -64,12 +65,10 @@ class Tree(NamedTuple):
 def medoids(nodes: Nodes, labels: Integers, weights: Floats) -> Integers:
     """For each label in order, the node with the least weighted distance to its cluster."""
     limit = max(MIN_MEDOID_SAMPLE, MEDOID_CELLS // max(len(nodes), 1))
-    found, random = [], np.random.default_rng(0)
+    found = []
     with progress("Choosing medoids", len(nodes)) as advance:
         for members in groups(labels):
-            sample = members
-            if len(members) > limit:
-                sample = np.sort(random.choice(members, limit, replace=False))
+            sample = _sample(members, limit)
             if len(sample) > 2:
                 found.append(
                     sample[(_finite(nodes.subset(sample).table()) @ weights[sample]).argmin()]
@@ -78,6 +77,24 @@ def medoids(nodes: Nodes, labels: Integers, weights: Floats) -> Integers:
                 found.append(sample[weights[sample].argmax()])
             advance(len(members))
     return np.array(found, np.int64)
+
+
+def _mean_distances(nodes: Nodes, labels: Integers) -> Floats:
+    """Between each two groups, in order of label."""
+    members = groups(labels)
+    each = min(max(JOINED_SAMPLE // len(members), 1), GROUP_SAMPLE)
+    sample = np.sort(np.concatenate([_sample(group, each) for group in members]))
+    order = np.argsort(labels[sample], kind="stable")
+    _, starts, counts = np.unique(labels[sample[order]], return_index=True, return_counts=True)
+    table = _finite(nodes.subset(sample).table())[np.ix_(order, order)]
+    sums: Floats = np.add.reduceat(np.add.reduceat(table, starts), starts, axis=1)
+    return sums / np.outer(counts, counts)
+
+
+def _sample(members: Integers, count: int) -> Integers:
+    if len(members) <= count:
+        return members
+    return np.sort(np.random.default_rng(0).choice(members, count, replace=False))
 
 
 def _finite(table: Floats) -> Floats:

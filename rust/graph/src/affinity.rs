@@ -5,9 +5,9 @@ use crate::rows::{Node, Rows, Tally};
 use rayon::prelude::*;
 use std::ops::Range;
 
-/// The affinity of nearest neighbours whose walks never meet. It orders the last merges; higher
-/// lets them compete with real ones.
-const AFFINITY_FLOOR: f32 = 1e-4;
+/// The affinity of nearest neighbours whose walks never meet. Lower leaves an outlier apart
+/// until after whole classes have merged; higher lets such pairs compete with real ones.
+const AFFINITY_FLOOR: f32 = 0.01;
 
 /// Symmetric, from 0 to 1, and held only where one node is among the other's nearest.
 pub struct Affinities(pub(crate) Rows);

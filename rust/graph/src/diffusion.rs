@@ -7,27 +7,28 @@ use crate::rows::{Entry, Node, Rows, Tally, keep_largest};
 
 /// A node's scale is its mean distance to this many neighbours. Fewer split a class whose members
 /// come in tight batches; more blur small classes.
-const SCALE_NEIGHBOURS: usize = 20;
+const SCALE_NEIGHBOURS: usize = 24;
 /// Two nodes are joined if each is among this many of the other's nearest. Weights beyond are tiny.
 const LISTED: usize = 24;
 /// Over this many ranks a weight falls by a factor of e. Lower splits classes; higher joins them.
-const RANK_DECAY: f32 = 3.3;
+const RANK_DECAY: f32 = 3.2;
 /// The decay is at most this times the root of the number of nodes, or a handful of shapes would
 /// all be neighbours.
 const SMALL_GRAPH_DECAY: f32 = 1.0 / 3.0;
 /// The decay over a query's own neighbours. Lower stakes everything on the nearest one; higher
 /// seeds the classes next door.
 const QUERY_DECAY: f32 = 1.5;
-/// Added to each node's total weight, so that a lone faint edge is not scaled up to a strong one.
-const WEIGHT_FLOOR: f32 = 0.001;
+/// Added to each node's total weight. Lower scales an outlier's faint edges up to strong ones;
+/// higher shortens every walk.
+const WEIGHT_FLOOR: f32 = 0.2;
 /// The steps of the walk, and the share that survives each. More leak into other classes; fewer do
 /// not cross a class.
 const STEPS: usize = 10;
 const SURVIVAL: f32 = 0.9;
 /// Nodes that a query's walk keeps from step to step, unless more are wanted. Fewer cut it short.
 const QUERY_BREADTH: usize = 200;
-/// The same for a profile, whose cost is paid for every node.
-const PROFILE_BREADTH: usize = 64;
+/// The same for a profile, whose cost is paid for every node. More also blur small classes.
+const PROFILE_BREADTH: usize = 32;
 /// How much a profile starts from the node's list, beside the node itself. With none an outlier
 /// resembles nothing; with more, small classes dissolve into large ones.
 const PROFILE_LIST_WEIGHT: f32 = 0.01;
