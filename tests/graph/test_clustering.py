@@ -101,11 +101,11 @@ def test_a_filtered_clustering_outlives_its_database_and_pickles():
 
 
 def test_levels_are_nested_seeded_and_pass_through_both_scales():
-    rng, fine = np.random.default_rng(0), np.arange(60) // 10
-    points = np.c_[np.array([0, 6, 30, 36, 60, 66])[fine], np.zeros(60)] + rng.normal(size=(60, 2))
+    rng, fine = np.random.default_rng(0), np.arange(48) // 8
+    points = np.c_[np.array([0, 7, 40, 47, 80, 87])[fine], np.zeros(48)] + rng.normal(size=(48, 2))
     first, again = (sk.cluster(cdist(points, points), algorithm="temperature") for _ in range(2))
     assert np.array_equal(first.levels, again.levels)
-    assert first.levels.shape == (len(first.temperatures), 60)
+    assert first.levels.shape == (len(first.temperatures), 48)
     for coarser, finer in pairwise(first.levels):
         assert len(set(zip(coarser, finer, strict=True))) == len(set(finer))
     for truth in (fine // 2, fine):

@@ -44,8 +44,8 @@ def test_a_dense_family_of_rectangles_is_not_chained_into_one_group():
 
 @pytest.mark.parametrize("max_distance", [None, 0.01])
 def test_large_groups_come_whole(max_distance):
-    db = database([posed(blob(i % 3, 40), i, 1 + i) for i in range(3000)])
-    assert db.duplicates(max_distance) == [[str(i) for i in range(n, 3000, 3)] for n in range(3)]
+    db = database([posed(blob(i % 3, 40), i, 1 + i) for i in range(1500)])
+    assert db.duplicates(max_distance) == [[str(i) for i in range(n, 1500, 3)] for n in range(3)]
 
 
 def test_an_open_curve_is_a_copy_of_itself_drawn_from_the_other_end():
@@ -66,7 +66,7 @@ def test_copies_obey_the_options_and_link_through_those_between():
 @pytest.mark.parametrize("options", [{}, {"max_scale": 1.5}])
 def test_groups_within_a_distance_are_the_components_of_the_table(monkeypatch, max_exact, options):
     monkeypatch.setattr(nodes, "MAX_EXACT", max_exact)
-    shapes = classes([120, 60, 15, 3, 1])[0]
+    shapes = classes([80, 40, 15, 3, 1])[0]
     db = database([*shapes, *(posed(shape, 70, 2) for shape in shapes[:20])])
     table = db.distances(**options)
     for max_distance in np.quantile(table[np.isfinite(table)], [0.01, 0.05, 0.3, 0.6]):

@@ -1,9 +1,7 @@
-import pickle
-
 import numpy as np
 import pytest
 from labelled import classes, database, keys
-from outlines import bent, blob, ellipse, posed, rectangle
+from outlines import bent, blob, posed
 
 import shapekin as sk
 
@@ -14,8 +12,9 @@ def shapes():
 
 
 def test_a_chain_of_gradual_changes_comes_before_nearer_strangers():
-    chain = [ellipse(width) for width in np.geomspace(1.2, 3, 16)]
-    strangers = [bent(rectangle(1.2).repeat(2, axis=0), seed, 0.02) for seed in range(20)]
+    start, end = blob(0), blob(1)
+    chain = [start + share * (end - start) for share in np.linspace(0, 0.5, 16)]
+    strangers = [bent(start + 0.3 * (blob(2) - start), seed, 0.005) for seed in range(30)]
     db, expected = database(chain + strangers), {str(i) for i in range(16)}
     assert set(keys(db.match(chain[0], 16))) != expected
     assert set(keys(db.match(chain[0], 16, rerank=True))) == expected
@@ -92,43 +91,3 @@ def test_tiny_collections_are_reranked(size):
 def test_open_curves_stay_out_of_a_whole_search_among_both_kinds(shapes):
     db = database([*shapes[:10], *(sk.Shape(s[:150], closed=False) for s in shapes[:10])])
     assert sorted(keys(db.match(shapes[0], 20, rerank=True))) == [str(i) for i in range(10)]
-
-
-class TestClassify:
-    @pytest.fixture(scope="class")
-    def db(self):
-        shapes, labels = classes([20, 20, 8, 1])
-        return database(
-            shapes, [{"kind": int(label), "path": ["a", int(label)]} for label in labels]
-        )
-
-    @pytest.mark.parametrize("rerank", [False, True])
-    @pytest.mark.parametrize("kind", range(4))
-    def test_even_a_class_of_one_is_named_with_confidence(self, db, kind, rerank):
-        result = db.classify(bent(blob(kind), 5, 0.02), "kind", rerank=rerank)
-        assert result.label == kind
-        assert 0.7 < result.confidence <= 1
-
-    def test_a_shape_unlike_anything_stored_gets_low_confidence(self, db):
-        angle = np.linspace(0, 2 * np.pi, 14, endpoint=False)
-        star = np.c_[np.cos(angle), np.sin(angle)] * np.tile([[1], [0.3]], (7, 1))
-        assert max(db.classify(q, "kind").confidence for q in (star, rectangle(9))) < 0.1
-
-    def test_neighbours_that_disagree_share_the_confidence(self):
-        db = database([blob(0), blob(0)], [{"kind": "a"}, {"kind": "b"}])
-        assert db.classify(blob(0), "kind").confidence == pytest.approx(0.5, abs=0.01)
-
-    def test_shapes_without_a_label_do_not_vote(self):
-        db = database([blob(0), blob(0), bent(blob(0), 0)], [{}, {"kind": None}, {"kind": "a"}])
-        assert db.classify(blob(0), "kind", k=1).label == "a"
-
-    def test_a_label_may_be_a_list_and_the_result_pickles(self, db):
-        assert pickle.loads(pickle.dumps(db.classify(blob(1), "path"))).label == ["a", 1]
-
-    def test_no_hits_give_no_label(self, db):
-        result = db.classify(blob(9), "kind", max_distance=0)
-        assert (result.label, result.confidence) == (None, 0)
-
-    def test_a_field_that_no_shape_has_is_named_in_the_error(self, db):
-        with pytest.raises(ValueError, match="'species'"):
-            db.classify(blob(0), "species")

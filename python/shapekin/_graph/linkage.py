@@ -7,7 +7,7 @@ then patches are joined again where they touch broadly and the cut has parted ne
 
 import numpy as np
 
-from shapekin._core.graph import Affinities, Graph, Profiles
+from shapekin._core.graph import Affinities, Graph, Profiles, components
 from shapekin._graph.nodes import Nearest
 from shapekin._graph.tree import JOINED_SAMPLE, Tree
 from shapekin._progress import paced, progress
@@ -17,15 +17,18 @@ from shapekin._types import Flags, Floats, Integers
 HEIGHT_POWER = 0.25
 # Cuts tried at each of two ever finer passes. Fewer miss the best; each reads the whole graph.
 CUTS_PER_PASS = 16
-# A cluster of n nodes is worth this times the root of n, against the affinity that is cut to keep
+# A cluster of n is worth this times the root of n - 1, against the affinity that is cut to keep
 # it apart, in units of a node's mean total. Higher splits large classes; lower joins them.
-CLUSTER_WORTH = 0.33
-# Clusters are mere patches if over this share of their nodes' few nearest lie in other clusters.
-# Lower joins small classes that are alike; higher leaves large ones in patches.
-PATCH_LEAK, FEW_NEAREST = 0.13, 3
-# That share is drawn towards the whole graph's, as if by this many nodes. Fewer take a few similar
-# small classes for patches; more overlook one large class among many small ones.
-LEAK_PRIOR = 200
+CLUSTER_WORTH = 0.3
+# Clusters are mere patches if the share of their nodes' few nearest that lie in other clusters is
+# over this times their silhouette. Lower joins small classes that are alike; higher leaves large
+# ones in patches.
+PATCH_LEAK, FEW_NEAREST = 0.25, 3
+# The whole graph has a say in that, as if by this many nodes. Fewer take a few similar small
+# classes for patches; more overlook one large class among many small ones.
+GRAPH_SAY = 400
+# Patches of a class are linked by this many nearest. Fewer leave patches; more join small classes.
+LINKING_NEAREST = 8
 # Below this mean affinity the graph says little, and distances decide the merges above the cut.
 # Higher ignores links between the parts of a class; lower lets a few stray edges join classes.
 MIN_AFFINITY = 0.01
@@ -44,11 +47,8 @@ def linkage_tree(nearest: Nearest) -> tuple[Tree, int]:
     fine = _best_silhouette(tree, affinities)
     coarse = tree.after(_least_contact(sizes, contacts * size / (2 * contacts.sum()), fine))
 
-    leaks = _leaks(nearest, tree.after(fine))
-    totals = np.bincount(coarse, leaks) + LEAK_PRIOR * leaks.mean()
-    is_patchwork = totals > PATCH_LEAK * (np.bincount(coarse) + LEAK_PRIOR)
-    first, second = coarse[pairs.T]
-    tree, cut = _lowered(tree, (first == second) & is_patchwork[first], fine)
+    first, second = _patchworks(nearest, affinities, tree.after(fine), coarse)[pairs.T]
+    tree, cut = _lowered(tree, (first == second) & (first >= 0), fine)
 
     supported = int(tree.heights.searchsorted(1 - MIN_AFFINITY**HEIGHT_POWER))
     kept = max(cut, supported, size - JOINED_SAMPLE)
@@ -76,6 +76,19 @@ def _best_silhouette(tree: Tree, affinities: Affinities) -> int:
     return int(tree.size - counts[best])
 
 
+def _patchworks(
+    nearest: Nearest, affinities: Affinities, fine: Integers, coarse: Integers
+) -> Integers:
+    """Labels for the nodes whose fine clusters are patches of one class, and -1 for the rest."""
+    everyone = np.arange(len(fine))
+    links = nearest.first(LINKING_NEAREST).edges(everyone)[0]
+    links = np.r_[np.c_[everyone, fine], links[np.equal(*coarse[links.T])]]
+    labels = components(len(fine), links)
+    evidence = _leaks(nearest, fine) - PATCH_LEAK * affinities.silhouettes(fine)
+    is_patchwork = np.bincount(labels, evidence) + GRAPH_SAY * evidence.mean() > 0
+    return np.where(is_patchwork[labels], labels, -1)
+
+
 def _leaks(nearest: Nearest, labels: Integers) -> Floats:
     """The share of each node's few nearest that its cluster has room for, but does not hold."""
     room = np.minimum(np.bincount(labels)[labels] - 1, FEW_NEAREST)
@@ -91,7 +104,7 @@ def _least_contact(sizes: Integers, contacts: Floats, at_least: int) -> int:
     The border of a patch in a smooth spread of shapes grows at least as the root of its size, so a
     cut pays only where the graph narrows.
     """
-    lost_worth = np.sqrt(sizes).sum(axis=1) - np.sqrt(sizes.sum(axis=1))
+    lost_worth = np.sqrt(sizes - 1).sum(axis=1) - np.sqrt(sizes.sum(axis=1) - 1)
     gains = (contacts - CLUSTER_WORTH * lost_worth)[at_least:]
     return at_least + int(np.argmax(np.r_[0, np.cumsum(gains)]))
 
