@@ -96,13 +96,20 @@ def test_the_filter_keeps_nearly_all_of_the_exact_gain():
         assert fast.sum() >= 0.99 * exact.sum()
 
 
-def test_a_displaced_limb_is_an_outlier_and_leaves_the_pose_alone():
+def test_a_displaced_limb_has_no_inliers_and_leaves_the_pose_alone():
     a = blob(4)
     b = a.copy()
     b[40:60] *= 1 + 0.4 * np.hanning(20)[:, None]
     found = sk.align(a, b)
-    assert not found.inliers[found.residuals.argmax()]
+    assert found.points_b[found.inliers] == pytest.approx(found.points_a[found.inliers], abs=0.1)
     assert found.transform == pytest.approx(np.eye(3), abs=0.03)
+
+
+def test_the_most_distant_pairs_are_the_outliers():
+    found = sk.align(blob(4), blob(5), mirror=False)
+    assert (~found.inliers).mean() == pytest.approx(1 - 0.9**2, abs=0.03)
+    assert not found.inliers[found.residuals.argmax()]
+    assert found.residuals[~found.inliers].min() > np.median(found.residuals)
 
 
 def test_without_mirror_a_mirror_image_is_another_shape():
@@ -211,12 +218,15 @@ def test_an_alignment_pickles_and_describes_itself():
 
 
 def test_the_papers_parameters_take_effect():
-    a, b = blob(1), OUTLINES["star"]
-    assert sk.align(a, a, segments=50, scale_weight=2).gain == pytest.approx(150, rel=1e-4)
-    gain = sk.align(a, b, exact=True, mirror=False).gain
-    assert sk.align(a, b, exact=True, mirror=False, merge_limit=2).gain < gain
-    assert sk.align(a, b, exact=True, mirror=False, interruption=0).gain > gain
-    assert sk.align(a, b, gap_gain=1, interruption=0).gain == pytest.approx(64, rel=1e-4)
+    def gain(**options):
+        pairs = [(blob(seed), blob(seed + 1)) for seed in range(8)]
+        return np.mean(
+            [sk.align(*pair, exact=True, mirror=False, **options).gain for pair in pairs]
+        )
+
+    assert sk.align(blob(1), blob(1), segments=50, scale_weight=2).gain == pytest.approx(150, 1e-4)
+    assert gain(merge_limit=2) < gain() < gain(interruption=0)
+    assert gain(gap_gain=1, interruption=0) == pytest.approx(64, rel=1e-4)
 
 
 @pytest.mark.parametrize(

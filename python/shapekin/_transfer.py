@@ -12,6 +12,7 @@ from shapekin._types import Points
 def transfer_with(carry: Callable[[Points], Points], points: ArrayLike) -> Points:
     """Check a user's points and pass them to `carry`. A lone (x, y) gives a lone partner."""
     array = numeric_array(points)
-    lone = array.shape == (2,)
-    partners = carry((array[None] if lone else point_array(array)).astype(np.float64))
-    return partners[0] if lone else partners
+    if array.shape == (2,):
+        partner: Points = transfer_with(carry, array[None])[0]
+        return partner
+    return carry((array if array.shape[1:] == (2,) else point_array(array)).astype(np.float64))

@@ -16,7 +16,7 @@ const MERIT_TIE: f64 = 1e-3;
 
 /// A reading whose distance is this far above the least is not worth a warp. Lower mirrors bent
 /// outlines wrongly; higher only costs time.
-const CONTENDING: f64 = 0.15;
+const CONTENDING: f64 = 0.1;
 /// How much the distance counts against the merit of a reading. The merit is the better judge.
 const DISTANCE_IN_MERIT: f64 = 0.1;
 /// A partial match must have this many times the merit of the whole one, and at least the merit

@@ -49,7 +49,11 @@ pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
             tendency,
             strongest,
         } = tallies[shift];
-        survivors.push(problem.guess(strongest, strongest + shift, unit(tendency)));
+        survivors.push(problem.guess(
+            strongest,
+            (strongest + shift) % tallies.len(),
+            unit(tendency),
+        ));
         for beside in [shift + 1, shift + tallies.len() - 1] {
             supports[beside % tallies.len()] *= NEIGHBOUR;
         }

@@ -15,9 +15,6 @@ const BLOCKS: usize = 8;
 /// Headings along the first contour.
 const HEADINGS: usize = BLOCK * BLOCKS;
 
-/// From one ratio of lengths to the next. Coarser, and the ends of a stretch fall out of step.
-const RATIO_STEP: f64 = 1.11;
-
 /// A score is what there was to explain, plus `PLAINEST`, over what is unexplained, plus `NOISE`.
 /// A lower `PLAINEST` overlooks smooth stretches; a higher one favours straight ones.
 const PLAINEST: f32 = 0.3;
@@ -31,8 +28,10 @@ const ROUGH_TURN: f64 = 0.3;
 
 /// Which stretches to try.
 pub struct Scan {
-    /// The second contour's length over the first's, as powers of `RATIO_STEP`.
+    /// The second contour's length over the first's, as powers of `step`.
     ratios: std::ops::RangeInclusive<i32>,
+    /// Coarser, and the ends of a stretch fall out of step; finer only costs time.
+    step: f64,
     /// How much of the first contour must agree, in eighths.
     blocks: usize,
     /// Each guess costs a warp to check, so these two trade speed for recall.
@@ -43,7 +42,8 @@ pub struct Scan {
 impl Scan {
     /// Two rings that share half of the first, and differ in length by up to a half.
     pub const OCCLUDED: Self = Self {
-        ratios: -4..=4,
+        ratios: -3..=3,
+        step: 1.14,
         blocks: 4,
         least_score: 8.0,
         most_guesses: 2,
@@ -51,6 +51,7 @@ impl Scan {
     /// An open curve that is all there, as a twelfth or more of the other contour.
     pub const PIECE: Self = Self {
         ratios: -1..=24,
+        step: 1.11,
         blocks: BLOCKS,
         least_score: 0.0,
         most_guesses: 8,
@@ -58,6 +59,7 @@ impl Scan {
     /// An open curve of which half is there.
     pub const OVERHANGING: Self = Self {
         ratios: -3..=12,
+        step: 1.11,
         blocks: 4,
         least_score: 7.0,
         most_guesses: 3,
@@ -87,8 +89,8 @@ pub fn overlaps(
     let mut guesses = Vec::new();
     let own = headings(a, HEADINGS).directions(2);
     for power in scan.ratios.clone() {
-        let ratio = RATIO_STEP.powi(power);
-        if bounds.allows_scale_within(f64::from(b.length / a.length) / ratio, RATIO_STEP) {
+        let ratio = scan.step.powi(power);
+        if bounds.allows_scale_within(f64::from(b.length / a.length) / ratio, scan.step) {
             let steps = (HEADINGS as f64 * ratio + 0.5) as usize;
             dispatch!(vector_level(), simd => {
                 let forwards = headings(b, steps).directions(2);

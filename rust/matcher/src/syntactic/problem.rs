@@ -120,10 +120,19 @@ impl Segments {
         }
     }
 
+    /// The same vertex of a ring, within its first turn. It is under three turns on.
+    fn wrapped(&self, vertex: usize) -> usize {
+        vertex - self.turns(vertex) * self.count
+    }
+
+    fn turns(&self, vertex: usize) -> usize {
+        usize::from(vertex >= self.count) + usize::from(vertex >= 2 * self.count)
+    }
+
     /// The polygon's own number for a vertex as read, and the turns of a ring that it lies past it.
     pub fn vertex(&self, read: usize) -> (usize, f64) {
         let (turns, vertex) = if self.closed {
-            (read / self.count, read % self.count)
+            (self.turns(read), self.wrapped(read))
         } else {
             (0, read)
         };
@@ -182,7 +191,7 @@ impl Problem {
     pub fn cut(&self, i: usize, j: usize) -> (usize, usize) {
         let (rows, columns) = (self.a.count as isize, self.b.count as isize);
         match (self.a.closed, self.b.closed) {
-            (true, _) => (i % self.a.count, j % self.b.count),
+            (true, _) => (self.a.wrapped(i), self.b.wrapped(j)),
             (false, true) => (
                 0,
                 (j as isize - i as isize - (columns - rows) / 2).rem_euclid(columns) as usize,

@@ -112,12 +112,20 @@ impl Track {
         };
         let points = &self.points[..=STEPS];
         let slots = samples.x[before..].iter_mut().zip(&mut samples.y[before..]);
-        for (i, (x, y)) in (0..=steps as i32).zip(slots) {
-            let at = start + i as f32 * spacing;
-            let edge = (at as u32).min(STEPS as u32 - 1);
-            let (from, to) = (points[edge as usize], points[edge as usize + 1]);
-            let z = from + (to - from) * (at - edge as f32);
-            (*x, *y) = (z.re, z.im * sign);
+        if STEPS.is_multiple_of(steps) {
+            // Whole outlines, the usual case, need no interpolation.
+            for (i, (x, y)) in (0..steps as i32 + 1).zip(slots) {
+                let z = points[(start as i32 + i * spacing as i32) as usize];
+                (*x, *y) = (z.re, z.im * sign);
+            }
+        } else {
+            for (i, (x, y)) in (0..steps as i32 + 1).zip(slots) {
+                let at = start + i as f32 * spacing;
+                let edge = (at as u32).min(STEPS as u32 - 1);
+                let (from, to) = (points[edge as usize], points[edge as usize + 1]);
+                let z = from + (to - from) * (at - edge as f32);
+                (*x, *y) = (z.re, z.im * sign);
+            }
         }
         let last = before + steps;
         for values in [&mut samples.x, &mut samples.y] {

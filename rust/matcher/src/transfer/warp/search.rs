@@ -7,7 +7,7 @@ use fearless_simd::Simd;
 use std::ops::Range;
 
 /// Rows that the search runs on past either end of a ring, so that its start leaves no seam.
-const RUN_UP: i32 = 10;
+const RUN_UP: i32 = 6;
 /// Rows of a gap that continue the run beside them. The others look near where they are laid,
 /// which on a bent outline may be the wrong limb; but a run soon strays if continued too far.
 const CONTINUED: i32 = 12;
