@@ -74,7 +74,9 @@ def test_vertices_on_an_edge_change_nothing_but_proportions_do():
     corners = rectangle()
     fine = np.concatenate([np.linspace(corners[i - 1], corners[i], 100, False) for i in range(4)])
     assert sk.align(corners, fine).distance == 0
-    assert sk.align(corners, rectangle(4, 1)).distance > 0.1
+    longer = sk.align(corners, rectangle(4, 1))
+    assert longer.distance > 0.1
+    assert longer.points_a.shape[0] > 24
 
 
 def test_points_reach_their_partners_on_a_bent_outline():

@@ -52,7 +52,13 @@ impl Pair<'_> {
                 .guesses(&readings)
                 .into_iter()
                 .map(|guess| Warp::from_matching(&self.a.track, &self.b.track, &guess));
-            if let Some(lay) = self.best_partial(warps, to_beat) {
+            // Leaving a part out must buy a closer fit: a square shares its corners with any rectangle.
+            let closer = |lay: &Lay| {
+                whole
+                    .as_ref()
+                    .is_none_or(|whole| lay.fit.residual < whole.1.fit.residual)
+            };
+            if let Some(lay) = self.best_partial(warps, to_beat).filter(closer) {
                 return lay;
             }
         }

@@ -177,12 +177,12 @@ fn best_guess<S: Simd>(
     sums.x.resize(BLOCKS * stride, 0.0);
     sums.y.resize(BLOCKS * stride, 0.0);
     let mut straightness = [Complex32::ZERO; BLOCKS];
-    for block in 0..BLOCKS {
+    for (block, straight) in straightness.iter_mut().enumerate() {
         let (ax, ay) = (
             &own.x[block * BLOCK..][..BLOCK],
             &own.y[block * BLOCK..][..BLOCK],
         );
-        straightness[block] = Complex32::new(ax.iter().sum(), ay.iter().sum());
+        *straight = Complex32::new(ax.iter().sum(), ay.iter().sum());
         let (sums_x, sums_y) = (
             &mut sums.x[block * stride..][..stride],
             &mut sums.y[block * stride..][..stride],

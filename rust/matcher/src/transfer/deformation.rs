@@ -123,8 +123,8 @@ impl Basis {
             for ((slot, value), weight) in weighted.iter_mut().zip(term(k)).zip(&targets.weights) {
                 *slot = value * weight;
             }
-            for other in k..TERMS {
-                normal[k][other] = dot(simd, &weighted, term(other));
+            for (other, entry) in normal[k].iter_mut().enumerate().skip(k) {
+                *entry = dot(simd, &weighted, term(other));
             }
             normal[k][k] += ridge;
             solution[k] =
