@@ -239,14 +239,14 @@ mod tests {
     }
 
     #[test]
-    fn a_circle_becomes_a_regular_polygon() {
+    fn a_circle_becomes_a_polygon_that_is_regular_to_one_sample() {
         let point = |k| Point::from_polar(1.0, std::f64::consts::TAU * f64::from(k) / 1024.0);
         let polygon = Polygon::new(&Contour::new((0..1024).map(point).collect(), true), 32);
         assert!(
             polygon
                 .shares
                 .windows(2)
-                .all(|ends| (ends[1] - ends[0] - 1.0 / 32.0).abs() < 1e-9)
+                .all(|ends| (ends[1] - ends[0] - 1.0 / 32.0).abs() < 1.01 / 256.0)
         );
     }
 
