@@ -14,9 +14,9 @@ import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
-from scale import POINTS, Ring, posed, relatives, standardised, xy
 
 import shapekin as sk
+from scale import POINTS, Ring, posed, relatives, standardised, xy
 from shapekin._generated import generated_outlines
 
 ORIGINALS = 100

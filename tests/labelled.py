@@ -1,9 +1,9 @@
 """Seeded collections with known classes, and copies in disguise."""
 
 import numpy as np
-from outlines import bent, blob, posed
 
 import shapekin as sk
+from outlines import bent, blob, posed
 
 
 def database(shapes, metadata=None, path=None):

@@ -24,6 +24,9 @@ Algorithm: TypeAlias = Literal["linkage", "temperature"]
 
 # Shapes kept beside the medoids, for drawing. More make a clustering larger to hold and to pickle.
 MAX_EXAMPLES = 1000
+# With at most this many outlines for each copy of a typical one, each outline is a cluster. Higher
+# shatters the classes of a collection that was added twice; lower lumps a few repeated outlines.
+FEW_OUTLINES = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -156,9 +159,13 @@ def _cluster(
 ) -> Clustering:
     """`members` holds the node of each key. Copies share one."""
     size, temperatures, levels = len(nodes), None, None
+    copies = np.bincount(members)
+    wanted = plan.n_clusters
+    if not wanted and size and size <= FEW_OUTLINES * (np.median(copies) - 1):
+        wanted = size
     if plan.algorithm == "linkage":
         tree, merges = linkage_tree(nearest)
-        tree, count = tree.completed(nodes), plan.n_clusters or size - merges
+        tree, count = tree.completed(nodes), wanted or size - merges
         labels = tree.after(max(size - count, 0))
     else:
         from shapekin._graph import temperature
@@ -166,7 +173,7 @@ def _cluster(
         found = temperature.levels(nearest, plan.seed)
         tree, count = (
             found.tree.completed(nodes),
-            plan.n_clusters or min(found.stable_count(), size),
+            wanted or min(found.stable_count(), size),
         )
         labels = found.partition(min(count, size), tree) if size else members
         temperatures = found.temperatures
@@ -179,7 +186,7 @@ def _cluster(
     else:
         firsts = np.unique(members, return_index=True)[1]
         labels = _by_size(labels[members])
-        prototypes = firsts[medoids(nodes, labels[firsts], np.bincount(members).astype(float))]
+        prototypes = firsts[medoids(nodes, labels[firsts], copies.astype(float))]
     names = [keys[i] for i in prototypes]
     return Clustering(keys, labels, names, whole.linkage(), temperatures, levels)
 

@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+
 from labelled import classes, database
 from outlines import bent, blob, rectangle
 

@@ -3,13 +3,13 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
-from labelled import classes, database
-from outlines import blob, posed
 from scipy.cluster.hierarchy import dendrogram, fcluster, is_monotonic, is_valid_linkage
 from scipy.spatial.distance import cdist
 from sklearn.metrics import adjusted_rand_score as agreement
 
 import shapekin as sk
+from labelled import classes, database
+from outlines import blob, posed
 from shapekin._graph.nodes import Nearest
 from shapekin._graph.temperature import Couplings
 
@@ -74,6 +74,14 @@ def test_copies_join_their_original_and_change_nothing_else(algorithm):
     copied = database(shapes + [posed(shapes[0], angle) for angle in range(100)])
     labels = copied.cluster(algorithm=algorithm).labels
     assert agreement(np.r_[expected, [expected[0]] * 100], labels) == 1
+
+
+@algorithms
+@pytest.mark.parametrize(("outlines", "copies"), [(2, 2), (3, 10), (10, 3), (12, 50)])
+def test_a_few_outlines_in_many_copies_are_a_cluster_each(algorithm, outlines, copies):
+    labels = np.arange(outlines * copies) % outlines
+    db = database([posed(blob(label, 50), 7 * i) for i, label in enumerate(labels)])
+    assert db.cluster(algorithm=algorithm).labels.tolist() == labels.tolist()
 
 
 @algorithms

@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
-from labelled import classes, database, disguised
-from outlines import bent, blob, ellipse, posed, rectangle
 from scipy.sparse.csgraph import connected_components
 
 import shapekin as sk
+from labelled import classes, database, disguised
+from outlines import bent, blob, ellipse, posed, rectangle
 from shapekin._graph import nodes
 
 

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from labelled import classes, database
-from outlines import bent, blob, posed
 from sklearn.manifold import Isomap
 from sklearn.neighbors import KNeighborsTransformer
 
 import shapekin as sk
+from labelled import classes, database
+from outlines import bent, blob, posed
 from shapekin import _table
 from shapekin._graph import nodes
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
-from labelled import classes, database, keys
-from outlines import bent, blob, posed
 
 import shapekin as sk
+from labelled import classes, database, keys
+from outlines import bent, blob, posed
 
 
 @pytest.fixture(scope="module")
