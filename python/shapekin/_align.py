@@ -236,4 +236,5 @@ def align_three(a: ShapeLike, b: ShapeLike, c: ShapeLike, **options: Any) -> Flo
     back = align(third, first, **options).transfer(on_c)
     length = np.hypot(*np.diff(first.points, axis=0).T).sum()
     returned = np.hypot(*(back - on_a).T) <= ROUND_TRIP * length
-    return np.stack([on_a, on_b, on_c], axis=1)[returned]
+    features: Floats = np.stack([on_a, on_b, on_c], axis=1)[returned]
+    return features
