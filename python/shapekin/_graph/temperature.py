@@ -7,6 +7,7 @@ move together split into ever finer ones.
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import minimum_spanning_tree
 
@@ -27,6 +28,10 @@ SETTLING, MEASURED = 500, 2000
 EDGES_PER_STEP = 1_000_000
 # Spins that agree more often than this are in one cluster. Few edges are anywhere near it.
 MIN_CORRELATION = 0.5
+# Like a single node, a splinter this small stays with the larger cluster that it agrees with most,
+# if more often than this. Otherwise fringes fall off before two similar classes part. A larger size
+# or a weaker tie swallows small classes.
+MAX_SPLINTER, MIN_SPLINTER_TIE = 3, 0.1
 # A cluster counts towards a stable level if it has this many nodes, and this share of the largest.
 MIN_CLUSTER, MIN_CLUSTER_SHARE = 2, 0.1
 
@@ -102,12 +107,12 @@ def levels(nearest: Nearest, seed: int) -> Levels:
     for level in range(len(TEMPERATURES)):
         correlations = magnet.correlations(level)
         within = np.equal(*rows[-1][edges.T])
-        held = correlations > MIN_CORRELATION
-        if not np.any(held & within):
+        if not np.any(correlations[within] > MIN_CORRELATION):
             last[within] = correlations[within]
             break
-        held[_best_edges(edges, correlations, lengths)] = True
-        rows.append(components(size, edges[held & within]))
+        order = np.lexsort((lengths, -correlations))
+        order = order[within[order]]
+        rows.append(_clusters(size, edges[order], correlations[order]))
         survived += np.equal(*rows[-1][edges.T])
         last[within] = correlations[within]
 
@@ -117,10 +122,18 @@ def levels(nearest: Nearest, seed: int) -> Levels:
     return Levels(temperatures, np.array(rows), Tree(size, edges[merges], heights[merges]))
 
 
-def _best_edges(edges: Integers, correlations: np.ndarray, lengths: Floats) -> Integers:
-    """The edge of greatest correlation at each node, which keeps a cluster's fringe with it."""
-    order = np.lexsort((lengths, -correlations))
-    return order[np.unique(edges[order], return_index=True)[1] // 2]
+def _clusters(size: int, edges: Integers, correlations: NDArray[np.float32]) -> Integers:
+    """From edges in order of falling correlation: the cores, each with its fringe."""
+    held = correlations > MIN_CORRELATION
+    held[np.unique(edges, return_index=True)[1] // 2] = True  # each node's best
+    pieces = components(size, edges[held])
+    sizes = np.bincount(pieces)
+    between = np.flatnonzero(np.not_equal(*pieces[edges.T]) & (correlations > MIN_SPLINTER_TIE))
+    ends = pieces[edges[between]].ravel()
+    best = np.unique(ends, return_index=True)[1]
+    own, other = sizes[ends[best]], sizes[ends[best ^ 1]]
+    held[between[best[(own <= MAX_SPLINTER) & (2 * own <= other)] // 2]] = True
+    return components(size, edges[held])
 
 
 def _spanning(size: int, pairs: Integers, order: Integers) -> Integers:

@@ -14,7 +14,7 @@ const LISTED: usize = 24;
 const RANK_DECAY: f32 = 3.2;
 /// The decay is at most this times the root of the number of nodes, or a handful of shapes would
 /// all be neighbours.
-const SMALL_GRAPH_DECAY: f32 = 1.0 / 3.0;
+const SMALL_GRAPH_DECAY: f32 = 0.4;
 /// The decay over a query's own neighbours. Lower stakes everything on the nearest one; higher
 /// seeds the classes next door.
 const QUERY_DECAY: f32 = 1.5;
