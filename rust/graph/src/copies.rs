@@ -9,8 +9,8 @@ pub const SIGNATURE_LENGTH: usize = 28;
 pub type Signature = [f32; SIGNATURE_LENGTH];
 
 /// The signatures in a bucket differ by at most this. Lower parts copies whose coordinates were
-/// rounded; higher overlooks a moved hole in a plate that has many.
-const TOLERANCE: f32 = 1e-4;
+/// rounded; higher overlooks a moved hole among many, or a slight bend in a symmetric shape.
+const TOLERANCE: f32 = 2e-5;
 /// Rounding lengthens a dense outline more than it moves it, so length counts for less.
 const LENGTH_WEIGHT: f64 = 0.1;
 
