@@ -11,13 +11,16 @@ from numpy.typing import NDArray
 from shapekin._core.graph import SIGNATURE_LENGTH, buckets, signatures
 from shapekin._graph.cache import kept
 from shapekin._graph.nodes import StoredNodes, find, groups
-from shapekin._pose import framed
+from shapekin._pose import PoseLimits, framed
 from shapekin._progress import paced, progress
 from shapekin._types import Flags, Integers
 
 # The context distance that rounding may leave between copies. Lower misses copies that were saved
 # as text; higher lets a nearly symmetric shape pass for its mirror image when mirror=False.
 COPY_DISTANCE = 0.02
+# The same where any pose will do, so that the signature is all but proof. Lower misses copies that
+# are described from different starts because two vertices tie; higher trusts the signature alone.
+ANY_POSE_DISTANCE = 0.15
 # Shapes of one signature that are tried as the original. Only bounds on the pose call for more
 # than two, and with no limit a tight bound would compare all of them with all.
 MAX_ORIGINALS = 32
@@ -29,13 +32,13 @@ class Copies(NamedTuple):
     originals: Integers  # for each node, the one that it is a copy of, or itself
 
     @classmethod
-    def of(cls, nodes: StoredNodes, within: float = COPY_DISTANCE) -> "Copies":
+    def of(cls, nodes: StoredNodes, within: float | None = None) -> "Copies":
         settings = (within, nodes.comparison.where, nodes.comparison.limits)
         return kept(nodes.snapshot, cls, settings, lambda old: cls.updated(old, nodes, within))
 
     @classmethod
     def updated(
-        cls, old: "Copies | None", nodes: StoredNodes, within: float = COPY_DISTANCE
+        cls, old: "Copies | None", nodes: StoredNodes, within: float | None = None
     ) -> "Copies":
         if old is not None and np.array_equal(old.rows, nodes.rows):
             return old
@@ -55,6 +58,8 @@ class Copies(NamedTuple):
                 shapes = nodes.snapshot.shapes(nodes.positions[batch])
                 new.signatures[batch] = signatures([shape._packed for shape in shapes])
                 advance(len(batch))
+        if within is None:
+            within = ANY_POSE_DISTANCE if nodes.comparison.limits == PoseLimits() else COPY_DISTANCE
         if np.any(new.originals < 0):
             new._settle(nodes, within)
         return new
