@@ -6,6 +6,18 @@ from numpy.typing import NDArray
 
 from shapekin._types import Floats, Integers
 
+__all__ = [
+    "SIGNATURE_LENGTH",
+    "Affinities",
+    "Graph",
+    "Magnet",
+    "Profiles",
+    "buckets",
+    "components",
+    "linkage_matrix",
+    "signatures",
+]
+
 SIGNATURE_LENGTH: int
 
 def signatures(shapes: Sequence[bytes]) -> NDArray[np.float32]: ...
