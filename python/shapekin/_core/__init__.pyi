@@ -1,1 +1,5 @@
+from shapekin._core import correspond, graph, search, shape, syntactic, tracing
+
+__all__ = ["__version__", "correspond", "graph", "search", "shape", "syntactic", "tracing"]
+
 __version__: str

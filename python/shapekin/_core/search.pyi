@@ -9,6 +9,16 @@ from shapekin._options import Request
 from shapekin._pose import Framed, PoseLimits
 from shapekin._types import Flags, Floats, Integers
 
+__all__ = [
+    "DESCRIPTOR_VERSION",
+    "Collection",
+    "DamagedSegment",
+    "Segment",
+    "SegmentBuilder",
+    "part_codes",
+    "place",
+]
+
 DESCRIPTOR_VERSION: int
 
 class DamagedSegment(Exception): ...
