@@ -112,6 +112,13 @@ def test_a_second_prefix_leaves_the_first_alone(run, scans):
     assert len(stored()) == 14
 
 
+def test_a_file_reached_by_another_folder_is_not_stored_twice(run, scans):
+    done = run("add db scans/sub")
+    assert done.status == 0
+    assert "stored as 'sub/plate.png#1'" in done.err
+    assert stored() == scans
+
+
 def test_metadata_that_was_set_survives_a_plain_add(run, scans):
     assert run("add db scans --set site=A").status == 0
     assert run("add db scans").status == 0

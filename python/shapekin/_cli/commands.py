@@ -97,7 +97,7 @@ def add(
         total = len(db)
     say_skipped(tally.skipped)
     counts = {name: count for name, count in asdict(tally).items() if name != "skipped"}
-    if not any(counts.values()):
+    if not any(counts.values()) and not (total and tally.skipped):
         raise ShapeError(f"no shapes were found in {', '.join(map(str, paths))}")
     if json:
         skipped = [item._asdict() for item in tally.skipped]
@@ -183,8 +183,9 @@ def correspond(
         Path | None, Option("--db", metavar="DB", help="Take B from this database.")
     ] = None,
     measure: Annotated[
-        Literal["chance", "ssd"], Option(help="Rank parts by their chance, or by plain distance.")
-    ] = "chance",
+        Literal["chance", "ssd"] | None,
+        Option(help="Rank parts by chance, as by default, or by distance."),
+    ] = None,
     mirror: Mirror = None,
     output: Output,
     reading: Reading,

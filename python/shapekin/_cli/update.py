@@ -65,7 +65,7 @@ class Update:
         """What a file no longer holds. One that is broken or empty loses nothing."""
         maybe_broken = {item for item, _ in self._tally.skipped if self.on_error == "skip"}
         for source, name in self._reread:
-            for shape in self._stored(source, name) if source in self._giving else ():
+            for shape in _named(self._stored(source), name) if source in self._giving else ():
                 is_met = shape.key in self._sources or shape.key in maybe_broken
                 if not is_met and self._is_in_layers(shape):
                     yield str(shape.key)
@@ -91,7 +91,12 @@ class Update:
         if file.is_relative_to(self._own_folder):
             return False
         source, name = plain([str(file), self.prefix + file.relative_to(folder).as_posix()])
-        stored = self._stored(source, name)
+        from_source = self._stored(source)
+        stored = _named(from_source, name)
+        if from_source and not (stored or self.prefix):
+            reason = f"it is stored as {from_source[0].key!r}. Pass --prefix to store it twice"
+            self._tally.skipped.append(Skipped(name, reason))
+            return False
         # Only pictures are slow to read, and other formats can depend on files beside them.
         if file.suffix.lower() in PICTURE_SUFFIXES and (digest := self._digest(file)):
             if stored and all(shape.metadata.get(DIGEST_FIELD) == digest for shape in stored):
@@ -104,12 +109,10 @@ class Update:
             self._reread.add((source, name))
         return True
 
-    def _stored(self, source: str, name: str) -> list[Shape]:
-        """The shapes that were read from a file under this name."""
+    def _stored(self, source: str) -> list[Shape]:
         catalog, [condition] = self.db._store.catalog, checked_where({"source": source})
         with catalog.reading():
-            shapes = catalog.shapes_at(catalog.rows_with(*condition, after=0).tolist())
-        return [shape for shape in shapes if f"{shape.key}#".startswith(f"{name}#")]
+            return catalog.shapes_at(catalog.rows_with(*condition, after=0).tolist())
 
     def _digest(self, picture: Path) -> str | None:
         """Changes with the file's bytes, and with the way that it is to be read."""
@@ -173,8 +176,14 @@ class Update:
                 f"Pass --prefix to add {source} under other keys"
                 f"{', or --moved if it is the same file' * is_gone}. Nothing was added"
             )
-        self._reread.add((str(before), self._names[source]))
-        self._giving.add(str(before))
+        if self.assume_moved:  # some shapes in common are too little to remove the others on
+            self._reread.add((str(before), self._names[source]))
+            self._giving.add(str(before))
+
+
+def _named(shapes: list[Shape], name: str) -> list[Shape]:
+    """Those whose keys were made from this name for their file."""
+    return [shape for shape in shapes if f"{shape.key}#".startswith(f"{name}#")]
 
 
 def _with_metadata(shape: Shape, metadata: Metadata) -> Shape:
