@@ -11,6 +11,7 @@ from shapekin._core.syntactic import Aligned
 from shapekin._morph import blend
 from shapekin._pose import PoseLimits
 from shapekin._shape import Shape
+from shapekin._show import Tabular
 from shapekin._transfer import transfer_with
 from shapekin._types import Floats, Points, ShapeLike
 
@@ -61,7 +62,7 @@ class Placement(NamedTuple):
     transform: Floats  # 3x3, from a's coordinates to b's
 
 
-class Alignment:
+class Alignment(Tabular):
     """How shape `a` lies on shape `b`. `align` makes one.
 
     It pairs one contour of each shape: the main one or, for a partial hit, the one that was found.

@@ -16,6 +16,7 @@ from shapekin._graph.shape_graph import NEIGHBORS, ShapeGraph
 from shapekin._graph.tree import medoids
 from shapekin._options import Comparison
 from shapekin._shape import Shape
+from shapekin._show import Hierarchical
 from shapekin._store.snapshot import Snapshot
 from shapekin._table import comparable_positions
 from shapekin._types import Floats, Integers
@@ -30,7 +31,7 @@ FEW_OUTLINES = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Clustering:
+class Clustering(Hierarchical):
     """Clusters of shapes, or of the rows of a matrix. It stays usable after the database is closed.
 
     - `keys`: what was clustered, in order of insertion.

@@ -12,6 +12,7 @@ from shapekin._errors import ShapeError, check_choice
 from shapekin._pose import PoseLimits
 from shapekin._reference_parts import built_in_reference, reference_parts
 from shapekin._shape import Shape
+from shapekin._show import Tabular
 from shapekin._transfer import transfer_with
 from shapekin._types import Points
 
@@ -43,7 +44,7 @@ class PartPair(NamedTuple):
         return f"<PartPair {a} with {b}, chance {self.chance:.2g}>"
 
 
-class Correspondence:
+class Correspondence(Tabular):
     """The parts of shape `a` that go with those of shape `b`.
 
     `mirrored` says whether they match as mirror images.

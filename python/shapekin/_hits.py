@@ -138,6 +138,6 @@ class Hits(Sequence[Hit], Tabular):
 
     def __repr__(self) -> str:
         lines = [f"<Hits, {len(self)} for {self.query!r}"]
-        lines += [f"  {rank}. {hit._summary()}" for rank, hit in enumerate(self._hits[:MAX_LISTED], 1)]
+        lines += [f"  {i}. {hit._summary()}" for i, hit in enumerate(self._hits[:MAX_LISTED], 1)]
         lines += ["  ..."] * (len(self) > MAX_LISTED)
         return "\n".join(lines) + ">"

@@ -26,6 +26,7 @@ TREE_WIDTH, TEXT_WIDTH, MARGIN, HEADING = 190.0, 230.0, 8.0, 24.0
 # Rows shrink from the first height to the second, to keep the whole within the third.
 MAX_ROW, MIN_ROW, PAGE = 44.0, 26.0, 700.0
 SHAPES_PER_ROW = 7
+STUB = 0.15
 
 
 class Leaf(NamedTuple):
@@ -44,6 +45,7 @@ class Branch(NamedTuple):
     height: float
     cluster: int
     children: tuple["Branch", ...] = ()
+    lowest_fork: float = np.inf
 
 
 def dendrogram(clustering: "Clustering", max_leaves: int) -> Scene:
@@ -61,7 +63,9 @@ def dendrogram(clustering: "Clustering", max_leaves: int) -> Scene:
     # Neighbours differ in colour, which colours by number would not ensure.
     in_order = dict.fromkeys(leaf.cluster for leaf in root.leaves)
     colours = {cluster: PALETTE[i % len(PALETTE)] for i, cluster in enumerate(in_order)}
-    _draw_branches(scene, root, row, colours)
+    # Clusters all join near the root, so a tree of them is cut off a little below its lowest fork.
+    lowest = root.lowest_fork if 1 < len(leaves) < len(clustering.keys) else 0
+    _draw_branches(scene, root, row, max(0, lowest - STUB * (root.height - lowest or 1)), colours)
     for position, leaf in enumerate(root.leaves):
         top = HEADING + position * row
         for i, key in enumerate(leaf.keys):
@@ -115,13 +119,16 @@ def _tree_of(leaves: list[Leaf], linkage: Floats) -> Branch:
                 middle = (upper.middle + len(upper.leaves) + lower.middle) / 2
                 cluster = upper.cluster if upper.cluster == lower.cluster else -1
                 joined = upper.leaves + lower.leaves
-                branches[node] = Branch(joined, middle, height, cluster, (upper, lower))
+                lowest = min(height, upper.lowest_fork, lower.lowest_fork)
+                branches[node] = Branch(joined, middle, height, cluster, (upper, lower), lowest)
     return branches.popitem()[1]
 
 
-def _draw_branches(scene: Scene, root: Branch, row: float, colours: dict[int, str]) -> None:
+def _draw_branches(
+    scene: Scene, root: Branch, row: float, floor: float, colours: dict[int, str]
+) -> None:
     def corner(branch: Branch, first: int) -> tuple[float, float]:
-        x = MARGIN + TREE_WIDTH * (1 - branch.height / (root.height or 1))
+        x = MARGIN + TREE_WIDTH * (1 - max(0, branch.height - floor) / (root.height - floor or 1))
         return x, HEADING + (first + branch.middle + 0.5) * row
 
     pending = [(root, 0)]

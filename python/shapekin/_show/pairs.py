@@ -1,6 +1,7 @@
 """Two shapes, side by side or one over the other."""
 
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,12 +33,14 @@ if TYPE_CHECKING:
 
 PANEL, MARGIN, HEADING = 290.0, 24.0, 20.0
 FLATTEST_PANEL = 0.4
-# Places at which a contour is tested for a partner. Fewer round off the marked stretch.
-SAMPLES = 600
+# Places at which every contour is tested for a partner, and then one that has some. Fewer miss a
+# short stretch and round off a long one; more are slow on a shape of many contours.
+PROBES, SAMPLES = 50, 600
 # Partners further apart than this share of the matched length have a gap between them.
 LONGEST_STEP = 0.02
 # A number stands this far from what it names, and is about this wide.
 NUMBER_OFFSET, NUMBER_SIZE = 10.0, 8.0
+AVOIDED_CONTOURS = 20
 # Parts past this many are too short to have a number of their own.
 MAX_NUMBERED_PARTS = 40
 
@@ -55,9 +58,11 @@ def overlay(alignment: "Alignment", box: Box) -> list[Mark]:
 
 
 def _matched_stretches(alignment: "Alignment") -> Iterator[Points]:
-    samples = [_evenly(contour, alignment.a.closed) for contour in alignment.a.contours]
-    partners = alignment.transfer(np.concatenate(samples)).reshape(-1, SAMPLES, 2)
-    for carried in partners[~np.isnan(partners).all(axis=(1, 2))]:
+    contours, closed = alignment.a.contours, alignment.a.closed
+    probes = np.concatenate([_evenly(contour, closed, PROBES) for contour in contours])
+    unmatched = np.isnan(alignment.transfer(probes)).reshape(len(contours), -1).all(axis=1)
+    for contour in compress(contours, np.ravel(~unmatched)):
+        carried = alignment.transfer(_evenly(contour, closed))
         steps = np.hypot(*np.diff(carried, axis=0).T)
         # A long step crosses a gap on `b`, and a NaN is in a gap on `a`.
         breaks = np.flatnonzero(~(steps <= LONGEST_STEP * np.nansum(steps))) + 1
@@ -138,7 +143,9 @@ def _open_panel(scene: Scene, shape: Shape, side: int) -> tuple[Frame, Points]:
     name = shortened("ab"[side] + (f": {shape.key}" if shape.key else ""), letters_in(PANEL))
     drawn = backdrop(shape, frame)
     scene.marks += [Label((side + 0.5) * PANEL, HEADING / 2, name), drawn]
-    return frame, np.concatenate([_evenly(curve, shape.closed) for curve in drawn.contours[:20]])
+    return frame, np.concatenate(
+        [_evenly(curve, shape.closed) for curve in drawn.contours[:AVOIDED_CONTOURS]]
+    )
 
 
 def _numbers(places: Points, outline: Points) -> list[Mark]:
