@@ -1,0 +1,34 @@
+"""A machinist checks a new DXF drawing against earlier jobs. Needs the `dxf` extra."""
+
+from pathlib import Path
+
+import ezdxf
+from ezdxf.math import Matrix44
+
+import shapekin as sk
+
+
+def draw_bracket(path, length, bore, turn=0.0):
+    drawing = ezdxf.new(units=ezdxf.units.MM)
+    sheet = drawing.modelspace()
+    corners = [(0, 0, 0), (length, 0, 1), (length, 30, 0), (20, 30, 0), (20, 60, 0), (0, 60, 0)]
+    sheet.add_lwpolyline(corners, format="xyb", close=True)
+    sheet.add_circle((length, 15), bore / 2)
+    sheet.add_circle((10, 48), 3)
+    for entity in sheet:
+        entity.transform(Matrix44.z_rotate(turn))
+    drawing.saveas(path)
+
+
+Path("jobs").mkdir(exist_ok=True)
+for length in (60, 80, 100):
+    for bore in (8, 12, 16):
+        draw_bracket(f"jobs/bracket-{length}-{bore}.dxf", length, bore)
+draw_bracket("order.dxf", 80, 12, turn=1.0)
+
+db = sk.ShapeDatabase()
+db.add_many(sk.read("jobs"))
+hits = db.match("order.dxf", k=3, max_scale=1.01)  # at true size, holes included
+print(f"The nearest job is {hits[0].key}")
+print(hits)
+hits.plot().figure.savefig("parts.png")
