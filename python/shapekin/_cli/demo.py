@@ -42,7 +42,9 @@ def write_pictures(folder: Path) -> None:
             letter_picture(letter, font).save(folder / "letters" / letter / f"{name}.png")
     _turned(letter_picture("R", QUERY_FONT), 35).save(folder / "query.png")
     broken = letter_picture("S", FONTS["serif-bold"])
-    ImageDraw.Draw(broken).polygon([(0, 0.35 * SIZE), (0.75 * SIZE, SIZE), (0, SIZE)], "white")
+    ImageDraw.Draw(broken).polygon(
+        [(0, 0.55 * SIZE), (0.45 * SIZE, 0.6 * SIZE), (0.6 * SIZE, SIZE), (0, SIZE)], "white"
+    )
     _turned(broken, -50).save(folder / "broken.png")
 
 

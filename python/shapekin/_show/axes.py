@@ -16,6 +16,8 @@ from shapekin._types import Points
 
 POINTS_PER_INCH = 72
 TITLE_LETTERS = 50
+# In small axes, text stays this much larger than the rest. More makes captions collide.
+TEXT_SLACK = 1.25
 # Keys are text, even with dollar signs in them.
 LITERAL: dict[str, Any] = {"parse_math": False, "usetex": False}
 ALIGNMENTS = {"start": "left", "middle": "center", "end": "right"}
@@ -33,6 +35,7 @@ def draw_scene(scene: Scene, ax: Axes | None) -> Axes:
     room = ax.get_window_extent()
     zoom = min(room.width / scene.width, room.height / scene.height)
     zoom *= POINTS_PER_INCH / ax.figure.dpi
+    text_zoom = max(zoom, min(1, TEXT_SLACK * zoom))
     for layer, mark in enumerate(scene.marks):
         match mark:
             case Curves(contours, closed, stroke, width, fill, dashed) if contours:
@@ -57,7 +60,7 @@ def draw_scene(scene: Scene, ax: Axes | None) -> Axes:
                     zorder=layer,
                 )
             case Label(x, y, text, anchor, colour, size):
-                style = {"color": colour, "fontsize": size * zoom, "zorder": layer, **LITERAL}
+                style = {"color": colour, "fontsize": size * text_zoom, "zorder": layer, **LITERAL}
                 ax.text(x, y, printable(text), ha=ALIGNMENTS[anchor], va="center", **style)
     return ax
 
