@@ -79,18 +79,27 @@ pub fn fit(
         parts.len()
     }];
 
-    let poses = stored.poses(query, parts);
-    let mut bent: Vec<_> = poses
-        .iter()
-        .map(|pose| (stored.elastic_misfit(pose), pose))
-        .collect();
+    // A shape that repeats itself fits in many poses, so they are tried for as long as they do.
+    let (mut bent, mut least, mut patience) = (Vec::new(), 1.0f32, tune!("POSES", 3) as usize);
+    for pose in stored.poses(query, parts).take(tune!("MAXPOSES", 20) as usize) {
+        let misfit = stored.elastic_misfit(&pose);
+        least = least.min(misfit);
+        if misfit < tune!("PROMISING", 0.7).min(least + tune!("RMARGIN", 0.1)) {
+            patience = tune!("PATIENCE", 5) as usize;
+        }
+        bent.push((misfit, pose));
+        patience -= 1;
+        if patience == 0 {
+            break;
+        }
+    }
     bent.sort_by(|a, b| a.0.total_cmp(&b.0));
     let &(elastic, best) = bent.first()?;
     let track = std::cell::OnceCell::new();
-    let (mut rigid, mut pose) = (1.0, *best);
+    let (mut rigid, mut pose) = (1.0, best);
     let promising = bent
         .iter()
-        .take(tune!("RIGIDS", 3) as usize)
+        .take(tune!("RIGIDS", 8) as usize)
         .filter(|(misfit, _)| *misfit < (elastic + tune!("RMARGIN", 0.1)).min(tune!("RMAX", 0.85)));
     for (_, candidate) in promising {
         if let Some((misfit, refined)) = stored
@@ -110,7 +119,7 @@ pub fn fit(
         tune!("R0O", 0.3)
     };
     if rigid > telling {
-        pose = *best;
+        pose = best;
     }
     let distance = elastic * (rigid / telling).min(1.0).powf(tune!("RPOW", 3));
     Some(Fit {
@@ -160,7 +169,7 @@ impl Stored<'_> {
     }
 
     /// The distinct poses that the most surprising pairs of parts suggest.
-    fn poses<'a>(&self, query: &'a PartialQuery, parts: &'a [Part]) -> Vec<Pose<'a>> {
+    fn poses<'a>(&self, query: &'a PartialQuery, parts: &'a [Part]) -> impl Iterator<Item = Pose<'a>> {
         let allowed = |variant: &&Variant| {
             self.limits.mirror || variant.restore.reflected == self.limits.flipped
         };
@@ -178,38 +187,27 @@ impl Stored<'_> {
             });
         }
         let order = |pair: &(f32, _, _, _)| !(pair.0 + 8.0).to_bits();
-        let considered = (tune!("PAIRS", 48) as usize).min(pairs.len() - 1);
+        let considered = (tune!("PAIRS", 96) as usize).min(pairs.len() - 1);
         if !self.is_bounded() {
             pairs.select_nth_unstable_by_key(considered, order);
             pairs.truncate(considered);
         }
         pairs.sort_unstable_by_key(order);
         let mut poses: Vec<Pose> = Vec::new();
-        for (_, variant, ours, theirs) in pairs {
-            let Some(pose) = self.bounded(Pose {
-                variant,
-                ours,
-                theirs,
-                map: ours.map_to(theirs),
-            }) else {
-                continue;
-            };
+        pairs.into_iter().filter_map(move |(_, variant, ours, theirs)| {
+            let pose = self.bounded(Pose { variant, ours, theirs, map: ours.map_to(theirs) })?;
             let is_like = |other: &Pose| {
                 let (a, b, radius) = (other.map, pose.map, variant.curve.radius);
                 std::ptr::eq(other.variant, variant)
                     && other.theirs.arc.backwards == theirs.arc.backwards
-                    && (a.factor - b.factor).norm_sqr()
-                        + ((a.offset - b.offset) / radius).norm_sqr()
+                    && (a.factor - b.factor).norm_sqr() + ((a.offset - b.offset) / radius).norm_sqr()
                         < tune!("LIKE", 0.09) * a.factor.norm_sqr()
             };
-            if !poses.iter().any(is_like) {
+            (!poses.iter().any(is_like)).then(|| {
                 poses.push(pose);
-                if poses.len() == tune!("POSES", 6) as usize {
-                    break;
-                }
-            }
-        }
-        poses
+                pose
+            })
+        })
     }
 
     /// The stored curve, if it is the piece in this pose.

@@ -90,9 +90,9 @@ pub fn query_arcs(closed: bool) -> Vec<Arc> {
     let mut arcs = Vec::new();
     while length > 0.99 * shortest {
         let room = if closed { 1.0 } else { 1.0 - length };
-        let count = (room / length * tune!("STARTS", 14)).round() as usize + usize::from(!closed);
+        let count = (room / length * tune!("STARTS", 12)).round() as usize + usize::from(!closed);
         arcs.extend(spread(length, count, closed, false));
-        length *= (-1.0 / tune!("OCTAVE", 6)).exp2();
+        length *= (-1.0 / tune!("OCTAVE", 5)).exp2();
     }
     arcs
 }

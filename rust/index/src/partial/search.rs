@@ -107,7 +107,7 @@ impl Collection {
             allowed.iter().filter(|&&yes| yes).count()
         });
         let growth = (allowed as f32 / 1e5).max(1.0).powf(0.4);
-        let wanted = ((tune!("NOMINEES", 10) + request.count as f32) * growth) as usize;
+        let wanted = ((tune!("NOMINEES", 12) + request.count.max(8) as f32) * growth) as usize;
         let positions = if request.exact || allowed <= 2 * wanted {
             (0..self.len())
                 .filter(|&position| request.allows(position))

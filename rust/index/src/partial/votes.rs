@@ -28,7 +28,7 @@ pub fn nominate(
 ) -> Result<[Vec<Nominee>; 2], Damaged> {
     let outline = |vote: &Vote| u64::from(vote.segment) << 32 | u64::from(vote.record);
     votes.sort_unstable_by_key(outline);
-    let total = |votes: &[Vote]| votes.iter().map(|vote| vote.gain).sum::<f32>();
+    let total = |votes: &[Vote]| votes.iter().map(|vote| vote.gain * (1.0 + tune!("LW", 0) * (variant.parts[usize::from(vote.query_part)].arc.length - 0.3))).map(|g| if tune!("SQ", 0) > 0.0 { g * g } else { g }).sum::<f32>();
     let mut groups: Vec<_> = votes
         .chunk_by(|a, b| outline(a) == outline(b))
         .map(|g| (total(g), g))
@@ -37,7 +37,7 @@ pub fn nominate(
     let screened = if variant.curve.closed {
         0
     } else {
-        tune!("SCREENED", 7) as usize * count
+        tune!("SCREENED", 7) as usize * count.max(20)
     };
     let order = |group: &(f32, &[Vote])| !group.0.to_bits();
     if groups.len() > examined.max(screened) {
