@@ -16,6 +16,9 @@ pub struct Standard {
 /// start of a rectangle; higher, and more shapes sit on the edge of a tie.
 const TIE: f64 = 1e-5;
 
+/// Tied starts beyond this many are thinned out, which bounds the time to choose among them.
+const MAX_TIES: usize = 4096;
+
 /// Shares of the length ahead and behind at which tied starts are told apart. No symmetry divides them.
 const PROBES: [f64; 2] = [0.137, 0.379];
 
@@ -46,6 +49,12 @@ impl Standard {
             shrink(&contour.at(contour.share_of_vertex(start) + direction * ahead)).norm_sqr()
         };
         keep_greatest(&mut starts, |start| points[start].norm_sqr());
+        // All the vertices of a circle tie, and any of them will do about as well as its neighbour.
+        starts = starts
+            .iter()
+            .copied()
+            .step_by(starts.len().div_ceil(MAX_TIES))
+            .collect();
         // Tests that a mirror image answers alike come first, so that it gets the same start.
         for probe in PROBES {
             keep_greatest(&mut starts, |start| {
@@ -93,11 +102,10 @@ fn winding(ring: &[Point]) -> f64 {
 
 fn keep_greatest(starts: &mut Vec<usize>, score: impl Fn(usize) -> f64) {
     if starts.len() > 1 {
-        let best = starts
-            .iter()
-            .map(|&start| score(start))
-            .fold(f64::MIN, f64::max);
-        starts.retain(|&start| score(start) >= best - TIE);
+        let scores: Vec<f64> = starts.iter().map(|&start| score(start)).collect();
+        let best = scores.iter().copied().fold(f64::MIN, f64::max);
+        let mut beaten = scores.iter().map(|&score| score < best - TIE);
+        starts.retain(|_| beaten.next() == Some(false));
     }
 }
 

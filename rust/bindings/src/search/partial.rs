@@ -11,12 +11,22 @@ use shapekin_index::{self as index, Framed, PartialQuery};
 type Placement = (f32, bool, usize, [[f64; 3]; 3]);
 
 #[pyfunction]
-pub fn place(py: Python, query: Packed, shapes: Vec<Packed>, limits: Limits) -> PyResult<Vec<Option<Placement>>> {
+pub fn place(
+    py: Python,
+    query: Packed,
+    shapes: Vec<Packed>,
+    limits: Limits,
+) -> PyResult<Vec<Option<Placement>>> {
     parallel(py, || {
         let query = PartialQuery::new(&unpack_all(&[query])?[0]);
         let place = |shape: &Framed| {
             let found = index::place(&query, shape, &limits.into())?;
-            Some((found.distance, found.mirrored, found.contour, found.transform.matrix()))
+            Some((
+                found.distance,
+                found.mirrored,
+                found.contour,
+                found.transform.matrix(),
+            ))
         };
         Ok(unpack_all(&shapes)?.par_iter().map(place).collect())
     })?

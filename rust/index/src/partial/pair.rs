@@ -81,7 +81,10 @@ pub fn fit(
 
     // A shape that repeats itself fits in many poses, so they are tried for as long as they do.
     let (mut bent, mut least, mut patience) = (Vec::new(), 1.0f32, tune!("POSES", 3) as usize);
-    for pose in stored.poses(query, parts).take(tune!("MAXPOSES", 20) as usize) {
+    for pose in stored
+        .poses(query, parts)
+        .take(tune!("MAXPOSES", 20) as usize)
+    {
         let misfit = stored.elastic_misfit(&pose);
         least = least.min(misfit);
         if misfit < tune!("PROMISING", 0.7).min(least + tune!("RMARGIN", 0.1)) {
@@ -169,7 +172,11 @@ impl Stored<'_> {
     }
 
     /// The distinct poses that the most surprising pairs of parts suggest.
-    fn poses<'a>(&self, query: &'a PartialQuery, parts: &'a [Part]) -> impl Iterator<Item = Pose<'a>> {
+    fn poses<'a>(
+        &self,
+        query: &'a PartialQuery,
+        parts: &'a [Part],
+    ) -> impl Iterator<Item = Pose<'a>> {
         let allowed = |variant: &&Variant| {
             self.limits.mirror || variant.restore.reflected == self.limits.flipped
         };
@@ -194,20 +201,28 @@ impl Stored<'_> {
         }
         pairs.sort_unstable_by_key(order);
         let mut poses: Vec<Pose> = Vec::new();
-        pairs.into_iter().filter_map(move |(_, variant, ours, theirs)| {
-            let pose = self.bounded(Pose { variant, ours, theirs, map: ours.map_to(theirs) })?;
-            let is_like = |other: &Pose| {
-                let (a, b, radius) = (other.map, pose.map, variant.curve.radius);
-                std::ptr::eq(other.variant, variant)
-                    && other.theirs.arc.backwards == theirs.arc.backwards
-                    && (a.factor - b.factor).norm_sqr() + ((a.offset - b.offset) / radius).norm_sqr()
-                        < tune!("LIKE", 0.09) * a.factor.norm_sqr()
-            };
-            (!poses.iter().any(is_like)).then(|| {
-                poses.push(pose);
-                pose
+        pairs
+            .into_iter()
+            .filter_map(move |(_, variant, ours, theirs)| {
+                let pose = self.bounded(Pose {
+                    variant,
+                    ours,
+                    theirs,
+                    map: ours.map_to(theirs),
+                })?;
+                let is_like = |other: &Pose| {
+                    let (a, b, radius) = (other.map, pose.map, variant.curve.radius);
+                    std::ptr::eq(other.variant, variant)
+                        && other.theirs.arc.backwards == theirs.arc.backwards
+                        && (a.factor - b.factor).norm_sqr()
+                            + ((a.offset - b.offset) / radius).norm_sqr()
+                            < tune!("LIKE", 0.09) * a.factor.norm_sqr()
+                };
+                (!poses.iter().any(is_like)).then(|| {
+                    poses.push(pose);
+                    pose
+                })
             })
-        })
     }
 
     /// The stored curve, if it is the piece in this pose.

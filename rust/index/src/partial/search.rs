@@ -92,9 +92,7 @@ impl Collection {
         Ok(Found {
             position,
             distance: fit.map_or(f32::INFINITY, |(_, fit)| fit.distance),
-            mirrored: fit.is_some_and(|(_, fit)| {
-                fit.mirrored
-            }),
+            mirrored: fit.is_some_and(|(_, fit)| fit.mirrored),
         })
     }
 

@@ -28,7 +28,18 @@ pub fn nominate(
 ) -> Result<[Vec<Nominee>; 2], Damaged> {
     let outline = |vote: &Vote| u64::from(vote.segment) << 32 | u64::from(vote.record);
     votes.sort_unstable_by_key(outline);
-    let total = |votes: &[Vote]| votes.iter().map(|vote| vote.gain * (1.0 + tune!("LW", 0) * (variant.parts[usize::from(vote.query_part)].arc.length - 0.3))).map(|g| if tune!("SQ", 0) > 0.0 { g * g } else { g }).sum::<f32>();
+    let total = |votes: &[Vote]| {
+        votes
+            .iter()
+            .map(|vote| {
+                vote.gain
+                    * (1.0
+                        + tune!("LW", 0)
+                            * (variant.parts[usize::from(vote.query_part)].arc.length - 0.3))
+            })
+            .map(|g| if tune!("SQ", 0) > 0.0 { g * g } else { g })
+            .sum::<f32>()
+    };
     let mut groups: Vec<_> = votes
         .chunk_by(|a, b| outline(a) == outline(b))
         .map(|g| (total(g), g))

@@ -1,19 +1,31 @@
 //! What the context distance keeps of a shape.
 
-use super::views::{STRIDE, even_points, plain_view};
+use super::views::{STRIDE, Views, direction};
 use super::{SAMPLES, extras};
 use bytemuck::{Pod, Zeroable};
-use shapekin_geometry::{Point, Shape, Standard, cross, dot, magnitude};
+use shapekin_geometry::{Point, Shape, Standard, cross, magnitude};
 use std::array::from_fn;
 
 /// How many points ahead and behind each point looks: a finger, a limb and the body.
-const SIGHTS: [isize; 3] = [12, 32, 72];
+const SIGHTS: [usize; 3] = [12, 32, 72];
 /// The byte value of a sine of 1. Higher, and the cost of unlike points saturates too soon.
 const SINE_SCALE: f64 = 36.0;
-/// The steps at which roughness is measured, and its weight beside the sines. Higher tells leaves
-/// apart by their teeth, and trusts noise.
-const ROUGHNESS_STEPS: [isize; 2] = [1, 2];
-const ROUGHNESS_SCALE: f64 = 90.0;
+/// The steps at which roughness is measured.
+const ROUGHNESS_STEPS: [usize; 2] = [1, 2];
+/// Roughness is averaged over fewer than this many points each side. Fewer make it a matter of
+/// where a tooth happens to fall; more blur a corner into its sides.
+const ROUGHNESS_REACH: usize = 6;
+
+/// For each view, the points each side that set a tangent, and the weight of roughness beside the
+/// sines. The first view tells leaves apart by their teeth, and the second is there for when the
+/// teeth are noise.
+const DETAIL: [(usize, f64); 2] = [(2, 110.0), (4, 70.0)];
+
+/// A rough shape is far from everything, its own kind included. Its distances are divided by e to
+/// the power of this times its mean roughness, less that of a typical shape. More draws a noisy
+/// query to rough shapes.
+const ROUGHNESS_ALLOWANCE: f32 = 0.0012;
+const TYPICAL_ROUGHNESS: f32 = 45.0;
 
 /// The sines come first, ahead and behind in turn, then the roughness.
 pub const SINES: usize = 2 * SIGHTS.len();
@@ -37,6 +49,10 @@ pub struct Descriptor {
     pub(super) views: [View; 2],
     pub(super) extras: extras::Field,
     pub(super) elongation: f32,
+    /// The log of the distance from the centre to the starting point, in radii.
+    pub(super) reach: f32,
+    /// The factor that this shape brings to each of its distances.
+    pub(super) allowance: f32,
     pub(super) closed: u16,
     /// A shape and its mirror image get the same bytes, and this says which of the two it is.
     pub(super) reflected: u16,
@@ -57,18 +73,24 @@ impl Descriptor {
 
     pub fn new(shape: &Shape, standard: &Standard) -> Self {
         let closed = shape.is_closed();
-        let points = even_points(&standard.contour);
-        let (plain, elongation) = plain_view(&points, closed);
-        let described = from_fn(|i| points[i * STRIDE]);
+        let Views { points, elongation } = Views::new(&standard.contour);
+        let views: [View; 2] = from_fn(|view| View::new(&points[view], closed, DETAIL[view]));
+        let described = from_fn(|i| points[0][i * STRIDE]);
+        let roughness = views[0].channels[SINES..].as_flattened();
+        let roughness =
+            roughness.iter().map(|&byte| f32::from(byte)).sum::<f32>() / roughness.len() as f32;
+        // So that copies in any pose agree to the last bit.
+        let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
         let direct = Self {
-            views: [View::new(&points, closed), View::new(&plain, closed)],
+            views,
             extras: extras::field(
                 &shape.contours[1..],
                 &standard.restore.inverse(),
                 &described,
             ),
-            // Rounded, so that copies in any pose agree to the last bit.
-            elongation: ((elongation * 1e4).round() / 1e4) as f32,
+            elongation: rounded(elongation),
+            reach: rounded(magnitude(described[0]).max(1.0).ln()),
+            allowance: (ROUGHNESS_ALLOWANCE * (TYPICAL_ROUGHNESS - roughness)).exp(),
             closed: closed.into(),
             reflected: 0,
         };
@@ -138,44 +160,66 @@ fn backwards<T: Copy>(values: &mut [T; SAMPLES], closed: bool) {
 }
 
 impl View {
-    fn new(points: &[Point], closed: bool) -> Self {
-        let count = points.len() as isize;
-        let index = |i: isize| {
-            (if closed {
-                i.rem_euclid((SAMPLES * STRIDE) as isize)
+    fn new(points: &[Point], closed: bool, (tangent_reach, roughness_scale): (usize, f64)) -> Self {
+        // A ring goes on past its seam, and an open curve stays at its ends.
+        let (margin, count) = (SIGHTS[2], points.len());
+        let beyond = |i: usize| {
+            if closed {
+                (i + count - margin) % count
             } else {
-                i.clamp(0, count - 1)
-            }) as usize
+                i.clamp(margin, margin + count - 1) - margin
+            }
         };
-        let at = |i: isize| points[index(i)];
-        let described = |i: usize| (i * STRIDE) as isize;
+        let padded: Vec<Point> = (0..count + 2 * margin).map(|i| points[beyond(i)]).collect();
+        let described = |i: usize| margin + i * STRIDE;
 
         let mut channels = [[0; SAMPLES]; CHANNELS];
-        let offsets = SIGHTS.iter().flat_map(|&sight| [sight, -sight]);
-        for (channel, offset) in channels.iter_mut().zip(offsets) {
+        let tangents: [Point; SAMPLES] = from_fn(|i| {
+            direction(padded[described(i) + tangent_reach] - padded[described(i) - tangent_reach])
+        });
+        let firsts_seen = SIGHTS
+            .iter()
+            .flat_map(|sight| [margin + sight, margin - sight]);
+        for (channel, first_seen) in channels.iter_mut().zip(firsts_seen) {
             *channel = from_fn(|i| {
-                let i = described(i);
-                let (tangent, sight) = (at(i + 2) - at(i - 2), at(i + offset) - at(i));
-                let sine =
-                    cross(tangent, sight) / (tangent.norm_sqr() * sight.norm_sqr() + 1e-18).sqrt();
-                (128.5 + SINE_SCALE * sine) as u8
+                let sight = direction(padded[first_seen + i * STRIDE] - padded[described(i)]);
+                (128.5 + SINE_SCALE * cross(tangents[i], sight)) as u8
             });
         }
         for (channel, step) in channels[SINES..].iter_mut().zip(ROUGHNESS_STEPS) {
-            let turn = |i: isize| {
-                let (before, after) = (at(i) - at(i - step), at(i + step) - at(i));
-                cross(before, after).abs().atan2(dot(before, after) + 1e-18)
+            let around = &padded
+                [margin + 1 - ROUGHNESS_REACH - step..margin + count + ROUGHNESS_REACH + step];
+            let headings: Vec<Point> = around
+                .iter()
+                .zip(&around[step..])
+                .map(|(a, b)| direction(b - a))
+                .collect();
+            // The product of the norms is 1, or 0 past the end of an open curve.
+            let turn = |(a, b): (&Point, &Point)| {
+                ((a - b).norm_sqr() * a.norm_sqr() * b.norm_sqr()).sqrt()
             };
-            let turns: Vec<f64> = (0..count).map(turn).collect();
+            let turns: Vec<f64> = headings.iter().zip(&headings[step..]).map(turn).collect();
             *channel = from_fn(|i| {
-                let near =
-                    (-3isize..=3).map(|d| (4 - d.abs()) as f64 * turns[index(described(i) + d)]);
-                (0.5 + ROUGHNESS_SCALE * (near.sum::<f64>() / 16.0).sqrt()) as u8
+                let near = turns[i * STRIDE..][..2 * ROUGHNESS_REACH - 1]
+                    .iter()
+                    .enumerate();
+                let total: f64 = near
+                    .map(|(k, turn)| {
+                        (ROUGHNESS_REACH - k.abs_diff(ROUGHNESS_REACH - 1)) as f64 * turn
+                    })
+                    .sum();
+                (0.5 + roughness_scale * total.sqrt() / ROUGHNESS_REACH as f64) as u8
             });
         }
 
-        let reach = points.iter().map(|&z| magnitude(z)).fold(0.0, f64::max);
-        let scaled: [Point; SAMPLES] = from_fn(|i| points[i * STRIDE] * (127.0 / reach));
+        let centre = points.iter().step_by(STRIDE).sum::<Point>() / SAMPLES as f64;
+        let offsets: [Point; SAMPLES] = from_fn(|i| points[i * STRIDE] - centre);
+        let reach = offsets
+            .iter()
+            .map(Point::norm_sqr)
+            .fold(1e-18, f64::max)
+            .sqrt();
+        let scaled = offsets.map(|z| z * (127.0 / reach));
         Self {
             channels,
             outline: [

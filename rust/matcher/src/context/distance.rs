@@ -7,11 +7,13 @@ use fearless_simd::{dispatch, prelude::*};
 use shapekin_geometry::{PoseLimits, vector_level};
 
 /// Added to each spread. Lower makes noise on a circle look large; higher favours plain shapes.
-const SPREAD_FLOOR: f32 = 40.0;
+const SPREAD_FLOOR: f32 = 45.0;
 /// The second view's weight in the soft minimum. Higher confuses shapes that differ by a stretch.
 const PLAIN_VIEW_WEIGHT: f32 = 0.25;
 /// Keeps a square from a long rectangle, which the second view cannot tell apart.
 const ELONGATION_WEIGHT: f32 = 0.1;
+/// Tells a shape with a spike or a handle from one without. Higher splits classes with bent limbs.
+const REACH_WEIGHT: f32 = 0.1;
 /// Higher splits classes whose pictures have stray holes; lower confuses a washer with a disc.
 const EXTRAS_WEIGHT: f32 = 0.25;
 /// The distance added for each radian past a bound on rotation.
@@ -82,7 +84,8 @@ struct Pair<'a> {
     unrolled: [Unrolled; 2],
     /// For each view, the distance that one unit of cost stands for.
     scales: [f32; 2],
-    elongation_term: f32,
+    proportions: f32,
+    allowance: f32,
     has_extras: bool,
 }
 
@@ -98,7 +101,9 @@ impl<'a> Pair<'a> {
             b,
             unrolled: [Unrolled::new(&b.views[0]), Unrolled::new(&b.views[1])],
             scales: [scale(0), scale(1)],
-            elongation_term: ELONGATION_WEIGHT * (a.elongation - b.elongation).abs(),
+            proportions: ELONGATION_WEIGHT * (a.elongation - b.elongation).abs()
+                + REACH_WEIGHT * (a.reach - b.reach).abs(),
+            allowance: a.allowance * b.allowance,
             has_extras: a.extras != [0; SAMPLES] || b.extras != [0; SAMPLES],
         }
     }
@@ -140,7 +145,7 @@ impl<'a> Pair<'a> {
         }
         let combine = |totals: [u16; 2]| {
             let view = |view: usize| f32::from(totals[view]) * self.scales[view] + fines[view];
-            soft_minimum(view(0), view(1)) + self.elongation_term + extras[shifts[0]]
+            (soft_minimum(view(0), view(1)) + self.proportions + extras[shifts[0]]) * self.allowance
         };
         // Pinning can only add to the cost.
         let at_least = combine(free);

@@ -2,6 +2,7 @@
 
 use super::SAMPLES;
 use shapekin_geometry::{Contour, Point, Standard, cross, dot, magnitude};
+use std::f64::consts::PI;
 
 /// Points of a view from one described point to the next.
 pub const STRIDE: usize = 4;
@@ -10,22 +11,124 @@ pub const STRIDE: usize = 4;
 /// within a class; wider fuses legs.
 const SLIT_WIDTH: f64 = 0.22;
 
+/// The share of the stretch that the second view takes out, as a power. All of it makes a broad
+/// leaf of a narrow one; less leaves more of a tilt.
+const UNSTRETCH: f64 = 0.75;
+
 /// The most elongation taken out of a ring, and out of an open curve. Beyond it the stretch only
 /// magnifies noise, which a nearly straight curve would otherwise become.
 const MAX_ELONGATION: [f64; 2] = [0.999, 0.6];
 
-/// Evenly spaced points on a standardised contour, with a described point at each end if it is open.
-pub fn even_points(contour: &Contour) -> Vec<Point> {
-    let count = if contour.is_closed() {
-        SAMPLES * STRIDE
-    } else {
-        (SAMPLES - 1) * STRIDE + 1
-    };
-    contour.resample(count)
+/// In the first view, points are spaced by length plus this weight of turning, so that tips and
+/// teeth get more of them and meet their like in spite of a stretch. More starves long plain sides.
+const TURNING_WEIGHT: f64 = 0.3;
+
+/// Rounds of averaging that blur a contour by about a step of a view before turning is measured.
+const BLUR_ROUNDS: usize = 8;
+
+pub struct Views {
+    /// The points of each view, with a described point at each end if it is open.
+    pub points: [Vec<Point>; 2],
+    /// What the second view took out: 0 for a disc, 1 for a line.
+    pub elongation: f64,
 }
 
-/// The second view of `points`, and the elongation that it took out: 0 for a disc, 1 for a line.
-pub fn plain_view(points: &[Point], closed: bool) -> (Vec<Point>, f64) {
+impl Views {
+    /// Of a standardised contour.
+    pub fn new(contour: &Contour) -> Self {
+        let closed = contour.is_closed();
+        let fine = contour.resample(2 * steps(closed) + usize::from(!closed));
+        let blurred = blurred(&fine, closed);
+        let coarse: Vec<Point> = blurred.iter().step_by(2).copied().collect();
+        let (plain, elongation) = plain_view(&coarse, closed);
+        Self {
+            points: [spaced_by_turning(&fine, &blurred, closed), plain],
+            elongation,
+        }
+    }
+}
+
+fn steps(closed: bool) -> usize {
+    (SAMPLES - usize::from(!closed)) * STRIDE
+}
+
+fn even_points(contour: &Contour) -> Vec<Point> {
+    contour.resample(steps(contour.is_closed()) + usize::from(!contour.is_closed()))
+}
+
+/// The ends of an open curve stay where they are.
+fn blurred(points: &[Point], closed: bool) -> Vec<Point> {
+    let last = points.len() - 1;
+    let (mut from, mut to) = (points.to_vec(), points.to_vec());
+    let average = |before: Point, z: Point, after: Point| (before + after) * 0.25 + z * 0.5;
+    for _ in 0..BLUR_ROUNDS {
+        for (z, near) in to[1..].iter_mut().zip(from.windows(3)) {
+            *z = average(near[0], near[1], near[2]);
+        }
+        if closed {
+            to[0] = average(from[last], from[0], from[1]);
+            to[last] = average(from[last - 1], from[last], from[0]);
+        }
+        std::mem::swap(&mut from, &mut to);
+    }
+    from
+}
+
+/// The direction of `z`, or zero if it is too short to have one.
+#[inline]
+pub fn direction(z: Point) -> Point {
+    z * (z.norm_sqr() + 1e-18).sqrt().recip()
+}
+
+/// Points on `fine`, evenly spaced in the length and the turning of its `blurred` copy.
+fn spaced_by_turning(fine: &[Point], blurred: &[Point], closed: bool) -> Vec<Point> {
+    let edges = 2 * steps(closed);
+    let next = |i: usize| if i + 1 == fine.len() { 0 } else { i + 1 };
+    let vectors: Vec<Point> = (0..edges).map(|i| blurred[next(i)] - blurred[i]).collect();
+    let lengths: Vec<f64> = vectors.iter().map(|&z| magnitude(z)).collect();
+    let headings: Vec<Point> = vectors
+        .iter()
+        .zip(&lengths)
+        .map(|(z, length)| z / (length + 1e-9))
+        .collect();
+    let seam = if closed {
+        magnitude(headings[0] - headings[edges - 1])
+    } else {
+        0.0
+    };
+    let inner_turns = headings.windows(2).map(|pair| magnitude(pair[1] - pair[0]));
+    let turns: Vec<f64> = [seam]
+        .into_iter()
+        .chain(inner_turns)
+        .chain([seam])
+        .collect();
+
+    // A curve that hardly turns has no corners to favour, only noise.
+    let per_turn = TURNING_WEIGHT / turns[1..].iter().sum::<f64>().max(PI) / 2.0;
+    let per_length = lengths.iter().sum::<f64>().max(1e-9).recip();
+    let weigh = |(length, turns): (&f64, &[f64])| {
+        length * per_length + (turns[0] + turns[1]) * per_turn + 1e-12
+    };
+    let weights: Vec<f64> = lengths.iter().zip(turns.windows(2)).map(weigh).collect();
+
+    let step = weights.iter().sum::<f64>() / steps(closed) as f64;
+    let (mut edge, mut passed) = (0, 0.0);
+    let point = |i: usize| {
+        while edge + 1 < edges && passed + weights[edge] < step * i as f64 {
+            passed += weights[edge];
+            edge += 1;
+        }
+        fine[edge]
+            + (fine[next(edge)] - fine[edge])
+                * ((step * i as f64 - passed) / weights[edge]).min(1.0)
+    };
+    (0..steps(closed) + usize::from(!closed))
+        .map(point)
+        .collect()
+}
+
+/// The second view of `points`, and their elongation.
+fn plain_view(points: &[Point], closed: bool) -> (Vec<Point>, f64) {
     let region = if closed {
         region_anisotropy(points)
     } else {
@@ -34,22 +137,19 @@ pub fn plain_view(points: &[Point], closed: bool) -> (Vec<Point>, f64) {
     let anisotropy = region.unwrap_or_else(|| line_anisotropy(points));
     let elongation = magnitude(anisotropy);
     let removed = elongation.min(MAX_ELONGATION[usize::from(!closed)]);
-    let stretch = ((1.0 + removed) / (1.0 - removed)).sqrt();
+    let stretch = ((1.0 + removed) / (1.0 - removed)).powf(UNSTRETCH / 2.0);
     let long_axis = Point::cis(anisotropy.arg() / 2.0);
     let stretched = points
         .iter()
         .map(|&z| long_axis * Point::new(dot(long_axis, z), cross(long_axis, z) * stretch));
     let contour = Contour::new(stretched.collect(), closed);
+    if contour.length() < 1e-6 {
+        // A loop drawn hundreds of times over can be sampled at the same place on every round.
+        return (points.to_vec(), elongation);
+    }
     if !closed {
         // Standardising could turn the curve around, and both views must run the same way.
-        let (centre, radius) = contour.centre_and_radius();
-        return (
-            even_points(&contour)
-                .iter()
-                .map(|z| (z - centre) / radius)
-                .collect(),
-            elongation,
-        );
+        return (even_points(&contour), elongation);
     }
     let rounded = even_points(&Standard::new(&contour).contour);
     let filled = Contour::new(fill_slits(&rounded), true);

@@ -11,7 +11,7 @@ use fearless_simd::{prelude::*, u8x16, u8x64, u16x16, u16x32};
 use std::array::from_fn;
 
 /// The cost of a slip. Lower lets unlike shapes stretch into each other; higher forbids a bent limb.
-pub const SLIP: u16 = 70;
+pub const SLIP: u16 = 48;
 
 /// How far the pinned pass may stray from its shift: all that fits in sixteen lanes.
 pub const BAND: usize = 7;
@@ -61,7 +61,11 @@ impl Costs {
                 cost = cost.saturating_add(ours.max(theirs) - ours.min(theirs));
             }
             cost.store_slice(&mut self.0[row][..SAMPLES]);
-            self.0[row].copy_within(..16, SAMPLES);
+            cost.split()
+                .0
+                .split()
+                .0
+                .store_slice(&mut self.0[row][SAMPLES..]);
 
             let pairs: u16x32<S> = cost.bitcast();
             let into_even = odd.min(odd.slide::<31>(odd)) + SLIP;
