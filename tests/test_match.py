@@ -43,7 +43,7 @@ def blobs():
     return database([blob(seed) for seed in range(1200)])
 
 
-BOW_TIE = np.array([[0, 0], [2, 1], [2, 0], [0, 1.0]])
+BOW_TIE = np.array([[0, 0], [3, 2], [3, -0.5], [0, 1.0]])
 ELL = np.array([[0, 0], [3, 0], [3, 1], [1, 1], [1, 3], [0, 3.0]])
 OUTLINES = [blob(1), blob(2), rectangle(), rectangle(4, 1), ellipse(), ellipse(3), ELL, BOW_TIE]
 
@@ -73,6 +73,12 @@ def test_a_square_of_four_points_is_one_of_four_hundred_and_no_oblong():
     sides = np.linspace(corners, np.roll(corners, -1, axis=0), 100, endpoint=False, axis=1)
     assert distance(corners, sides.reshape(-1, 2)) < ZERO
     assert distance(corners, rectangle(4, 1)) > 0.1
+
+
+def test_a_figure_of_eight_without_area_is_found_in_any_pose():
+    eight = np.array([[0, 0], [2, 1], [2, 0], [0, 1.0]])
+    for degrees in range(0, 360, 50):
+        assert distance(posed(eight, degrees)[::-1], eight) < ZERO
 
 
 def test_a_bent_or_shaky_copy_is_nearer_than_any_other_shape(blobs):
@@ -108,7 +114,11 @@ def test_plates_differ_by_the_size_and_place_of_one_hole():
     one = plate(((3, 1), 0.3))
     moved = sk.Shape.from_contours([posed(ring, 123, 5, mirrored=True) for ring in one.contours])
     assert distance(one, moved) < 1e-4
-    for other in plate(((3, 1), 0.36)), plate(((2.8, 1.6), 0.3)), plate(((3, 1), 0.3), ((1, 1), 0.2)):
+    for other in (
+        plate(((3, 1), 0.36)),
+        plate(((2.8, 1.6), 0.3)),
+        plate(((3, 1), 0.3), ((1, 1), 0.2)),
+    ):
         assert distance(one, other) > 1e-3
 
 

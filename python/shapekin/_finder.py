@@ -4,7 +4,7 @@ import math
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,8 +15,6 @@ from shapekin._shape import Shape
 from shapekin._store.snapshot import Snapshot
 from shapekin._types import Flags
 
-if TYPE_CHECKING:
-    from shapekin._align import Placement
 
 # The syntactic measure judges this many of the nearest by context, and this many more for each hit.
 # The two agree on close matches; fewer lose distant ones.
@@ -29,7 +27,6 @@ class Found(NamedTuple):
     position: int
     distance: float
     mirrored: bool
-    placement: "Placement | None" = None
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapekin._align import Placement, align_hit
+from shapekin._align import Alignment, Placement, align_hit
 from shapekin._core.search import place
 from shapekin._options import Comparison
 from shapekin._pose import PoseLimits, framed
 from shapekin._shape import Shape
+
+# The syntactic distance for leaving all of a piece unmatched, beside residuals in its radii.
+# Lower makes a piece near to every shape that shares a short stretch with it.
+UNMATCHED = 0.25
 
 
 class Fit(NamedTuple):
@@ -38,6 +42,16 @@ def partial_distances(
         shapes, fits(query, shapes, comparison.limits), strict=True
     ):
         if placement is not None and comparison.method == "syntactic":
-            distance = align_hit(query, shape, comparison.limits, mirrored, placement).distance
+            distance = _piece_distance(
+                align_hit(query, shape, comparison.limits, mirrored, placement)
+            )
         results.append((distance, mirrored))
     return results
+
+
+def _piece_distance(alignment: Alignment) -> float:
+    """The residual dissimilarity, without the charge for what the larger shape has besides."""
+    inliers = alignment.inliers
+    spread = alignment.points_b[inliers].var(axis=0).sum()
+    residual = math.sqrt(np.mean(alignment.residuals[inliers] ** 2) / spread) if spread else 1.0
+    return residual + UNMATCHED * max(0.0, 1 - max(alignment.coverage))

@@ -45,7 +45,7 @@ def find_hits(
             origin = Origin(query, search.comparison, partial, searched, reference)
             shapes = snapshot.shapes([one.position for one in found])
             hits = (
-                Hit(shape, one.distance, one.mirrored, origin, one.placement)
+                Hit(shape, one.distance, one.mirrored, origin)
                 for shape, one in zip(shapes, found, strict=True)
             )
             results[i] = Hits(hits, query)
@@ -53,7 +53,7 @@ def find_hits(
 
 
 def _labelled(snapshot: Snapshot, field: str) -> Flags:
-    labelled = snapshot._having(field, None) & ~snapshot._having(field, ("null",))
+    labelled = snapshot.having(field, None) & ~snapshot.having(field, ("null",))
     if not np.any(labelled & snapshot.alive):
         raise ValueError(
             f"no stored shape has a label in the metadata field {field!r}. "

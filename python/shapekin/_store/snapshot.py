@@ -68,13 +68,13 @@ class Snapshot:
         return selected
 
     def _meeting(self, field: str, terms: tuple[str, ...]) -> Flags:
-        meeting = self._having(field, terms)
+        meeting = self.having(field, terms)
         if field == "closed":  # every shape has this field, unless its metadata has its own
             by_kind = (self.closed & ("true" in terms)) | (~self.closed & ("false" in terms))
-            meeting |= by_kind & ~self._having(field, None)
+            meeting |= by_kind & ~self.having(field, None)
         return meeting
 
-    def _having(self, field: str, terms: tuple[str, ...] | None) -> Flags:
+    def having(self, field: str, terms: tuple[str, ...] | None) -> Flags:
         """Rows never change, so a segment's answer holds for later commits, though not earlier."""
         condition, now = (field, terms), self.head.generation
         with self.catalog.connection.lock:

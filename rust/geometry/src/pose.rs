@@ -64,6 +64,15 @@ impl PoseLimits {
         self.max_rotation < std::f64::consts::PI
     }
 
+    pub fn bounds_rotation_or_scale(&self) -> bool {
+        self.bounds_rotation() || self.max_scale.is_finite()
+    }
+
+    /// Whether every pose is allowed.
+    pub fn is_free(&self) -> bool {
+        self.mirror && !self.bounds_rotation_or_scale()
+    }
+
     pub fn allows_scale(&self, scale: f64) -> bool {
         scale.max(1.0 / scale) <= self.max_scale * (1.0 + SLACK)
     }

@@ -5,6 +5,13 @@ use shapekin_geometry::PoseLimits;
 use std::ops::Range;
 use std::sync::Arc;
 
+/// How much harder to search among this many shapes than in a collection of typical size. In a
+/// larger one, more shapes look alike at first sight.
+pub(crate) fn growth(shapes: usize) -> f64 {
+    const TYPICAL_SIZE: f64 = 1e5;
+    (shapes as f64 / TYPICAL_SIZE).max(1.0).powf(0.4)
+}
+
 pub struct Collection {
     pub(crate) segments: Vec<Arc<Segment>>,
     /// The position of each segment's first shape, and then the total.

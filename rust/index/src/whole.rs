@@ -1,6 +1,6 @@
 //! Whole shapes against whole shapes: a shortlist by sketch, then the context distance.
 
-use crate::collection::{Collection, Found, Request};
+use crate::collection::{Collection, Found, Request, growth};
 use crate::container::Damaged;
 use crate::frame::{Frame, Framed};
 use fearless_simd::dispatch;
@@ -8,12 +8,9 @@ use rayon::prelude::*;
 use shapekin_geometry::{PoseLimits, vector_level};
 use shapekin_matcher::context::{Descriptor, Sketch, compare};
 
-/// The shortlist holds this many shapes, and this many more for each hit wanted, in a collection of
-/// `TYPICAL_SIZE`. Fewer lose true neighbours; the time goes up in step with more.
-const SHORTLIST: (f64, f64) = (150.0, 12.0);
-const TYPICAL_SIZE: f64 = 1e5;
-/// The shortlist grows as this power of a larger collection, in which more shapes look alike.
-const SHORTLIST_GROWTH: f64 = 0.4;
+/// In a collection of typical size, the shortlist holds the first of these times the root of the
+/// hits wanted, plus the second times their number. Fewer lose true neighbours; more cost time.
+const SHORTLIST: (f64, f64) = (55.0, 2.0);
 
 /// The shortlist is too short if a hit's sketch is farther than this share of the last one's: more
 /// hits may then lie just beyond it. That is so when many shapes differ only in what a sketch
@@ -101,10 +98,9 @@ impl Collection {
     }
 
     pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Found>, Damaged> {
-        let growth = (self.len() as f64 / TYPICAL_SIZE)
-            .max(1.0)
-            .powf(SHORTLIST_GROWTH);
-        let mut length = ((SHORTLIST.0 + SHORTLIST.1 * request.count as f64) * growth) as usize;
+        let wanted = request.count.max(10) as f64;
+        let mut length =
+            ((SHORTLIST.0 * wanted.sqrt() + SHORTLIST.1 * wanted) * growth(self.len())) as usize;
         if request.exact || length >= self.len() {
             let all = (0..self.len())
                 .into_par_iter()

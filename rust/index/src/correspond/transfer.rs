@@ -3,8 +3,8 @@
 use super::PartPair;
 use super::outlines::restored;
 use super::stretch::{ROUNDING, Stretch};
-use shapekin_geometry::{Contour, Point, Shape, magnitude};
-use shapekin_matcher::transfer::{Matching, Run};
+use shapekin_geometry::{Contour, Point, Shape};
+use shapekin_matcher::transfer::{Matching, Nearest, Run};
 use std::collections::BTreeMap;
 
 /// The share of a contour by which the warp may move a partner. With less, the slack inside a long
@@ -50,25 +50,18 @@ impl Transfer {
 
     /// The partners of the places nearest to `points`; NaN in a null match.
     pub fn carry(&self, points: &[Point]) -> Vec<Point> {
-        let mut partners = vec![Point::new(f64::NAN, f64::NAN); points.len()];
-        for (from, mut waiting) in by_nearest_contour(&self.a, points).into_iter().enumerate() {
-            for (to, matching) in &self.matchings[from] {
-                if waiting.is_empty() {
-                    break;
-                }
-                let carried = matching.carry(
-                    &self.a[from..=from],
-                    &self.b[*to],
-                    &gather(points, &waiting),
-                );
-                waiting
-                    .iter()
-                    .zip(carried)
-                    .for_each(|(&i, partner)| partners[i] = partner);
-                waiting.retain(|&i| partners[i].is_nan());
-            }
-        }
-        partners
+        let nearest = Nearest::new(&self.a);
+        let partner = |&point: &Point| {
+            let (from, share) = nearest.place(point)?;
+            self.matchings[from].iter().find_map(|(to, matching)| {
+                Some(self.b[*to].at(matching.partner(share, self.a[from].is_closed())?))
+            })
+        };
+        let nowhere = Point::new(f64::NAN, f64::NAN);
+        points
+            .iter()
+            .map(|point| partner(point).unwrap_or(nowhere))
+            .collect()
     }
 }
 
@@ -109,49 +102,6 @@ fn refined(coarse: &Matching, a: &Contour, b: &Contour) -> Matching {
         runs: coarse.runs.iter().map(refine).collect(),
         ..*coarse
     }
-}
-
-fn gather(points: &[Point], indices: &[usize]) -> Vec<Point> {
-    indices.iter().map(|&i| points[i]).collect()
-}
-
-/// For each contour, the indices of the points that are nearest to it.
-fn by_nearest_contour(contours: &[Contour], points: &[Point]) -> Vec<Vec<usize>> {
-    let itself = Matching {
-        runs: vec![vec![(0.0, 0.0), (1.0, 1.0)]],
-        ..Matching::default()
-    };
-    let mut nearest = vec![(f64::MAX, 0); points.len()];
-    // Points in the circle around a contour try it first, which rules out most others for them.
-    for inside in [true, false].into_iter().filter(|_| contours.len() > 1) {
-        for (index, contour) in contours.iter().enumerate() {
-            let centre = contour.centre_and_radius().0;
-            let radius = contour
-                .points()
-                .iter()
-                .map(|z| magnitude(z - centre))
-                .fold(0.0, f64::max)
-                * 1.01;
-            let may_be_nearest = |&i: &usize| {
-                let square = (points[i] - centre).norm_sqr();
-                (square <= radius * radius) == inside && square < (radius + nearest[i].0).powi(2)
-            };
-            let tried: Vec<usize> = (0..points.len()).filter(may_be_nearest).collect();
-            let places = itself.carry(&contours[index..=index], contour, &gather(points, &tried));
-            for (i, place) in tried.into_iter().zip(places) {
-                let gap = magnitude(place - points[i]);
-                if gap < nearest[i].0 {
-                    nearest[i] = (gap, index);
-                }
-            }
-        }
-    }
-    let mut groups = vec![Vec::new(); contours.len()];
-    nearest
-        .iter()
-        .enumerate()
-        .for_each(|(i, &(_, contour))| groups[contour].push(i));
-    groups
 }
 
 /// Joins the pairs that follow one another on both contours.

@@ -109,12 +109,22 @@ pub fn for_nearest<S: Simd>(
 
 /// The index and the value of the least distance; the first among equals.
 #[inline(always)]
-pub fn nearest(distances: &[u16]) -> (usize, u16) {
-    let mut least = u32::MAX;
-    for (index, &distance) in distances.iter().enumerate() {
-        least = least.min(u32::from(distance) << 22 | index as u32);
+pub fn nearest<S: Simd>(simd: S, rows: &[Distances]) -> (usize, u16) {
+    let vectors = rows.as_flattened().chunks_exact(32);
+    let mut least = u16x32::splat(simd, u16::MAX);
+    for vector in vectors.clone() {
+        least = least.min(u16x32::from_slice(simd, vector));
     }
-    ((least & ((1 << 22) - 1)) as usize, (least >> 22) as u16)
+    let least = least.reduce_min();
+    let mut index = 0;
+    for vector in vectors {
+        let lanes = u16x32::from_slice(simd, vector).simd_eq(least).to_bitmask();
+        if lanes != 0 {
+            return (index + lanes.trailing_zeros() as usize, least);
+        }
+        index += 32;
+    }
+    unreachable!("the least of some distances is one of them")
 }
 
 #[cfg(test)]
@@ -148,7 +158,10 @@ mod tests {
                 dispatch!(level, simd => for_nearest(simd, &rows, count, |i, gap| found.push((gap, i))));
                 found.sort_unstable();
                 assert_eq!(found, expected[..count], "{name}");
-                assert_eq!(nearest(rows.as_flattened()), (expected[0].1, expected[0].0));
+                assert_eq!(
+                    dispatch!(level, simd => nearest(simd, &rows)),
+                    (expected[0].1, expected[0].0)
+                );
             }
         }
     }

@@ -1,6 +1,6 @@
 //! The fixed division of part codes into cells. `tools/make_codebook.py` makes the table.
 
-use super::code::{Block, Code, Distances, LANES, for_nearest, nearest};
+use super::code::{Block, Code, Distances, FAR, LANES, for_nearest, nearest};
 use fearless_simd::Simd;
 use std::sync::LazyLock;
 
@@ -51,8 +51,8 @@ impl Codebook {
         }
         let (mut regions, mut to_cells) = ([0; COUNT], [[[0; LANES]; ROWS]; COUNT]);
         for (region, rows) in regions.iter_mut().zip(&mut to_cells) {
-            *region = nearest(to_regions.as_flattened()).0;
-            to_regions.as_flattened_mut()[*region] = super::code::FAR;
+            *region = nearest(simd, &to_regions).0;
+            to_regions.as_flattened_mut()[*region] = FAR;
             for (row, block) in rows.iter_mut().zip(&self.cells[*region * ROWS..]) {
                 *row = block.distances(simd, code);
             }
@@ -63,7 +63,7 @@ impl Codebook {
     #[inline(always)]
     pub fn cell<S: Simd>(&self, simd: S, code: &Code) -> usize {
         let (regions, distances) = self.under_nearest_regions::<S, REGIONS_TO_FILE>(simd, code);
-        let index = nearest(distances.as_flattened().as_flattened()).0;
+        let index = nearest(simd, distances.as_flattened()).0;
         regions[index / BRANCHES] * BRANCHES + index % BRANCHES
     }
 

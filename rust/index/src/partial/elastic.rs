@@ -2,71 +2,100 @@
 //! finds a shape's kin.
 
 use super::curve::{Curve, Map};
-use crate::tune;
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::vector_level;
+use std::array::from_fn;
 
 /// Points on the piece. The host is sampled twice as densely.
 const POINTS: usize = 64;
 /// Host samples that each point of an open piece may meet. A ring, whose shared stretch may be
 /// anywhere, meets them all.
 const BAND: usize = 32;
+const MAX_HOST_SAMPLES: usize = 1024;
+
+/// The weights of squared differences in position (in radii of the piece), tangent, bend and
+/// roughness. Roughness is what tells the leaves of two species apart; more of it trusts noise.
+const WEIGHTS: [f32; 4] = [0.025, 0.1, 0.15, 0.15];
+/// Samples each side over which the tangent, the bend and the roughness are taken.
+const REACHES: [usize; 3] = [2, 3, 5];
 /// Samples each side that a point's features need.
 const MARGIN: usize = 8;
-const MAX_HOST_SAMPLES: usize = 1024;
 const FEATURES: usize = 6;
+
+/// A point's reward falls from 1 to 0 with the logarithm of its cost, between these.
+const COSTS: (f32, f32) = (0.001, 0.1);
+/// The reward lost when the host advances by one sample more or less than usual, by two, and by
+/// any number. Lower lets any outline stretch into any other.
+const STRETCH_COSTS: [f32; 3] = [0.06, 0.18, 1.1];
 
 /// At each sample, weighted so that squared differences add up to a cost: the position, the unit
 /// tangent, the bend and the roughness.
-#[derive(Default)]
 pub struct Features([Vec<f32>; FEATURES]);
 
 impl Features {
     /// `count` samples of a curve that are `step` shares apart, seen through `map`.
     #[inline(always)]
     fn sample(curve: &Curve, map: &Map, first: f32, step: f32, count: usize) -> Self {
+        let [position, tangent, bend, roughness] = WEIGHTS.map(f32::sqrt);
         let share = |i: usize| first + step * (i as f32 - MARGIN as f32);
         let padded = count + 2 * MARGIN;
         let (mut xs, mut ys) = (vec![0.0; padded], vec![0.0; padded]);
-        for i in 0..padded {
-            let z = map.apply(curve.at(share(i)));
-            (xs[i], ys[i]) = (z.re, z.im);
+        for (i, (x, y)) in xs.iter_mut().zip(&mut ys).enumerate() {
+            Complex32 { re: *x, im: *y } = map.apply(curve.at(share(i)));
         }
-        let reach = tune!("TREACH", 2) as usize;
-        let (mut us, mut vs) = (vec![0.0; padded], vec![0.0; padded]);
-        for i in reach..padded - reach {
-            let (u, v) = (xs[i + reach] - xs[i - reach], ys[i + reach] - ys[i - reach]);
-            let scale = 1.0 / (u * u + v * v + 1e-12).sqrt();
-            (us[i], vs[i]) = (u * scale, v * scale);
+
+        let (mut us, mut vs, mut wiggles) =
+            (vec![0.0; padded], vec![0.0; padded], vec![0.0; padded]);
+        let (reach, inner) = (REACHES[0], padded - 2 * REACHES[0]);
+        let ([x0, x1, x2, x3, x4], [y0, y1, y2, y3, y4]) =
+            (shifted(&xs, inner), shifted(&ys, inner));
+        let written = us[reach..]
+            .iter_mut()
+            .zip(&mut vs[reach..])
+            .zip(&mut wiggles[reach..]);
+        for (i, ((u, v), wiggle)) in (0..inner).zip(written) {
+            let heading = Complex32::new(x4[i] - x0[i], y4[i] - y0[i]);
+            Complex32 { re: *u, im: *v } = heading * (heading.norm_sqr() + 1e-12).sqrt().recip();
+            let kink =
+                Complex32::new(x3[i] + x1[i] - 2.0 * x2[i], y3[i] + y1[i] - 2.0 * y2[i]).norm_sqr();
+            *wiggle = (kink
+                / (Complex32::new(x3[i] - x1[i], y3[i] - y1[i]).norm_sqr() + kink + 1e-12))
+                .sqrt();
         }
-        let (position, tangent, bend) = (
-            tune!("WP", 0.025).sqrt(),
-            tune!("WT", 0.05).sqrt(),
-            tune!("WK", 0.15).sqrt(),
-        );
-        let span = tune!("KREACH", 4) as usize;
-        let wr = tune!("WR", 0.0).sqrt();
-        let mut wiggle = vec![0.0; padded];
-        for i in 3..padded - 3 {
-            let (u, v) = (
-                xs[i + 1] + xs[i - 1] - 2.0 * xs[i],
-                ys[i + 1] + ys[i - 1] - 2.0 * ys[i],
-            );
-            let (a, b) = (xs[i + 1] - xs[i - 1], ys[i + 1] - ys[i - 1]);
-            wiggle[i] = ((u * u + v * v) / (a * a + b * b + 1e-12)).sqrt().min(1.0);
+
+        let mut features: [Vec<f32>; FEATURES] = from_fn(|_| vec![0.0; count]);
+        for (feature, (values, weight)) in features.iter_mut().zip([
+            (&xs, position),
+            (&ys, position),
+            (&us, tangent),
+            (&vs, tangent),
+        ]) {
+            feature
+                .iter_mut()
+                .zip(&values[MARGIN..])
+                .for_each(|(slot, value)| *slot = value * weight);
         }
-        let mut features: [Vec<f32>; FEATURES] = std::array::from_fn(|_| vec![0.0; count]);
-        for j in 0..count {
-            let i = j + MARGIN;
-            let off_the_end = !curve.closed && !(-0.01..=1.01).contains(&share(i));
-            features[0][j] = if off_the_end { 1e3 } else { xs[i] * position };
-            features[1][j] = ys[i] * position;
-            features[2][j] = us[i] * tangent;
-            features[3][j] = vs[i] * tangent;
-            features[4][j] = (us[i - span] * vs[i + span] - vs[i - span] * us[i + span]) * bend;
-            if wr > 0.0 {
-                features[5][j] = (wiggle[i - 5..=i + 5].iter().sum::<f32>() / 11.0).sqrt() * wr;
+        let (behind, ahead) = (MARGIN - REACHES[1], MARGIN + REACHES[1]);
+        let ends = us[behind..]
+            .iter()
+            .zip(&vs[behind..])
+            .zip(us[ahead..].iter().zip(&vs[ahead..]));
+        for (slot, ((u0, v0), (u1, v1))) in features[4].iter_mut().zip(ends) {
+            *slot = (u0 * v1 - v0 * u1) * bend;
+        }
+        for offset in MARGIN - REACHES[2]..=MARGIN + REACHES[2] {
+            features[5]
+                .iter_mut()
+                .zip(&wiggles[offset..])
+                .for_each(|(sum, wiggle)| *sum += wiggle);
+        }
+        for sum in &mut features[5] {
+            *sum = (*sum / (2 * REACHES[2] + 1) as f32).sqrt() * roughness;
+        }
+        for (i, x) in features[0].iter_mut().enumerate().filter(|_| !curve.closed) {
+            if !(-0.01..=1.01).contains(&share(i + MARGIN)) {
+                *x = 1e3; // past the end, where nothing can match
             }
         }
         Self(features)
@@ -80,6 +109,18 @@ impl Features {
         let step = 0.5 / POINTS as f32;
         Self::sample(piece, &shrink, step, step, 2 * POINTS)
     }
+}
+
+/// The values from each of the first five on, so that a loop over neighbours becomes vector code.
+#[inline(always)]
+fn shifted(values: &[f32], count: usize) -> [&[f32]; 2 * REACHES[0] + 1] {
+    [
+        &values[..count],
+        &values[1..][..count],
+        &values[2..][..count],
+        &values[3..][..count],
+        &values[4..][..count],
+    ]
 }
 
 /// From 0 for a perfect fit to 1 for none. `map` lays the piece on the host, and takes the first
@@ -116,12 +157,7 @@ fn best_path<S: Simd>(
     width: usize,
     drift: usize,
 ) -> f32 {
-    let (cap, floor) = (tune!("CAP", 0.09), tune!("FLOOR", 0.0004));
-    let (near, far, jump) = (
-        tune!("NEAR", 0.044),
-        tune!("FARP", 0.133),
-        tune!("JUMP", 1.1),
-    );
+    let ((floor, cap), [near, far, jump]) = (COSTS, STRETCH_COSTS);
     // The bits of a float are a straight-line version of its logarithm, up to scale and offset.
     let worst = (cap + floor).to_bits() as i32;
     let scale = 1.0 / (worst - floor.to_bits() as i32) as f32;

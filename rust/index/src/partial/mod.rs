@@ -9,9 +9,12 @@ mod code;
 mod codebook;
 mod curve;
 mod elastic;
+mod gate;
+mod logarithm;
 mod outline;
 mod pair;
 mod parts;
+mod poses;
 mod postings;
 mod probe;
 mod query;
@@ -20,16 +23,7 @@ mod screen;
 mod search;
 mod votes;
 
+pub use pair::{Placement, place};
+pub use parts::part_codes;
 pub(crate) use postings::{Postings, PostingsBuilder, shape_outlines};
 pub use query::PartialQuery;
-pub use search::{Placement, part_codes, place};
-
-#[macro_export]
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static V: std::sync::LazyLock<f32> = std::sync::LazyLock::new(|| {
-            std::env::var($name).map_or($default as f32, |v| v.parse().unwrap())
-        });
-        *V
-    }};
-}

@@ -1,19 +1,36 @@
-//! The partial distance from a query to one stored contour, from those two alone.
+//! The partial distance from a query to one stored shape, from those two alone.
 //!
-//! Like parts suggest poses. In each, the shorter side is the *piece* and the other the *host*, and
-//! the distance says how much of the piece fails to lie along the host.
+//! In each pose, the shorter open curve (or else the query) is the *piece* and the other the *host*.
+//! The distance says how much of the piece fails to lie along the host.
 
-use super::code::{LANES, nearest};
-use super::curve::{Curve, Map, narrow, widen};
+use super::curve::{Curve, Map, widen};
 use super::outline::{self, Vertex};
-use super::parts::{Part, stored_parts};
-use super::postings::Record;
-use super::query::{PartialQuery, Variant, gain};
+use super::parts::stored_parts;
+use super::poses::{Pose, Setting};
+use super::postings::{Record, shape_outlines};
+use super::query::{PartialQuery, Variant};
 use super::{elastic, rigid};
-use crate::tune;
-use fearless_simd::dispatch;
+use crate::frame::{Frame, Framed};
 use num_complex::Complex32;
-use shapekin_geometry::{Point, PoseLimits, Similarity, vector_level};
+use rayon::prelude::*;
+use shapekin_geometry::{PoseLimits, Similarity};
+use shapekin_matcher::context::Descriptor;
+use std::cell::OnceCell;
+
+/// Poses are tried until this many in a row are no rivals, or this many after one that is, up to
+/// the last number. A shape that repeats itself, like a gear, has many rivals.
+const PATIENCE: (usize, usize, usize) = (3, 5, 20);
+/// A rival's elastic misfit is below the first of these, and within the second of the best.
+const RIVAL: (f32, f32) = (0.7, 0.1);
+/// Rivals, and poses up to this misfit, are refined; but no more than this many.
+const REFINED: (f32, usize) = (0.85, 8);
+
+/// A rigid misfit below this marks the very shape that a piece came from: when part of the piece
+/// may be a cut or an intruder, and when it is an open curve. Higher ranks kin by chance overlaps.
+const TELLING: (f32, f32) = (0.62, 0.3);
+/// Below that the distance falls as this power of the rigid misfit, which then outweighs the
+/// elastic one among near twins.
+const RIGID_POWER: i32 = 3;
 
 /// A curve prepared to be laid on others.
 pub struct Piece {
@@ -30,201 +47,108 @@ impl Piece {
     }
 }
 
-#[derive(Clone, Copy)]
-pub struct Fit {
+/// Where a query lies on a stored shape.
+pub struct Placement {
     pub distance: f32,
-    /// From the query's own coordinates to the stored shape's, but for a translation.
-    pub transform: Similarity,
     pub mirrored: bool,
+    pub contour: usize,
+    /// From the query's coordinates to the shape's.
+    pub transform: Similarity,
 }
 
-/// One way to lay a variant of the query on the stored curve.
-#[derive(Clone, Copy)]
-struct Pose<'a> {
-    variant: &'a Variant,
-    ours: &'a Part,
-    theirs: &'a Part,
-    map: Map,
+/// What a search finds for a shape, whether or not it is stored.
+pub fn place(query: &PartialQuery, stored: &Framed, limits: &PoseLimits) -> Option<Placement> {
+    let main = Descriptor::standardise(&stored.shape);
+    let mut found = best_fit(
+        query,
+        &shape_outlines(&stored.shape, &main),
+        &stored.frame(&main),
+        limits,
+    )?;
+    found.transform.offset += stored.shape.contours[found.contour].centre_and_radius().0;
+    Some(found)
 }
 
-/// The stored side of a pair.
-struct Stored<'a> {
-    curves: Vec<Curve>,
-    /// Turns and scales the curves into the shape's own coordinates.
-    restore: Similarity,
-    limits: &'a PoseLimits,
-}
-
-/// The best fit within the limits, if there is one. `radius` is the stored shape's.
-pub fn fit(
+/// The best fit to any contour within the limits. Its transform puts that contour's centre at zero.
+pub fn best_fit(
     query: &PartialQuery,
-    (record, vertices): (&Record, &[Vertex]),
-    radius: f64,
+    outlines: &[(Record, impl AsRef<[Vertex]> + Sync)],
+    frame: &Frame,
     limits: &PoseLimits,
-) -> Option<Fit> {
-    let (curves, parts) = stored_parts(Curve::new(&outline::contour(vertices, record.closed != 0)));
-    let restore = Similarity {
-        factor: widen(record.factor) * radius,
-        ..Similarity::IDENTITY
-    };
+) -> Option<Placement> {
+    let limits = query.frame.limits_to(frame, limits);
+    let fits = outlines
+        .par_iter()
+        .enumerate()
+        .filter_map(|(contour, (record, vertices))| {
+            let restore = Similarity {
+                factor: widen(record.factor) * frame.radius,
+                ..Similarity::IDENTITY
+            };
+            let curve = Curve::new(&outline::contour(vertices.as_ref(), record.closed != 0));
+            let (distance, transform) = fit(query, curve, &Setting { restore, limits })?;
+            Some(Placement {
+                distance,
+                mirrored: transform.reflected != limits.flipped,
+                contour,
+                transform,
+            })
+        });
+    fits.min_by_key(|fit| (fit.distance.to_bits(), fit.contour))
+}
+
+fn fit(query: &PartialQuery, curve: Curve, setting: &Setting) -> Option<(f32, Similarity)> {
+    let both_closed = curve.closed && query.frame.closed != 0;
+    let (curves, mut parts) = stored_parts(curve);
+    if query.frame.closed == 0 {
+        // An open query comes in both directions itself.
+        parts.truncate(parts.len() / curves.len());
+    }
     let stored = Stored {
         curves,
-        restore,
-        limits,
+        track: OnceCell::new(),
     };
-    // An open query comes in both directions itself.
-    let parts = &parts[..if query.frame.closed == 0 {
-        parts.len() / stored.curves.len()
-    } else {
-        parts.len()
-    }];
 
-    // A shape that repeats itself fits in many poses, so they are tried for as long as they do.
-    let (mut bent, mut least, mut patience) = (Vec::new(), 1.0f32, tune!("POSES", 3) as usize);
-    for pose in stored
-        .poses(query, parts)
-        .take(tune!("MAXPOSES", 20) as usize)
-    {
+    let (mut tried, mut least, mut patience) = (Vec::new(), 1.0f32, PATIENCE.0);
+    for pose in setting.poses(query, &parts).take(PATIENCE.2) {
         let misfit = stored.elastic_misfit(&pose);
         least = least.min(misfit);
-        if misfit < tune!("PROMISING", 0.7).min(least + tune!("RMARGIN", 0.1)) {
-            patience = tune!("PATIENCE", 5) as usize;
-        }
-        bent.push((misfit, pose));
-        patience -= 1;
+        patience = if misfit < RIVAL.0.min(least + RIVAL.1) {
+            PATIENCE.1
+        } else {
+            patience
+        } - 1;
+        tried.push((misfit, pose));
         if patience == 0 {
             break;
         }
     }
-    bent.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let &(elastic, best) = bent.first()?;
-    let track = std::cell::OnceCell::new();
-    let (mut rigid, mut pose) = (1.0, best);
-    let promising = bent
+    tried.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let &(mut elastic, mut pose) = tried.first()?;
+
+    let rivals = tried
         .iter()
-        .take(tune!("RIGIDS", 8) as usize)
-        .filter(|(misfit, _)| *misfit < (elastic + tune!("RMARGIN", 0.1)).min(tune!("RMAX", 0.85)));
-    for (_, candidate) in promising {
-        if let Some((misfit, refined)) = stored
-            .rigid_misfit(candidate, &track)
-            .filter(|fit| fit.0 < rigid)
-        {
-            (rigid, pose) = (misfit, refined);
+        .take(REFINED.1)
+        .filter(|(misfit, _)| *misfit < REFINED.0.min(least + RIVAL.1));
+    let refined = rivals.filter_map(|(_, pose)| stored.rigid_misfit(pose, setting));
+    let mut factor = 1.0;
+    if let Some((rigid, refined)) = refined.min_by(|a, b| a.0.total_cmp(&b.0)) {
+        elastic = elastic.min(stored.elastic_misfit(&refined));
+        let share = rigid / if both_closed { TELLING.0 } else { TELLING.1 };
+        if share < 1.0 {
+            (factor, pose) = (share.powi(RIGID_POWER), refined);
         }
     }
-    let mut elastic = elastic;
-    if rigid < 1.0 && tune!("AGAIN", 1) > 0.0 {
-        elastic = elastic.min(stored.elastic_misfit(&pose));
-    }
-    let telling = if query.frame.closed != 0 && record.closed != 0 {
-        tune!("R0C", 0.62)
-    } else {
-        tune!("R0O", 0.3)
-    };
-    if rigid > telling {
-        pose = best;
-    }
-    let distance = elastic * (rigid / telling).min(1.0).powf(tune!("RPOW", 3));
-    Some(Fit {
-        distance,
-        transform: stored.transform(&pose),
-        mirrored: pose.variant.restore.reflected != limits.flipped,
-    })
+    Some((elastic * factor, setting.transform(&pose)))
 }
 
-impl Stored<'_> {
-    fn transform(&self, pose: &Pose) -> Similarity {
-        let map = Similarity {
-            factor: widen(pose.map.factor),
-            offset: widen(pose.map.offset),
-            reflected: false,
-        };
-        pose.variant
-            .restore
-            .inverse()
-            .then(&map)
-            .then(&self.restore)
-    }
+/// A stored curve, and its reverse if it is open.
+struct Stored {
+    curves: Vec<Curve>,
+    track: OnceCell<rigid::Track>,
+}
 
-    fn is_bounded(&self) -> bool {
-        self.limits.bounds_rotation() || self.limits.max_scale.is_finite()
-    }
-
-    /// The pose moved into the limits, unless it is so far outside that it is another pose.
-    fn bounded<'a>(&self, pose: Pose<'a>) -> Option<Pose<'a>> {
-        /// What the fit of one part may be off by, as a share of its factor.
-        const ERROR: f64 = 0.15;
-        if !pose.map.factor.is_normal() {
-            return None;
-        }
-        if !self.is_bounded() {
-            return Some(pose);
-        }
-        let transform = self.transform(&pose);
-        let change = self.limits.clamp(&transform, Point::ZERO).factor / transform.factor;
-        let pivot = pose.variant.curve.at(pose.ours.arc.middle());
-        let factor = pose.map.factor * narrow(change);
-        let map = Map {
-            factor,
-            offset: pose.map.apply(pivot) - factor * pivot,
-        };
-        ((change - 1.0).norm() < ERROR).then_some(Pose { map, ..pose })
-    }
-
-    /// The distinct poses that the most surprising pairs of parts suggest.
-    fn poses<'a>(
-        &self,
-        query: &'a PartialQuery,
-        parts: &'a [Part],
-    ) -> impl Iterator<Item = Pose<'a>> {
-        let allowed = |variant: &&Variant| {
-            self.limits.mirror || variant.restore.reflected == self.limits.flipped
-        };
-        let mut pairs = Vec::with_capacity(query.variants.len() * parts.len());
-        for variant in query.variants.iter().filter(allowed) {
-            let mut distances = vec![[0; LANES]; variant.blocks.len()];
-            dispatch!(vector_level(), simd => for theirs in parts {
-                for (row, block) in distances.iter_mut().zip(&variant.blocks) {
-                    *row = block.distances(simd, &theirs.code);
-                }
-                let (index, distance) = nearest(&distances.as_flattened()[..variant.parts.len()]);
-                let ours = &variant.parts[index];
-                let surprise = gain(distance, variant.radii[index] * tune!("PRADIUS", 2)) * if tune!("LPOW", 1) == 1.0 { ours.arc.length } else if tune!("LPOW", 1) == 0.5 { ours.arc.length.sqrt() } else { 1.0 };
-                pairs.push((surprise, variant, ours, theirs));
-            });
-        }
-        let order = |pair: &(f32, _, _, _)| !(pair.0 + 8.0).to_bits();
-        let considered = (tune!("PAIRS", 96) as usize).min(pairs.len() - 1);
-        if !self.is_bounded() {
-            pairs.select_nth_unstable_by_key(considered, order);
-            pairs.truncate(considered);
-        }
-        pairs.sort_unstable_by_key(order);
-        let mut poses: Vec<Pose> = Vec::new();
-        pairs
-            .into_iter()
-            .filter_map(move |(_, variant, ours, theirs)| {
-                let pose = self.bounded(Pose {
-                    variant,
-                    ours,
-                    theirs,
-                    map: ours.map_to(theirs),
-                })?;
-                let is_like = |other: &Pose| {
-                    let (a, b, radius) = (other.map, pose.map, variant.curve.radius);
-                    std::ptr::eq(other.variant, variant)
-                        && other.theirs.arc.backwards == theirs.arc.backwards
-                        && (a.factor - b.factor).norm_sqr()
-                            + ((a.offset - b.offset) / radius).norm_sqr()
-                            < tune!("LIKE", 0.09) * a.factor.norm_sqr()
-                };
-                (!poses.iter().any(is_like)).then(|| {
-                    poses.push(pose);
-                    pose
-                })
-            })
-    }
-
+impl Stored {
     /// The stored curve, if it is the piece in this pose.
     fn as_piece(&self, pose: &Pose) -> Option<&Curve> {
         let (ours, theirs) = (
@@ -259,24 +183,23 @@ impl Stored<'_> {
         }
     }
 
-    fn rigid_misfit<'a>(
-        &self,
-        pose: &Pose<'a>,
-        track: &std::cell::OnceCell<rigid::Track>,
-    ) -> Option<(f32, Pose<'a>)> {
+    /// The misfit of the refined pose, and that pose.
+    fn rigid_misfit<'a>(&self, pose: &Pose<'a>, setting: &Setting) -> Option<(f32, Pose<'a>)> {
+        let Variant { curve, piece, .. } = pose.variant;
         let swapped = self.as_piece(pose).map(|stored| {
             (
-                stored,
+                stored.radius,
                 rigid::points(stored),
-                rigid::Track::new(&pose.variant.curve),
+                rigid::Track::new(curve),
             )
         });
-        let (piece, points, host) = match &swapped {
-            Some((piece, points, host)) => (*piece, points, host),
+        let (radius, points, host) = match &swapped {
+            Some((radius, points, host)) => (*radius, points, host),
             None => (
-                &pose.variant.curve,
-                &pose.variant.piece.points,
-                track.get_or_init(|| rigid::Track::new(&self.curves[0])),
+                curve.radius,
+                &piece.points,
+                self.track
+                    .get_or_init(|| rigid::Track::new(&self.curves[0])),
             ),
         };
         let facing = |map: Map| {
@@ -286,14 +209,14 @@ impl Stored<'_> {
                 map
             }
         };
-        let map = facing(rigid::refine(points, piece.radius, host, facing(pose.map))?);
+        let map = facing(rigid::refine(points, radius, host, facing(pose.map))?);
         // A piece that shrinks far enough fits on any straight stretch.
         let growth = map.scale() / pose.map.scale();
-        let refined = self
+        let refined = setting
             .bounded(Pose { map, ..*pose })
             .filter(|_| (0.7..1.4).contains(&growth))?;
         Some((
-            rigid::misfit(points, piece.radius, host, &facing(refined.map)),
+            rigid::misfit(points, radius, host, &facing(refined.map)),
             refined,
         ))
     }

@@ -5,10 +5,10 @@
 
 use super::code::{CODE_BYTES, Code};
 use super::curve::{Curve, Map, STEPS};
-use crate::tune;
+use super::outline::{self, Outline};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
-use shapekin_geometry::vector_level;
+use shapekin_geometry::{Shape, Standard, vector_level};
 use std::array::from_fn;
 use std::f32::consts::PI;
 use std::sync::LazyLock;
@@ -29,6 +29,11 @@ const CURVE_PARTS: [(f32, usize); 6] = [
 
 /// The longest and the shortest part of a query, if it is a ring and if it is open.
 const QUERY_LENGTHS: [(f32, f32); 2] = [(0.4, 0.1), (1.0, 0.3)];
+
+/// A query has this many lengths in each halving, and this many starts in the length of a part.
+/// With fewer, no part lines up well enough with a stored one; the time goes up in step with more.
+const LENGTHS_PER_OCTAVE: f32 = 5.0;
+const STARTS_PER_LENGTH: f32 = 12.0;
 
 /// A part is averaged in this many bins before its cosine transform.
 const BINS: usize = 16;
@@ -82,17 +87,12 @@ pub fn stored_arcs(closed: bool) -> &'static [Arc] {
 
 pub fn query_arcs(closed: bool) -> Vec<Arc> {
     let (mut length, shortest) = QUERY_LENGTHS[usize::from(!closed)];
-    let shortest = if closed {
-        shortest
-    } else {
-        tune!("SHORTEST", 0.3)
-    };
     let mut arcs = Vec::new();
     while length > 0.99 * shortest {
         let room = if closed { 1.0 } else { 1.0 - length };
-        let count = (room / length * tune!("STARTS", 12)).round() as usize + usize::from(!closed);
+        let count = (room / length * STARTS_PER_LENGTH).round() as usize + usize::from(!closed);
         arcs.extend(spread(length, count, closed, false));
-        length *= (-1.0 / tune!("OCTAVE", 5)).exp2();
+        length *= (-1.0 / LENGTHS_PER_OCTAVE).exp2();
     }
     arcs
 }
@@ -142,8 +142,7 @@ pub fn parts(curve: &Curve, arcs: &[Arc]) -> Vec<Part> {
     parts
 }
 
-/// For each bin, its weight in the real and imaginary part of each coefficient of the code, and
-/// then in the first.
+/// For each bin, its weight in each coefficient of the code, and then in the first.
 static COSINES: LazyLock<[([f32; CODE_BYTES / 2], f32); BINS]> = LazyLock::new(|| {
     let weight =
         |bin: usize, k: usize| k as f32 * (PI * k as f32 * (bin as f32 + 0.5) / BINS as f32).cos();
@@ -196,4 +195,13 @@ pub fn stored_parts(curve: Curve) -> (Vec<Curve>, Vec<Part>) {
     let each = curves.iter().zip(arcs.chunks(arcs.len() / curves.len()));
     let parts = each.flat_map(|(curve, arcs)| parts(curve, arcs)).collect();
     (curves, parts)
+}
+
+/// The codes that the index would file for a shape's main contour.
+pub fn part_codes(shape: &Shape) -> Vec<Code> {
+    let Outline {
+        vertices, closed, ..
+    } = Outline::new(&Standard::new(shape.main()));
+    let (_, parts) = stored_parts(Curve::new(&outline::contour(&vertices, closed)));
+    parts.iter().map(|part| part.code).collect()
 }

@@ -6,8 +6,23 @@ use super::postings::Owner;
 use super::query::{Variant, gain};
 use crate::collection::Collection;
 use crate::container::Damaged;
-use crate::tune;
 use fearless_simd::Simd;
+
+/// Cells in which blocks are sought. Fewer miss a part that noise has moved across a border.
+const CELLS: usize = 6;
+/// The radius is set a little beyond the last vote, so that it too counts for something.
+const RADIUS_MARGIN: f32 = 1.1;
+
+/// How hard a search tries.
+#[derive(Clone, Copy)]
+pub struct Effort {
+    /// Stored parts read for each query part, and how many of them vote.
+    pub read: usize,
+    pub votes: usize,
+    /// Outlines that are screened for each variant of the query, and that are compared in full.
+    pub screened: usize,
+    pub compared: usize,
+}
 
 /// A stored part that is like one of the query's.
 #[derive(Clone, Copy)]
@@ -33,21 +48,20 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    /// Adds the votes of one query part. About `budget` parts are read, and where there is a filter
-    /// only those that it admits may vote.
+    /// Adds the votes of one query part. Where there is a filter, only parts that it admits vote.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
         simd: S,
         collection: &'a Collection,
         (variant, query_part): (&Variant, usize),
-        budget: usize,
+        effort: &Effort,
         filter: Option<&impl Fn(usize, &Owner) -> Result<bool, Damaged>>,
         votes: &mut Vec<Vote>,
     ) -> Result<(), Damaged> {
         let code = &variant.parts[query_part].code;
-        CODEBOOK.nearest_cells(simd, code, tune!("CELLS", 6) as usize, &mut self.cells);
-        self.choose_blocks(simd, collection, code, budget)?;
+        CODEBOOK.nearest_cells(simd, code, CELLS, &mut self.cells);
+        self.choose_blocks(simd, collection, code, effort.read)?;
         self.blocks.clear();
         for &(segment, block) in &self.chosen {
             let (container, postings) = collection.segments[segment].postings();
@@ -72,14 +86,9 @@ impl<'a> Probe<'a> {
         }
 
         self.nearest.clear();
-        let seen = for_nearest(
-            simd,
-            &self.distances,
-            tune!("VOTES", 16) as usize,
-            |index, distance| {
-                self.nearest.push((index, distance));
-            },
-        );
+        let seen = for_nearest(simd, &self.distances, effort.votes, |index, distance| {
+            self.nearest.push((index, distance));
+        });
         // Where stored parts crowd closer than reference parts do, they are alike for a reason.
         let expected = variant.radii[query_part];
         let seen = if seen == FAR {
@@ -87,7 +96,7 @@ impl<'a> Probe<'a> {
         } else {
             f32::from(seen)
         };
-        let radius = seen.max((seen * expected).sqrt()) * tune!("GROW", 1.1);
+        let radius = seen.max((seen * expected).sqrt()) * RADIUS_MARGIN;
         let owner = |index: usize| &self.blocks[index / LANES].1[index % LANES];
         std::hint::black_box(
             self.nearest

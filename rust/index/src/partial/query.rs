@@ -3,6 +3,7 @@
 use super::code::Block;
 use super::codebook::CODEBOOK;
 use super::curve::Curve;
+use super::logarithm::log;
 use super::outline::{self, Outline, VERTEX_STEP};
 use super::pair::Piece;
 use super::parts::{Part, parts, query_arcs};
@@ -84,12 +85,4 @@ pub fn gain(distance: u16, radius: f32) -> f32 {
     /// Rounding alone moves a code about this far.
     const NOISE: f32 = 5.0;
     log((radius + NOISE) / (f32::from(distance) + NOISE))
-}
-
-/// The natural logarithm to within 0.006, from the bits of the float and a parabola.
-#[inline(always)]
-pub fn log(value: f32) -> f32 {
-    let bits = value.to_bits() as i32 - 1.0f32.to_bits() as i32;
-    let fraction = (bits & 0x7f_ffff) as f32 / 8_388_608.0;
-    (bits as f32 / 8_388_608.0 + 0.3466 * fraction * (1.0 - fraction)) * std::f32::consts::LN_2
 }

@@ -2,8 +2,7 @@
 //! very shape that a piece came from.
 
 use super::curve::{Curve, Map, STEPS};
-use super::query::log;
-use crate::tune;
+use super::logarithm::log;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::vector_level;
@@ -13,6 +12,17 @@ const POINTS: usize = 128;
 /// The host's even points among which a search for the nearest edge starts.
 const COARSE: usize = 128;
 
+/// Refinement takes this many steps, in which the distance that it trusts falls between these
+/// bounds, in radii of the piece. It must start wider than the error of a pose from one part.
+const REFINEMENTS: i32 = 8;
+const TRUST: (f32, f32) = (0.12, 0.008);
+/// It gives up once less than this share of the points is trusted.
+const LEAST_TRUSTED: f32 = 0.25;
+const DAMPING: f32 = 0.0002;
+/// A gap well below the first of these counts as none, and one above the second as no fit, in radii.
+/// Between them misfit grows with its logarithm, so that the level of noise need not be known.
+const GAPS: (f32, f32) = (0.004, 0.03);
+
 pub fn points(piece: &Curve) -> Vec<Complex32> {
     let point = |i: usize| {
         let share = (i as f32 + 0.5) / POINTS as f32;
@@ -21,7 +31,7 @@ pub fn points(piece: &Curve) -> Vec<Complex32> {
             (share - piece.shares[edge]) / (piece.shares[edge + 1] - piece.shares[edge]).max(1e-9);
         // A vertex lies on the true outline, while an edge may cut a corner.
         let vertex = edge + usize::from(along > 0.5);
-        if (piece.shares[vertex] - share).abs() * POINTS as f32 <= tune!("SNAP", 0.5) {
+        if (piece.shares[vertex] - share).abs() * POINTS as f32 <= 0.5 {
             return piece.vertices[vertex];
         }
         piece.vertices[edge] + (piece.vertices[edge + 1] - piece.vertices[edge]) * along
@@ -102,12 +112,11 @@ impl Track {
 
 /// Gauss-Newton steps towards the host's edges, trusting ever nearer points only.
 pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> Option<Map> {
-    let steps = tune!("RSTEPS", 8) as i32;
-    let (wide, tight) = (tune!("RWIDE", 0.12), tune!("RTIGHT", 0.008));
+    let (wide, tight) = TRUST;
     let mut edges = [0; POINTS / 2];
     dispatch!(vector_level(), _ => {
-        for step in 0..steps {
-            let reach = wide * (tight / wide).powf(step as f32 / (steps - 1) as f32) * radius * map.scale();
+        for step in 0..REFINEMENTS {
+            let reach = wide * (tight / wide).powf(step as f32 / (REFINEMENTS - 1) as f32) * radius * map.scale();
             let (mut normal, mut right, mut trusted) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
             for (&point, edge) in points.iter().step_by(2).zip(&mut edges) {
                 let z = map.apply(point);
@@ -129,10 +138,10 @@ pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> 
                 }
                 trusted += weight;
             }
-            if trusted < tune!("RQUIT", 0.25) * edges.len() as f32 {
+            if trusted < LEAST_TRUSTED * edges.len() as f32 {
                 return None;
             }
-            let change = solve(normal, right, tune!("DAMP", 0.0002) * trusted);
+            let change = solve(normal, right, DAMPING * trusted);
             map.factor += Complex32::new(change[0], change[1]);
             map.offset += Complex32::new(change[2], change[3]);
         }
@@ -159,7 +168,7 @@ fn solve(mut matrix: [[f32; 4]; 4], mut right: [f32; 4], damping: f32) -> [f32; 
 
 /// From 0 if the points all lie on the host to 1 if none comes near.
 pub fn misfit(points: &[Complex32], radius: f32, host: &Track, map: &Map) -> f32 {
-    let (near, far) = (tune!("RNEAR", 0.004).powi(2), tune!("RFAR", 0.03).powi(2));
+    let (near, far) = (GAPS.0.powi(2), GAPS.1.powi(2));
     let unit = (radius * map.scale()).powi(-2);
     let mut total = 0.0;
     dispatch!(vector_level(), _ => for &point in points {

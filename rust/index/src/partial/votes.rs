@@ -1,15 +1,23 @@
 //! From the votes of a query's parts to the outlines that deserve a closer look.
 
 use super::parts::{Arc, stored_arcs};
-use super::probe::Vote;
+use super::probe::{Effort, Vote};
 use super::query::Variant;
 use super::screen::Screen;
 use crate::collection::Collection;
 use crate::container::Damaged;
-use crate::tune;
 
 /// The query is judged covered or not in this many stretches.
 const STRETCHES: usize = 32;
+
+/// The best votes of an outline, each of which is tried as the one that others must agree with.
+const SEEDS: usize = 3;
+/// Votes agree if they put the query within this share of its length of one place, plus this much
+/// of the distance between them, and at paces within this ratio. Tighter loses bent relatives.
+const SLIP: (f32, f32) = (0.025, 0.15);
+const PACE_RATIO: f32 = 1.27;
+/// The weight of all agreeing votes, beside the best one on each stretch.
+const TOTAL_WEIGHT: f32 = 10.0;
 
 /// An outline, and how promising it is.
 #[derive(Clone, Copy)]
@@ -24,31 +32,24 @@ pub fn nominate(
     collection: &Collection,
     variant: &Variant,
     mut votes: Vec<Vote>,
-    count: usize,
+    effort: &Effort,
 ) -> Result<[Vec<Nominee>; 2], Damaged> {
     let outline = |vote: &Vote| u64::from(vote.segment) << 32 | u64::from(vote.record);
     votes.sort_unstable_by_key(outline);
-    let total = |votes: &[Vote]| {
-        votes
-            .iter()
-            .map(|vote| {
-                vote.gain
-                    * (1.0
-                        + tune!("LW", 0)
-                            * (variant.parts[usize::from(vote.query_part)].arc.length - 0.3))
-            })
-            .map(|g| if tune!("SQ", 0) > 0.0 { g * g } else { g })
-            .sum::<f32>()
+    // One close vote says more than several loose ones, and a long part more than a short one.
+    let worth = |vote: &Vote| {
+        (vote.gain * (variant.parts[usize::from(vote.query_part)].arc.length - 0.05)).powi(2)
     };
+    let total = |votes: &[Vote]| votes.iter().map(worth).sum::<f32>();
     let mut groups: Vec<_> = votes
         .chunk_by(|a, b| outline(a) == outline(b))
         .map(|g| (total(g), g))
         .collect();
-    let examined = tune!("EXAMINED", 2) as usize * count;
+    let examined = 2 * effort.compared;
     let screened = if variant.curve.closed {
         0
     } else {
-        tune!("SCREENED", 7) as usize * count.max(20)
+        effort.screened
     };
     let order = |group: &(f32, &[Vote])| !group.0.to_bits();
     if groups.len() > examined.max(screened) {
@@ -74,7 +75,7 @@ pub fn nominate(
         if rank < examined {
             let scores = pairings
                 .iter()
-                .take(tune!("SEEDS", 3) as usize)
+                .take(SEEDS)
                 .map(|seed| agreement(variant, closed, seed, &pairings));
             agreed.push(Nominee {
                 score: scores.fold(0.0, f32::max),
@@ -120,8 +121,8 @@ fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &
         ) / pace;
         let change = theirs.length / (ours.length * pace);
         if theirs.backwards == seed.theirs.backwards
-            && slip.abs() < tune!("SLIP0", 0.025) + tune!("SLIP1", 0.15) * ahead.abs()
-            && change.max(1.0 / change) < tune!("PACE", 1.27)
+            && slip.abs() < SLIP.0 + SLIP.1 * ahead.abs()
+            && change.max(1.0 / change) < PACE_RATIO
         {
             total += gain;
             let [first, end] = [ours.start, ours.start + ours.length]
@@ -132,6 +133,5 @@ fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &
             }
         }
     }
-    cover.iter().sum::<f32>() / STRETCHES as f32
-        + tune!("TOTAL", 10) * total / variant.parts.len() as f32
+    cover.iter().sum::<f32>() / STRETCHES as f32 + TOTAL_WEIGHT * total / variant.parts.len() as f32
 }

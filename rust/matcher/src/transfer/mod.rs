@@ -31,7 +31,7 @@ mod warp;
 pub(crate) use features::load;
 pub(crate) use warp::Warp;
 
-use nearest::Nearest;
+pub use nearest::Nearest;
 use shapekin_geometry::{Contour, Point};
 use track::{Reading, Track};
 

@@ -54,8 +54,7 @@ pub struct Nearest<'a> {
 
 struct Found {
     squared_gap: f64,
-    /// None on any contour but the first.
-    share: Option<f64>,
+    place: Option<(usize, f64)>,
 }
 
 impl<'a> Nearest<'a> {
@@ -83,16 +82,22 @@ impl<'a> Nearest<'a> {
         }
     }
 
-    /// The share of the first contour's length nearest to `point`, unless another is nearer.
-    pub fn share_of_first(&self, point: Point) -> Option<f64> {
+    /// The contour nearest to a finite point, and the share of its length at which it is.
+    pub fn place(&self, point: Point) -> Option<(usize, f64)> {
         let mut found = Found {
             squared_gap: f64::INFINITY,
-            share: None,
+            place: None,
         };
         if point.is_finite() {
             self.search(1, point, &mut found);
         }
-        found.share
+        found.place
+    }
+
+    /// The share of the first contour's length nearest to `point`, unless another is nearer.
+    pub fn share_of_first(&self, point: Point) -> Option<f64> {
+        self.place(point)
+            .and_then(|(contour, share)| (contour == 0).then_some(share))
     }
 
     fn search(&self, node: usize, point: Point, found: &mut Found) {
@@ -118,9 +123,8 @@ impl<'a> Nearest<'a> {
             let squared_gap = (from + (to - from) * part - point).norm_sqr();
             if squared_gap < found.squared_gap {
                 let share = |vertex| contour.share_of_vertex(vertex);
-                let share =
-                    (index == 0).then(|| share(edge) + (share(edge + 1) - share(edge)) * part);
-                *found = Found { squared_gap, share };
+                let place = Some((index, share(edge) + (share(edge + 1) - share(edge)) * part));
+                *found = Found { squared_gap, place };
             }
         }
     }
