@@ -12,7 +12,7 @@ from shapekin._show import Plottable, Tabular
 from shapekin._types import Metadata
 
 if TYPE_CHECKING:
-    from shapekin._align import Alignment, Placement
+    from shapekin._align import Alignment
     from shapekin._correspond import Correspondence
 
 MAX_LISTED = 10
@@ -50,10 +50,9 @@ class Hit(Plottable):
         distance: float,
         mirrored: bool,
         origin: Origin,
-        placement: "Placement | None" = None,
     ) -> None:
         self.shape, self.distance, self.mirrored = shape, distance, mirrored
-        self._origin, self._placement = origin, placement
+        self._origin = origin
 
     @property
     def key(self) -> str:
@@ -81,9 +80,7 @@ class Hit(Plottable):
         from shapekin._pairs import fits
 
         query, limits = self._origin.query, self._origin.comparison.limits
-        placement = self._placement
-        if placement is None and self._origin.partial:
-            placement = fits(query, [self.shape], limits)[0].placement
+        placement = fits(query, [self.shape], limits)[0].placement if self._origin.partial else None
         return align_hit(query, self.shape, limits, self.mirrored, placement)
 
     @cached_property

@@ -188,7 +188,8 @@ def numeric_array(values: ArrayLike) -> np.ndarray:
         raise ShapeError(f"expected an array of numbers: {error}") from None
     if array.dtype.kind not in "biuf":
         raise ShapeError(f"expected an array of real numbers, not of {array.dtype.name}")
-    if np.ma.is_masked(values):
+    # Plain arrays and lists are let through first, since numpy.ma is slow to import.
+    if hasattr(values, "mask") and np.ma.is_masked(values):
         raise ShapeError("the array has masked values. Remove or fill them first")
     return array
 

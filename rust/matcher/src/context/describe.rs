@@ -19,12 +19,12 @@ const ROUGHNESS_REACH: usize = 6;
 /// For each view, the points each side that set a tangent, and the weight of roughness beside the
 /// sines. The first view tells leaves apart by their teeth, and the second is there for when the
 /// teeth are noise.
-const DETAIL: [(usize, f64); 2] = [(2, 110.0), (4, 70.0)];
+const DETAIL: [(usize, f64); 2] = [(2, 120.0), (4, 92.0)];
 
 /// A rough shape is far from everything, its own kind included. Its distances are divided by e to
 /// the power of this times its mean roughness, less that of a typical shape. More draws a noisy
 /// query to rough shapes.
-const ROUGHNESS_ALLOWANCE: f32 = 0.0012;
+const ROUGHNESS_ALLOWANCE: f32 = 0.0015;
 const TYPICAL_ROUGHNESS: f32 = 45.0;
 
 /// The sines come first, ahead and behind in turn, then the roughness.

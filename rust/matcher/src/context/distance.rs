@@ -15,7 +15,7 @@ const ELONGATION_WEIGHT: f32 = 0.1;
 /// Tells a shape with a spike or a handle from one without. Higher splits classes with bent limbs.
 const REACH_WEIGHT: f32 = 0.1;
 /// Higher splits classes whose pictures have stray holes; lower confuses a washer with a disc.
-const EXTRAS_WEIGHT: f32 = 0.25;
+const EXTRAS_WEIGHT: f32 = 0.15;
 /// The distance added for each radian past a bound on rotation.
 const EXCESS_WEIGHT: f32 = 1.0;
 

@@ -24,7 +24,7 @@ const MAX_ELONGATION: [f64; 2] = [0.999, 0.6];
 const TURNING_WEIGHT: f64 = 0.3;
 
 /// Rounds of averaging that blur a contour by about a step of a view before turning is measured.
-const BLUR_ROUNDS: usize = 8;
+const BLUR_ROUNDS: usize = 6;
 
 pub struct Views {
     /// The points of each view, with a described point at each end if it is open.
