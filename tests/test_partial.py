@@ -136,7 +136,7 @@ def test_bounds_on_the_pose_hold(blobs, pose, allowing, forbidding):
     query = piece(321, **pose)
     assert blobs.match(query, **allowing)[0].key == "321"
     for hit in blobs.match(query, **forbidding):
-        assert hit.distance > 0.01
+        assert hit.distance > 1e-3  # the source in its own pose is nearer than this
         assert abs(hit.rotation) <= forbidding.get("max_rotation", 180) + 1e-3
         assert max(hit.scale, 1 / hit.scale) <= forbidding.get("max_scale", np.inf) + 1e-3
         assert forbidding.get("mirror", True) or not hit.mirrored

@@ -11,6 +11,10 @@ mod work;
 
 use pyo3::prelude::*;
 
+/// The matchers make many short-lived vectors, on which the system allocator spends a tenth of a call.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 
 #[pymodule(gil_used = true)]

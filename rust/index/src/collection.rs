@@ -5,10 +5,17 @@ use shapekin_geometry::PoseLimits;
 use std::ops::Range;
 use std::sync::Arc;
 
+const TYPICAL_SIZE: f64 = 1e5;
+
+/// How many more candidates to compare in a small collection. The nearest shapes are farther off
+/// there, and a quick first look ranks distant shapes less surely than close ones.
+pub(crate) fn thoroughness(shapes: usize) -> f64 {
+    (TYPICAL_SIZE / shapes as f64).powf(0.25).clamp(1.0, 2.4)
+}
+
 /// How much harder to search among this many shapes than in a collection of typical size. In a
 /// larger one, more shapes look alike at first sight.
 pub(crate) fn growth(shapes: usize) -> f64 {
-    const TYPICAL_SIZE: f64 = 1e5;
     (shapes as f64 / TYPICAL_SIZE).max(1.0).powf(0.4)
 }
 

@@ -13,7 +13,7 @@ use std::ops::Range;
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
-pub const DESCRIPTOR_VERSION: u32 = 3;
+pub const DESCRIPTOR_VERSION: u32 = 4;
 
 pub struct Segment {
     container: Container,

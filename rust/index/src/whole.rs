@@ -1,6 +1,6 @@
 //! Whole shapes against whole shapes: a shortlist by sketch, then the context distance.
 
-use crate::collection::{Collection, Found, Request, growth};
+use crate::collection::{Collection, Found, Request, growth, thoroughness};
 use crate::container::Damaged;
 use crate::frame::{Frame, Framed};
 use fearless_simd::dispatch;
@@ -99,8 +99,9 @@ impl Collection {
 
     pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Found>, Damaged> {
         let wanted = request.count.max(10) as f64;
-        let mut length =
-            ((SHORTLIST.0 * wanted.sqrt() + SHORTLIST.1 * wanted) * growth(self.len())) as usize;
+        let mut length = ((SHORTLIST.0 * wanted.sqrt() + SHORTLIST.1 * wanted)
+            * growth(self.len())
+            * thoroughness(self.len())) as usize;
         if request.exact || length >= self.len() {
             let all = (0..self.len())
                 .into_par_iter()

@@ -16,7 +16,7 @@ const MAX_HOST_SAMPLES: usize = 1024;
 
 /// The weights of squared differences in position (in radii of the piece), tangent, bend and
 /// roughness. Roughness is what tells the leaves of two species apart; more of it trusts noise.
-const WEIGHTS: [f32; 4] = [0.025, 0.1, 0.15, 0.15];
+const WEIGHTS: [f32; 4] = [0.025, 0.1, 0.15, 0.12];
 /// Samples each side over which the tangent, the bend and the roughness are taken.
 const REACHES: [usize; 3] = [2, 3, 5];
 /// Samples each side that a point's features need.
@@ -24,7 +24,7 @@ const MARGIN: usize = 8;
 const FEATURES: usize = 6;
 
 /// A point's reward falls from 1 to 0 with the logarithm of its cost, between these.
-const COSTS: (f32, f32) = (0.001, 0.1);
+const COSTS: (f32, f32) = (0.001, 0.15);
 /// The reward lost when the host advances by one sample more or less than usual, by two, and by
 /// any number. Lower lets any outline stretch into any other.
 const STRETCH_COSTS: [f32; 3] = [0.06, 0.18, 1.1];

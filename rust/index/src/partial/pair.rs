@@ -27,7 +27,7 @@ const REFINED: (f32, usize) = (0.85, 8);
 
 /// A rigid misfit below this marks the very shape that a piece came from: when part of the piece
 /// may be a cut or an intruder, and when it is an open curve. Higher ranks kin by chance overlaps.
-const TELLING: (f32, f32) = (0.62, 0.3);
+const TELLING: (f32, f32) = (0.62, 0.27);
 /// Below that the distance falls as this power of the rigid misfit, which then outweighs the
 /// elastic one among near twins.
 const RIGID_POWER: i32 = 3;

@@ -33,7 +33,7 @@ const QUERY_LENGTHS: [(f32, f32); 2] = [(0.4, 0.1), (1.0, 0.3)];
 /// A query has this many lengths in each halving, and this many starts in the length of a part.
 /// With fewer, no part lines up well enough with a stored one; the time goes up in step with more.
 const LENGTHS_PER_OCTAVE: f32 = 5.0;
-const STARTS_PER_LENGTH: f32 = 12.0;
+const STARTS_PER_LENGTH: f32 = 10.0;
 
 /// A part is averaged in this many bins before its cosine transform.
 const BINS: usize = 16;
@@ -174,10 +174,17 @@ fn part(sums: &[Complex32], arc: Arc) -> Part {
     let energy = first.norm_sqr() + xs.iter().zip(&ys).map(|(x, y)| x * x + y * y).sum::<f32>();
     let turn =
         first.conj() * (CODE_SCALE / (first.norm_sqr() * energy).sqrt().max(f32::MIN_POSITIVE));
-    let mut code = [0; CODE_BYTES];
+    let mut values = [0.0; CODE_BYTES];
     for k in 0..HARMONICS - 1 {
-        let z = Complex32::new(xs[k], ys[k]) * turn;
-        (code[2 * k], code[2 * k + 1]) = ((z.re + 128.5) as u8, (z.im + 128.5) as u8);
+        Complex32 {
+            re: values[2 * k],
+            im: values[2 * k + 1],
+        } = Complex32::new(xs[k], ys[k]) * turn;
+    }
+    // Adding 2²³ leaves the rounded value in the low bits, which vectorises where a cast does not.
+    let mut code = [0; CODE_BYTES];
+    for (byte, value) in code.iter_mut().zip(values) {
+        *byte = (value.clamp(-128.0, 127.0) + (128.0 + 8_388_608.0)).to_bits() as u8;
     }
     Part {
         arc,

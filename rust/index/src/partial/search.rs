@@ -6,7 +6,7 @@ use super::postings::Owner;
 use super::probe::{Effort, Probe};
 use super::query::{PartialQuery, Variant};
 use super::votes::{Nominee, nominate};
-use crate::collection::{Collection, Found, Request, growth};
+use crate::collection::{Collection, Found, Request, growth, thoroughness};
 use crate::container::Damaged;
 use crate::segment::Segment;
 use fearless_simd::dispatch;
@@ -18,18 +18,18 @@ use std::sync::Arc;
 /// For ten hits in a collection of typical size. Less of any one loses the source of a plain
 /// fragment, and the time is about evenly shared among them.
 const EFFORT: Effort = Effort {
-    read: 512,
+    read: 640,
     votes: 16,
-    screened: 112,
+    screened: 128,
     compared: 18,
 };
 /// A ring is not screened, so more outlines are compared with it.
-const RING_COMPARED: usize = 40;
+const RING_COMPARED: usize = 28;
 
 /// If this many hits are this close, and the best is not this much closer still, the query has
 /// met a crowd of near copies in which its own source may be hidden. The search then runs again
 /// with this many times the effort.
-const CROWD: (usize, f32, f32) = (6, 0.08, 0.05);
+const CROWD: (usize, f32, f32) = (6, 0.15, 0.3);
 const CROWD_EFFORT: usize = 12;
 
 /// Query parts that one thread probes at a time.
@@ -68,7 +68,8 @@ impl Collection {
         } else {
             EFFORT.compared
         };
-        let compared = compared + request.count.saturating_sub(10) * 3 / 2;
+        let compared = (compared as f64 * thoroughness(allowed)) as usize
+            + request.count.saturating_sub(10) * 3 / 2;
         let mut effort = Effort {
             // A filter wastes the parts that it bars.
             read: grown(EFFORT.read) * self.len() / allowed.max(1),
@@ -163,8 +164,15 @@ impl Collection {
             list.sort_by(|a, b| b.score.total_cmp(&a.score));
             list
         });
-        let in_turn = (0..agreed.len().max(fitted.len()))
-            .flat_map(|rank| [fitted.get(rank), agreed.get(rank)]);
+        // The screen finds the source and the votes find its kin, which takes more tries.
+        let in_turn = (0..agreed.len().max(fitted.len())).flat_map(|rank| {
+            [
+                fitted
+                    .get(rank)
+                    .filter(|_| rank < effort.compared.div_ceil(3)),
+                agreed.get(rank),
+            ]
+        });
         Ok(in_turn.flatten().copied().collect())
     }
 

@@ -36,16 +36,12 @@ pub fn nominate(
 ) -> Result<[Vec<Nominee>; 2], Damaged> {
     let outline = |vote: &Vote| u64::from(vote.segment) << 32 | u64::from(vote.record);
     votes.sort_unstable_by_key(outline);
-    // One close vote says more than several loose ones, and a long part more than a short one.
-    let worth = |vote: &Vote| {
-        (vote.gain * (variant.parts[usize::from(vote.query_part)].arc.length - 0.05)).powi(2)
-    };
-    let total = |votes: &[Vote]| votes.iter().map(worth).sum::<f32>();
+    let total = |votes: &[Vote]| votes.iter().map(|vote| vote.gain).sum::<f32>();
     let mut groups: Vec<_> = votes
         .chunk_by(|a, b| outline(a) == outline(b))
         .map(|g| (total(g), g))
         .collect();
-    let examined = 2 * effort.compared;
+    let examined = 3 * effort.compared;
     let screened = if variant.curve.closed {
         0
     } else {
@@ -60,10 +56,21 @@ pub fn nominate(
 
     let (mut agreed, mut fitted, mut screen) =
         (Vec::new(), Vec::new(), Screen::new(&variant.curve));
-    for (rank, (_, votes)) in groups.into_iter().enumerate() {
+    let stored = |(_, votes): &(f32, &[Vote])| {
+        let (container, postings) = collection.segments[votes[0].segment as usize].postings();
+        postings.outline(container, votes[0].record as usize)
+    };
+    let outlines = groups.iter().map(stored).collect::<Result<Vec<_>, _>>()?;
+    for (rank, ((_, votes), &(stored, vertices))) in groups.into_iter().zip(&outlines).enumerate() {
         let (segment, record) = (votes[0].segment as usize, votes[0].record as usize);
-        let (container, postings) = collection.segments[segment].postings();
-        let (stored, vertices) = postings.outline(container, record)?;
+        if let Some((_, next)) = outlines[..screened.min(outlines.len())].get(rank + 1) {
+            // Asks memory for the next outline while this one is screened.
+            std::hint::black_box(
+                next.iter()
+                    .step_by(16)
+                    .fold(0, |bits, vertex| bits | vertex[0]),
+            );
+        }
         let closed = stored.closed != 0;
         let pairing = |vote: &Vote| Pairing {
             ours: variant.parts[usize::from(vote.query_part)].arc,
