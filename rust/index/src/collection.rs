@@ -2,7 +2,6 @@
 
 use crate::segment::Segment;
 use shapekin_geometry::PoseLimits;
-use std::ops::Range;
 use std::sync::Arc;
 
 const TYPICAL_SIZE: f64 = 1e5;
@@ -10,7 +9,7 @@ const TYPICAL_SIZE: f64 = 1e5;
 /// How many more candidates to compare in a small collection. The nearest shapes are farther off
 /// there, and a quick first look ranks distant shapes less surely than close ones.
 pub(crate) fn thoroughness(shapes: usize) -> f64 {
-    (TYPICAL_SIZE / shapes as f64).powf(0.25).clamp(1.0, 2.4)
+    (TYPICAL_SIZE / shapes as f64).powf(0.25).clamp(1.0, 2.7)
 }
 
 /// How much harder to search among this many shapes than in a collection of typical size. In a
@@ -83,16 +82,5 @@ impl Collection {
     pub(crate) fn locate(&self, position: usize) -> (&Segment, usize) {
         let segment = self.starts.partition_point(|&start| start <= position) - 1;
         (&self.segments[segment], position - self.starts[segment])
-    }
-
-    /// Every shape, in runs of at most `size`: the segment, its first position, and the run in it.
-    pub(crate) fn runs(&self, size: usize) -> Vec<(&Segment, usize, Range<usize>)> {
-        let mut runs = Vec::new();
-        for (segment, &start) in self.segments.iter().zip(&self.starts) {
-            for first in (0..segment.len()).step_by(size) {
-                runs.push((&**segment, start, first..segment.len().min(first + size)));
-            }
-        }
-        runs
     }
 }

@@ -5,8 +5,10 @@ pub mod correspond;
 mod collection;
 mod container;
 mod frame;
+mod medians;
 mod partial;
 mod segment;
+mod shortlist;
 mod whole;
 
 pub use collection::{Collection, Found, Request};

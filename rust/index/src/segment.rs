@@ -3,24 +3,24 @@
 use crate::container::{self, Container, Damaged, Section};
 use crate::frame::{Frame, Framed};
 use crate::partial::{Postings, PostingsBuilder, shape_outlines};
+use crate::shortlist::Sketches;
 use bytemuck::cast_slice;
 use memmap2::Mmap;
 use rayon::prelude::*;
 use shapekin_matcher::context::{Descriptor, Sketch};
 use std::fs::File;
 use std::io::{self, BufWriter};
-use std::ops::Range;
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
-pub const DESCRIPTOR_VERSION: u32 = 4;
+pub const DESCRIPTOR_VERSION: u32 = 7;
 
 pub struct Segment {
     container: Container,
     rows: Section<i64>,
     frames: Section<Frame>,
-    sketches: Section<Sketch>,
     descriptors: Section<Descriptor>,
+    sketches: Sketches,
     postings: Postings,
 }
 
@@ -40,9 +40,9 @@ impl Segment {
         Ok(Self {
             rows: container.section(1)?,
             frames: container.section(2)?,
-            sketches: container.section(3)?,
-            descriptors: container.section(4)?,
-            postings: Postings::new(&container, 5)?,
+            descriptors: container.section(3)?,
+            sketches: Sketches::new(&container, 4)?,
+            postings: Postings::new(&container, 8)?,
             container,
         })
     }
@@ -68,12 +68,16 @@ impl Segment {
         self.container.all(&self.rows)
     }
 
-    pub fn frames(&self, shapes: Range<usize>) -> Result<&[Frame], Damaged> {
-        self.container.get(&self.frames, shapes)
+    pub fn frames(&self) -> Result<&[Frame], Damaged> {
+        self.container.all(&self.frames)
     }
 
-    pub(crate) fn sketches(&self, shapes: Range<usize>) -> Result<&[Sketch], Damaged> {
-        self.container.get(&self.sketches, shapes)
+    pub(crate) fn frame(&self, shape: usize) -> Result<Frame, Damaged> {
+        self.container.one(&self.frames, shape).copied()
+    }
+
+    pub(crate) fn sketches(&self) -> (&Container, &Sketches) {
+        (&self.container, &self.sketches)
     }
 
     pub(crate) fn postings(&self) -> (&Container, &Postings) {
@@ -136,8 +140,8 @@ impl SegmentBuilder {
         for &shape in shapes {
             self.rows
                 .push(*segment.container.one(&segment.rows, shape)?);
-            self.frames.extend(segment.frames(shape..shape + 1)?);
-            self.sketches.extend(segment.sketches(shape..shape + 1)?);
+            self.frames.push(segment.frame(shape)?);
+            self.sketches.push(Sketch::new(segment.descriptor(shape)?));
             self.descriptors.push(*segment.descriptor(shape)?);
             self.postings
                 .add_shape(&segment.postings.outlines(&segment.container, shape)?);
@@ -162,10 +166,11 @@ impl SegmentBuilder {
             &versioned(stamp),
             cast_slice(&self.rows),
             cast_slice(&self.frames),
-            cast_slice(&self.sketches),
             cast_slice(&self.descriptors),
         ];
-        self.postings
-            .with_sections(|parts| consume(&[&whole, parts].concat()))
+        Sketches::with_sections(&self.sketches, |sketches| {
+            self.postings
+                .with_sections(|parts| consume(&[&whole, sketches, parts].concat()))
+        })
     }
 }

@@ -3,14 +3,13 @@
 use crate::collection::{Collection, Found, Request, growth, thoroughness};
 use crate::container::Damaged;
 use crate::frame::{Frame, Framed};
-use fearless_simd::dispatch;
 use rayon::prelude::*;
-use shapekin_geometry::{PoseLimits, vector_level};
+use shapekin_geometry::PoseLimits;
 use shapekin_matcher::context::{Descriptor, Sketch, compare};
 
 /// In a collection of typical size, the shortlist holds the first of these times the root of the
 /// hits wanted, plus the second times their number. Fewer lose true neighbours; more cost time.
-const SHORTLIST: (f64, f64) = (55.0, 2.0);
+const SHORTLIST: (f64, f64) = (66.0, 2.0);
 
 /// The shortlist is too short if a hit's sketch is farther than this share of the last one's: more
 /// hits may then lie just beyond it. That is so when many shapes differ only in what a sketch
@@ -19,13 +18,9 @@ const CROWDED: f64 = 0.98;
 /// A shortlist that is too short grows by this factor, at most this many times.
 const WIDENING: (usize, usize) = (4, 3);
 
-/// Shapes that one thread scans at a time.
-const SCAN_RUN: usize = 8192;
-
 #[derive(Clone, Copy)]
 pub struct WholeQuery {
     frame: Frame,
-    sketch: Sketch,
     descriptor: Descriptor,
 }
 
@@ -35,29 +30,9 @@ impl WholeQuery {
         let descriptor = Descriptor::new(&framed.shape, &main);
         Self {
             frame: framed.frame(&main),
-            sketch: Sketch::new(&descriptor),
+
             descriptor,
         }
-    }
-}
-
-/// A sketch distance above a position, so that plain order is by distance and then by insertion.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate(u64);
-
-impl Candidate {
-    const POSITION_BITS: u32 = 40;
-
-    fn new(gap: u32, position: usize) -> Self {
-        Self(u64::from(gap) << Self::POSITION_BITS | position as u64)
-    }
-
-    fn gap(self) -> u32 {
-        (self.0 >> Self::POSITION_BITS) as u32
-    }
-
-    fn position(self) -> usize {
-        (self.0 & ((1 << Self::POSITION_BITS) - 1)) as usize
     }
 }
 
@@ -66,8 +41,8 @@ impl Collection {
     pub fn whole_query(&self, position: usize) -> Result<WholeQuery, Damaged> {
         let (segment, shape) = self.locate(position);
         Ok(WholeQuery {
-            frame: segment.frames(shape..shape + 1)?[0],
-            sketch: segment.sketches(shape..shape + 1)?[0],
+            frame: segment.frame(shape)?,
+
             descriptor: *segment.descriptor(shape)?,
         })
     }
@@ -80,7 +55,7 @@ impl Collection {
         limits: &PoseLimits,
     ) -> Result<Found, Damaged> {
         let (segment, shape) = self.locate(position);
-        let frame = &segment.frames(shape..shape + 1)?[0];
+        let frame = &segment.frame(shape)?;
         if frame.closed != query.frame.closed || !query.frame.is_near_in_size(frame, limits) {
             return Ok(Found {
                 position,
@@ -113,21 +88,30 @@ impl Collection {
             return Ok(found);
         }
 
-        let (mut best, mut compared) = (Vec::new(), 0);
+        let (sketch, limits) = (Sketch::new(&query.descriptor), &request.limits);
+        let admits = |position: usize, frame: &dyn Fn() -> Result<Frame, Damaged>| {
+            Ok(request.allows(position)
+                && (limits.max_scale.is_infinite()
+                    || query.frame.is_near_in_size(&frame()?, limits)))
+        };
+        let (mut best, mut compared) = (Vec::new(), Vec::new());
         for _ in 0..=WIDENING.1 {
-            let shortlist = self.shortlist(query, length, request)?;
-            let judged = shortlist[compared..]
-                .par_iter()
-                .with_min_len(8)
-                .map(|candidate| {
-                    Ok((
-                        self.compare(query, candidate.position(), &request.limits)?,
-                        candidate.gap(),
-                    ))
-                });
+            let shortlist = self.shortlist(&sketch, length, admits)?;
+            let fresh: Vec<_> = shortlist
+                .iter()
+                .filter(|one| compared.binary_search(*one).is_err())
+                .copied()
+                .collect();
+            let judged = fresh.par_iter().with_min_len(8).map(|candidate| {
+                Ok((
+                    self.compare(query, candidate.number(), &request.limits)?,
+                    candidate.gap(),
+                ))
+            });
             best.extend(judged.collect::<Result<Vec<_>, _>>()?);
             request.keep_best(&mut best, |hit| hit.0);
-            compared = shortlist.len();
+            compared.extend(fresh);
+            compared.sort_unstable();
 
             let last_gap = shortlist
                 .last()
@@ -137,58 +121,11 @@ impl Collection {
                 .filter(|hit| f64::from(hit.1) >= CROWDED * last_gap);
             let unbeatable =
                 best.len() == request.count && best.iter().all(|hit| hit.0.distance == 0.0);
-            if compared < length || unbeatable || 4 * near_the_end.count() <= best.len() {
+            if shortlist.len() < length || unbeatable || 4 * near_the_end.count() <= best.len() {
                 break;
             }
             length *= WIDENING.0;
         }
         Ok(best.into_iter().map(|hit| hit.0).collect())
-    }
-
-    /// The `length` allowed shapes with the nearest sketches, nearest first.
-    fn shortlist(
-        &self,
-        query: &WholeQuery,
-        length: usize,
-        request: &Request,
-    ) -> Result<Vec<Candidate>, Damaged> {
-        let bounds_scale = request.limits.max_scale.is_finite();
-        let runs = self.runs(SCAN_RUN);
-        let runs_each = runs.len().div_ceil(2 * rayon::current_num_threads());
-        let scan = |runs: &[(&crate::Segment, usize, std::ops::Range<usize>)]| {
-            let (mut kept, mut to_beat) = (Vec::with_capacity(2 * length), u32::MAX);
-            for (segment, start, shapes) in runs {
-                let (sketches, frames) = (
-                    segment.sketches(shapes.clone())?,
-                    segment.frames(shapes.clone())?,
-                );
-                let first = start + shapes.start;
-                dispatch!(vector_level(), _ => for (i, sketch) in sketches.iter().enumerate() {
-                    let gap = query.sketch.distance(sketch);
-                    if gap < to_beat
-                        && request.allows(first + i)
-                        && (!bounds_scale || query.frame.is_near_in_size(&frames[i], &request.limits))
-                    {
-                        kept.push(Candidate::new(gap, first + i));
-                        if kept.len() == 2 * length {
-                            to_beat = kept.select_nth_unstable(length - 1).1.gap();
-                            kept.truncate(length);
-                        }
-                    }
-                });
-            }
-            Ok(kept)
-        };
-        let mut kept = runs
-            .par_chunks(runs_each)
-            .map(scan)
-            .collect::<Result<Vec<_>, _>>()?
-            .concat();
-        if kept.len() > length {
-            kept.select_nth_unstable(length);
-            kept.truncate(length);
-        }
-        kept.sort_unstable();
-        Ok(kept)
     }
 }

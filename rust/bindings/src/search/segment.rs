@@ -33,7 +33,7 @@ impl Segment {
     }
 
     fn kinds<'py>(&self, py: Python<'py>) -> PyResult<(Flags<'py>, Flags<'py>)> {
-        let frames = self.0.frames(0..self.0.len()).map_err(damaged)?;
+        let frames = self.0.frames().map_err(damaged)?;
         Ok((
             PyArray1::from_iter(py, frames.iter().map(|frame| frame.closed != 0)),
             PyArray1::from_iter(py, frames.iter().map(|frame| frame.unit > 0.0)),

@@ -59,7 +59,7 @@ impl<'a> Gate<'a> {
         if record.next_twin != 0 {
             return Ok(true); // its twins may be in any pose
         }
-        let frame = &segment.frames(record.shape as usize..record.shape as usize + 1)?[0];
+        let frame = &segment.frame(record.shape as usize)?;
         let limits = self.query.limits_to(frame, self.limits);
         let mirrored = self.reflected != limits.flipped;
         let turn = owner

@@ -32,8 +32,9 @@ const QUERY_LENGTHS: [(f32, f32); 2] = [(0.4, 0.1), (1.0, 0.3)];
 
 /// A query has this many lengths in each halving, and this many starts in the length of a part.
 /// With fewer, no part lines up well enough with a stored one; the time goes up in step with more.
-const LENGTHS_PER_OCTAVE: f32 = 5.0;
-const STARTS_PER_LENGTH: f32 = 10.0;
+/// Five lengths would fall in step with the stored ones, so that all of those miss together.
+const LENGTHS_PER_OCTAVE: f32 = 4.0;
+const STARTS_PER_LENGTH: f32 = 11.0;
 
 /// A part is averaged in this many bins before its cosine transform.
 const BINS: usize = 16;

@@ -9,6 +9,7 @@ use super::curve::{Curve, narrow};
 use super::outline::{self, Outline, VERTEX_STEP, Vertex};
 use super::parts::stored_parts;
 use crate::container::{Container, Damaged, Section};
+use crate::medians::sort_into_groups;
 use bytemuck::{Pod, Zeroable, cast_slice};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
@@ -207,7 +208,7 @@ impl PostingsBuilder {
         self.cells
             .par_iter_mut()
             .zip(&first_parts)
-            .for_each(|(cell, &first)| split(cell, first as usize));
+            .for_each(|(cell, &first)| sort_into_groups(cell, first as usize, LANES));
 
         let total = first_parts[CELLS] as usize;
         let block = |number: usize| {
@@ -244,27 +245,4 @@ impl PostingsBuilder {
             cast_slice(&Block::all(&means)),
         ])
     }
-}
-
-/// Orders entries that begin at part number `first` so that each block holds codes that are alike.
-fn split(entries: &mut [Entry], first: usize) {
-    let boundaries = first / LANES + 1..(first + entries.len()).div_ceil(LANES);
-    if boundaries.is_empty() {
-        return;
-    }
-    let sample = entries.iter().step_by(entries.len().div_ceil(128));
-    let (mut count, mut sums, mut squares) = (0, [0u32; CODE_BYTES], [0u32; CODE_BYTES]);
-    for (code, _) in sample {
-        count += 1;
-        sums = from_fn(|byte| sums[byte] + u32::from(code[byte]));
-        squares = from_fn(|byte| squares[byte] + u32::from(code[byte]).pow(2));
-    }
-    let widest = (0..CODE_BYTES)
-        .max_by_key(|&byte| count * squares[byte] - sums[byte].pow(2))
-        .unwrap_or(0);
-    let middle = (boundaries.start + boundaries.len() / 2) * LANES - first;
-    entries.select_nth_unstable_by_key(middle, |(code, _)| code[widest]);
-    let (low, high) = entries.split_at_mut(middle);
-    split(low, first);
-    split(high, first + middle);
 }

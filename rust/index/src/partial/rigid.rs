@@ -7,8 +7,10 @@ use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::vector_level;
 
-/// Points of the piece that are laid on the host. Every other one serves to refine the pose.
-const POINTS: usize = 128;
+/// Points of an open piece and of a ring that are laid on the host, and those among them that refine
+/// the pose. With fewer, noise outweighs the difference between near twins.
+const POINTS: [usize; 2] = [128, 256];
+const FITTED: usize = 64;
 /// The host's even points among which a search for the nearest edge starts.
 const COARSE: usize = 128;
 
@@ -24,19 +26,20 @@ const DAMPING: f32 = 0.0002;
 const GAPS: (f32, f32) = (0.004, 0.03);
 
 pub fn points(piece: &Curve) -> Vec<Complex32> {
+    let count = POINTS[usize::from(piece.closed)];
     let point = |i: usize| {
-        let share = (i as f32 + 0.5) / POINTS as f32;
+        let share = (i as f32 + 0.5) / count as f32;
         let edge = piece.edge_at(share);
         let along =
             (share - piece.shares[edge]) / (piece.shares[edge + 1] - piece.shares[edge]).max(1e-9);
         // A vertex lies on the true outline, while an edge may cut a corner.
         let vertex = edge + usize::from(along > 0.5);
-        if (piece.shares[vertex] - share).abs() * POINTS as f32 <= 0.5 {
+        if (piece.shares[vertex] - share).abs() * count as f32 <= 0.5 {
             return piece.vertices[vertex];
         }
         piece.vertices[edge] + (piece.vertices[edge + 1] - piece.vertices[edge]) * along
     };
-    (0..POINTS).map(point).collect()
+    (0..count).map(point).collect()
 }
 
 /// A host prepared for finding the nearest point on it.
@@ -113,12 +116,12 @@ impl Track {
 /// Gauss-Newton steps towards the host's edges, trusting ever nearer points only.
 pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> Option<Map> {
     let (wide, tight) = TRUST;
-    let mut edges = [0; POINTS / 2];
+    let mut edges = [0; FITTED];
     dispatch!(vector_level(), _ => {
         for step in 0..REFINEMENTS {
             let reach = wide * (tight / wide).powf(step as f32 / (REFINEMENTS - 1) as f32) * radius * map.scale();
             let (mut normal, mut right, mut trusted) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
-            for (&point, edge) in points.iter().step_by(2).zip(&mut edges) {
+            for (&point, edge) in points.iter().step_by(points.len() / FITTED).zip(&mut edges) {
                 let z = map.apply(point);
                 if step % 3 == 0 {
                     *edge = host.rough_edge(z);

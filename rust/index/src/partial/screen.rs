@@ -13,7 +13,7 @@ use std::array::from_fn;
 
 const POINTS: usize = 24;
 /// A second step is taken if the first leaves less than this misfit. Above it there is no hope.
-const HOPEFUL: f32 = 0.004;
+const HOPEFUL: f32 = 0.03;
 /// Holds still what the points leave free: an arc of a circle can slide without changing.
 const DAMPING: f32 = 0.003;
 

@@ -21,7 +21,7 @@ const EFFORT: Effort = Effort {
     read: 640,
     votes: 16,
     screened: 128,
-    compared: 18,
+    compared: 16,
 };
 /// A ring is not screened, so more outlines are compared with it.
 const RING_COMPARED: usize = 28;
@@ -45,7 +45,7 @@ impl Collection {
     ) -> Result<Found, Damaged> {
         let (segment, shape) = self.locate(position);
         let (container, postings) = segment.postings();
-        let frame = &segment.frames(shape..shape + 1)?[0];
+        let frame = &segment.frame(shape)?;
         let fit = best_fit(query, &postings.outlines(container, shape)?, frame, limits);
         Ok(Found {
             position,

@@ -9,15 +9,16 @@ use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 /// For each view, how many harmonics of each channel are kept, and their weight.
-const HARMONICS: [(usize, f32); 2] = [(9, 2.0), (6, 1.4)];
+const HARMONICS: [(usize, f32); 2] = [(9, 2.0), (6, 2.0)];
 const ROUGHNESS_WEIGHT: f32 = 1.4;
-/// The sketch's units per unit of the field of holes and pieces.
+/// The sketch's units for one of elongation or reach, and for one of the field of holes and pieces.
+const PROPORTIONS_WEIGHT: f32 = 120.0;
 const EXTRAS_WEIGHT: f32 = 250.0;
 
 /// Magnitudes of harmonics, which change with neither the starting point nor mirroring.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Sketch([u8; 128]);
+pub struct Sketch(pub [u8; 128]);
 
 impl Sketch {
     pub fn new(descriptor: &Descriptor) -> Self {
@@ -35,12 +36,15 @@ impl Sketch {
             .extras
             .map(|value| f32::from(value) / extras::UNIT as f32);
         // A difference of places counts as much as one of sizes, though its harmonics are smaller.
-        let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * EXTRAS_WEIGHT);
+        let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * EXTRAS_WEIGHT);
         values.extend(
             magnitudes(&field)
                 .iter()
                 .zip(weights)
                 .map(|(size, weight)| size * weight),
+        );
+        values.extend(
+            [descriptor.elongation, descriptor.reach].map(|value| value * PROPORTIONS_WEIGHT),
         );
         Self(from_fn(|i| (values[i] + 0.5) as u8))
     }
