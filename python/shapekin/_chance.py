@@ -61,7 +61,7 @@ class ChanceTable(NamedTuple):
 
 
 class Reference:
-    """The shapes that say what counts as chance: a user's, or the built-in ones if there are none."""
+    """The shapes that say what counts as chance: a user's, or else the built-in ones."""
 
     def __init__(self, packed: Sequence[bytes]) -> None:
         self.shapes = [Shape._restore(points, None, {}, None, None) for points in packed]

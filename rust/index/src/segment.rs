@@ -13,7 +13,7 @@ use std::io::{self, BufWriter};
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
-pub const DESCRIPTOR_VERSION: u32 = 7;
+pub const DESCRIPTOR_VERSION: u32 = 8;
 
 pub struct Segment {
     container: Container,

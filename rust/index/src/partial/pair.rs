@@ -30,7 +30,7 @@ const REFINED: (f32, usize) = (0.85, 8);
 const TELLING: (f32, f32) = (0.62, 0.27);
 /// Below that the distance falls as this power of the rigid misfit, which then outweighs the
 /// elastic one among near twins.
-const RIGID_POWER: i32 = 3;
+const RIGID_POWER: i32 = 5;
 
 /// A curve prepared to be laid on others.
 pub struct Piece {

@@ -30,10 +30,10 @@ const CURVE_PARTS: [(f32, usize); 6] = [
 /// The longest and the shortest part of a query, if it is a ring and if it is open.
 const QUERY_LENGTHS: [(f32, f32); 2] = [(0.4, 0.1), (1.0, 0.3)];
 
-/// A query has this many lengths in each halving, and this many starts in the length of a part.
-/// With fewer, no part lines up well enough with a stored one; the time goes up in step with more.
-/// Five lengths would fall in step with the stored ones, so that all of those miss together.
-const LENGTHS_PER_OCTAVE: f32 = 4.0;
+/// A ring and an open query have this many lengths in each halving, and this many starts in the
+/// length of a part. With fewer, no part lines up well enough with a stored one; the time goes up in
+/// step with more. Five lengths would fall in step with the stored ones, so that all miss together.
+const LENGTHS_PER_OCTAVE: [f32; 2] = [6.0, 4.0];
 const STARTS_PER_LENGTH: f32 = 11.0;
 
 /// A part is averaged in this many bins before its cosine transform.
@@ -93,7 +93,7 @@ pub fn query_arcs(closed: bool) -> Vec<Arc> {
         let room = if closed { 1.0 } else { 1.0 - length };
         let count = (room / length * STARTS_PER_LENGTH).round() as usize + usize::from(!closed);
         arcs.extend(spread(length, count, closed, false));
-        length *= (-1.0 / LENGTHS_PER_OCTAVE).exp2();
+        length *= (-1.0 / LENGTHS_PER_OCTAVE[usize::from(!closed)]).exp2();
     }
     arcs
 }

@@ -16,8 +16,8 @@ const COARSE: usize = 128;
 
 /// Refinement takes this many steps, in which the distance that it trusts falls between these
 /// bounds, in radii of the piece. It must start wider than the error of a pose from one part.
-const REFINEMENTS: i32 = 8;
-const TRUST: (f32, f32) = (0.12, 0.008);
+const REFINEMENTS: i32 = 12;
+const TRUST: (f32, f32) = (0.12, 0.005);
 /// It gives up once less than this share of the points is trusted.
 const LEAST_TRUSTED: f32 = 0.25;
 const DAMPING: f32 = 0.0002;
@@ -123,7 +123,7 @@ pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> 
             let (mut normal, mut right, mut trusted) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
             for (&point, edge) in points.iter().step_by(points.len() / FITTED).zip(&mut edges) {
                 let z = map.apply(point);
-                if step % 3 == 0 {
+                if step % 4 == 0 {
                     *edge = host.rough_edge(z);
                 }
                 let gap = host.walk(edge, z);

@@ -24,12 +24,12 @@ const EFFORT: Effort = Effort {
     compared: 16,
 };
 /// A ring is not screened, so more outlines are compared with it.
-const RING_COMPARED: usize = 28;
+const RING_COMPARED: usize = 24;
 
 /// If this many hits are this close, and the best is not this much closer still, the query has
 /// met a crowd of near copies in which its own source may be hidden. The search then runs again
 /// with this many times the effort.
-const CROWD: (usize, f32, f32) = (6, 0.15, 0.3);
+const CROWD: (usize, f32, f32) = (6, 0.15, 0.15);
 const CROWD_EFFORT: usize = 12;
 
 /// Query parts that one thread probes at a time.

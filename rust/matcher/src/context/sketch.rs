@@ -9,8 +9,10 @@ use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
 /// For each view, how many harmonics of each channel are kept, and their weight.
-const HARMONICS: [(usize, f32); 2] = [(9, 2.0), (6, 2.0)];
-const ROUGHNESS_WEIGHT: f32 = 1.4;
+const HARMONICS: [(usize, f32); 2] = [(9, 2.0), (6, 1.25)];
+/// The weight of each harmonic. The mean would overflow a byte, and high ones shift with any bend.
+const EMPHASIS: [f32; 9] = [0.7, 1.0, 1.0, 1.0, 1.0, 0.6, 0.6, 0.6, 0.6];
+const ROUGHNESS_WEIGHT: f32 = 2.2;
 /// The sketch's units for one of elongation or reach, and for one of the field of holes and pieces.
 const PROPORTIONS_WEIGHT: f32 = 120.0;
 const EXTRAS_WEIGHT: f32 = 250.0;
@@ -25,11 +27,8 @@ impl Sketch {
         let mut values = Vec::with_capacity(size_of::<Self>());
         for (view, (count, weight)) in descriptor.views.iter().zip(HARMONICS) {
             for signal in symmetric_signals(view) {
-                values.extend(
-                    magnitudes(&signal)[..count]
-                        .iter()
-                        .map(|size| size * weight),
-                );
+                let sizes = magnitudes(&signal).into_iter().zip(EMPHASIS).take(count);
+                values.extend(sizes.map(|(size, emphasis)| size * emphasis * weight));
             }
         }
         let field = descriptor
