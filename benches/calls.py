@@ -10,12 +10,12 @@ import time
 from collections.abc import Callable
 from functools import partial
 
-import cases
 import faiss
 import numpy as np
-from peers import fourier_vector
 
+import cases
 import shapekin as sk
+from peers import fourier_vector
 from shapekin._generated import generated_outlines
 
 POINT_COUNTS = 3, 256, 10_000, 1_000_000

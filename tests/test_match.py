@@ -7,9 +7,9 @@ import sys
 
 import numpy as np
 import pytest
-from outlines import bent, blob, ellipse, posed, rectangle
 
 import shapekin as sk
+from outlines import bent, blob, ellipse, posed, rectangle
 from shapekin._core.shape import vector_levels
 
 ZERO = 1e-3  # copies differ by rounding alone; unlike shapes are a hundred times farther

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 import shapely
-from outlines import blob, ellipse, posed, rectangle
-from test_match import database, keys
 
 import shapekin as sk
+from outlines import blob, ellipse, posed, rectangle
+from test_match import database, keys
 
 COUNT = 600
 

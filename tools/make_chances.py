@@ -10,6 +10,9 @@ from shapekin._chance import BUILT_IN_TABLES, whole_table
 from shapekin._generated import generated_outlines
 
 SHAPES = {"context": 1000, "syntactic": 250}
+# Generated outlines are more alike than real ones of different classes. The lowest percentile of
+# the real distances is about this many times theirs; `benches/score.py calibration` tests it.
+REAL_SPREAD = {"context": 1.17, "syntactic": 1.4}
 
 
 def main() -> None:
@@ -18,6 +21,7 @@ def main() -> None:
         shapes = [Shape(points) for points in generated_outlines(count, seed=1998)]
         for kind in ("closed", "open"):
             distances, chances, power = whole_table(shapes, method, closed=kind == "closed")
+            distances = [REAL_SPREAD[method] * distance for distance in distances]
             tables[f"{method} {kind}"] = [rounded(distances), rounded(chances), round(power, 3)]
     lines = [f"{json.dumps(kind)}: {json.dumps(table)}" for kind, table in tables.items()]
     BUILT_IN_TABLES.write_text("{\n" + ",\n".join(lines) + "\n}\n")

@@ -13,7 +13,7 @@ VOTE_POWER = 6
 MIN_DISTANCE = 0.001
 # At this chance of an unrelated shape coming as near, confidence is halved. Higher trusts shapes
 # unlike anything stored; lower doubts classes whose members vary much.
-DOUBTFUL_CHANCE = 0.003
+DOUBTFUL_CHANCE = 0.001
 
 
 class Classification(NamedTuple):

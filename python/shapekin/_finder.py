@@ -15,7 +15,6 @@ from shapekin._shape import Shape
 from shapekin._store.snapshot import Snapshot
 from shapekin._types import Flags
 
-
 # The syntactic measure judges this many of the nearest by context, and this many more for each hit.
 # The two agree on close matches; fewer lose distant ones.
 SYNTACTIC_SHORTLIST = 100, 10
