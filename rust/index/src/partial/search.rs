@@ -62,13 +62,14 @@ impl Collection {
         let allowed = request.allowed.map_or(self.len(), |allowed| {
             allowed.iter().filter(|&&yes| yes).count()
         });
-        let grown = |count: usize| (count as f64 * growth(allowed)) as usize;
+        // One part tells shapes apart less well than a sketch does, so the effort grows faster.
+        let grown = |count: usize| (count as f64 * growth(allowed).powf(1.75)) as usize;
         let compared = if query.frame.closed != 0 {
             RING_COMPARED
         } else {
             EFFORT.compared
         };
-        let compared = (compared as f64 * thoroughness(allowed)) as usize
+        let compared = (compared as f64 * thoroughness(allowed) * growth(allowed).sqrt()) as usize
             + request.count.saturating_sub(10) * 3 / 2;
         let mut effort = Effort {
             // A filter wastes the parts that it bars.
