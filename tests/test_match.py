@@ -171,6 +171,11 @@ def test_max_rotation_finds_the_upright_one_among_many_turned_copies():
     assert db.match(blob(1), k=1, max_rotation=5)[0].key == "900"
 
 
+def test_turned_copies_are_equally_far_from_each_other_under_max_rotation():
+    a, b = blob(2), posed(blob(2), 140, mirrored=True)
+    assert distance(a, b, max_rotation=30) == distance(b, a, max_rotation=30)
+
+
 def test_max_scale_compares_sizes_in_one_unit():
     sizes = [(25.4, "mm"), (1, "mm"), (2, "in")]
     db = database([sk.Shape(blob(1) * size, units=units) for size, units in sizes])

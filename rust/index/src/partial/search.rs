@@ -74,8 +74,8 @@ impl Collection {
         let mut effort = Effort {
             // A filter wastes the parts that it bars.
             read: grown(EFFORT.read) * self.len() / allowed.max(1),
-            votes: grown(EFFORT.votes).max(compared / 8),
-            screened: grown(EFFORT.screened).max(compared),
+            votes: grown(EFFORT.votes).max(compared),
+            screened: grown(EFFORT.screened).max(8 * compared),
             compared,
         };
         let compare = |positions: Vec<usize>| -> Result<Vec<Found>, Damaged> {

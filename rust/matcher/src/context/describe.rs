@@ -31,10 +31,12 @@ const TYPICAL_ROUGHNESS: f32 = 45.0;
 pub const SINES: usize = 2 * SIGHTS.len();
 pub const CHANNELS: usize = SINES + ROUGHNESS_STEPS.len();
 
+type Channels = [[u8; SAMPLES]; CHANNELS];
+
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct View {
-    pub(super) channels: [[u8; SAMPLES]; CHANNELS],
+    pub(super) channels: Channels,
     /// The x and the y of each point, which tell the rotation that a pairing implies.
     pub(super) outline: [[i8; SAMPLES]; 2],
     /// The mean cost between a point and the average point. Intricate shapes differ more among
@@ -107,7 +109,7 @@ impl Descriptor {
     }
 
     /// An order that depends on form alone, not on pose.
-    pub(super) fn content(&self) -> impl Ord + '_ {
+    pub(super) fn content(&self) -> (&Channels, &Channels, &extras::Field) {
         (
             &self.views[0].channels,
             &self.views[1].channels,

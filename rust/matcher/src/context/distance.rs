@@ -29,11 +29,13 @@ pub struct Comparison {
 /// The bound on scale is not applied here.
 pub fn compare(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Comparison {
     // The pairing treats its two sides differently, so their content decides which is which.
-    let (a, b) = if a.content() <= b.content() {
-        (a, b)
-    } else {
-        (b, a)
-    };
+    // Between copies, their poses decide.
+    let pose = |shape: &Descriptor| (shape.views[0].outline, shape.reflected);
+    let order = a
+        .content()
+        .cmp(&b.content())
+        .then_with(|| pose(a).cmp(&pose(b)));
+    let (a, b) = if order.is_le() { (a, b) } else { (b, a) };
     dispatch!(vector_level(), simd => compare_in_order(simd, a, b, limits))
 }
 
