@@ -16,7 +16,7 @@ import numpy as np
 import cases
 import shapekin as sk
 from peers import fourier_vector
-from shapekin._generated import generated_outlines
+from shapekin._shape.generated import generated_outlines
 
 POINT_COUNTS = 3, 256, 10_000, 1_000_000
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 import shapekin as sk
 from shapekin._core.correspond import Reference, compute_tables
-from shapekin._reference_parts import built_in_reference, built_in_shapes, reference_parts
+from shapekin._pairwise.cpf_tables import built_in_shapes, built_in_tables, reference_parts
 
 SHAPES, PROBES = 400, 1000
 CHANCES = np.array([1e-1, 1e-2, 1e-3, 1e-4, 2e-5])
@@ -49,7 +49,7 @@ def main() -> None:
     chosen = np.random.default_rng(0).permutation(len(paths))[:SHAPES]
     shapes = [sk.Shape(sk.read(paths[i])[0].points) for i in chosen]
     own, probes = reference_parts(shapes[::2]), reference_parts(shapes[1::2])[:PROBES]
-    report("The built-in set", built_in_reference(), reference_parts(built_in_shapes()), probes)
+    report("The built-in set", built_in_tables(), reference_parts(built_in_shapes()), probes)
     report("Other shapes of the folder", Reference(compute_tables(own)), own, probes)
 
 

@@ -17,7 +17,7 @@ import numpy as np
 
 import shapekin as sk
 from scale import POINTS, Ring, posed, relatives, standardised, xy
-from shapekin._generated import generated_outlines
+from shapekin._shape.generated import generated_outlines
 
 ORIGINALS = 100
 QUERIES = 20

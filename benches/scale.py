@@ -21,7 +21,7 @@ import numpy as np
 
 import shapekin as sk
 from shapekin import ShapeDatabase
-from shapekin._generated import generated_outlines
+from shapekin._shape.generated import generated_outlines
 
 POINTS = 256
 QUERIES, FRAGMENTS = 50, 300

@@ -10,10 +10,10 @@ import pytest
 
 import shapekin as sk
 from outlines import bent, blob, ellipse, posed, rectangle
-from shapekin._align import align_hit
 from shapekin._core.shape import vector_levels
-from shapekin._pose import PoseLimits
-from shapekin._syntactic import distance_table, distances_from
+from shapekin._pairwise.alignment import align_hit
+from shapekin._pairwise.syntactic_distances import syntactic_distances, syntactic_matrix
+from shapekin._shape.pose import PoseLimits
 
 ANGLES = np.linspace(0, 2 * np.pi, 120, endpoint=False)
 OUTLINES = {
@@ -253,13 +253,13 @@ def test_many_distances_are_those_of_align():
     shapes += [sk.Shape(blob(1), y_axis="up"), sk.Shape(blob(1), y_axis="down")]
     limits = PoseLimits.checked(True, None, 2.2)
     expected = [[sk.align(a, b, max_scale=2.2) for b in shapes] for a in shapes]
-    table = distance_table(shapes, limits)
+    table = syntactic_matrix(shapes, limits)
     assert table.tolist() == [[found.distance for found in row] for row in expected]
     assert np.isinf(table[0, 7])
-    distances, mirrored = distances_from(shapes[8], shapes, limits)
+    distances, mirrored = syntactic_distances(shapes[8], shapes, limits)
     assert distances.tolist() == table[8].tolist()
     assert mirrored.tolist() == [found.mirrored for found in expected[8]]
-    assert distance_table([], limits).shape == (0, 0)
+    assert syntactic_matrix([], limits).shape == (0, 0)
 
 
 def test_every_instruction_set_gives_the_same_result():

@@ -6,8 +6,8 @@ import shapely
 
 import shapekin as sk
 from outlines import bent, blob, ellipse, posed
-from shapekin._align import Placement, align_hit
-from shapekin._pose import PoseLimits
+from shapekin._pairwise.alignment import Placement, align_hit
+from shapekin._shape.pose import PoseLimits
 
 
 def ring(region):

@@ -7,9 +7,9 @@ import pytest
 
 import shapekin as sk
 from outlines import bent, blob, ellipse, posed, rectangle
-from shapekin._correspond import ChanceModel
-from shapekin._generated import generated_outlines
-from shapekin._pose import PoseLimits
+from shapekin._pairwise.part_matcher import PartMatcher
+from shapekin._shape.generated import generated_outlines
+from shapekin._shape.pose import PoseLimits
 
 correspond = sk.ShapeDatabase().correspond
 SEEDS = range(6)
@@ -129,19 +129,19 @@ def test_opposite_y_axes_are_not_a_mirror_image():
 @pytest.mark.parametrize("mirrored", [False, True])
 def test_a_given_mirror_is_kept(mirrored):
     a, b = sk.Shape(blob(3)), sk.Shape(posed(blob(3), mirrored=not mirrored))
-    assert ChanceModel(None).correspond(a, b, mirrored=mirrored).mirrored == mirrored
+    assert PartMatcher(None).correspond(a, b, mirrored=mirrored).mirrored == mirrored
 
 
 @pytest.mark.parametrize("degrees", [-20, 10, 25])
 def test_a_rotation_bound_picks_among_the_turns_of_a_square(degrees):
     a, b = sk.Shape(rectangle()), sk.Shape(np.roll(posed(rectangle(), degrees), 1, axis=0))
-    found = ChanceModel(None).correspond(a, b, limits=PoseLimits(max_rotation=30))
+    found = PartMatcher(None).correspond(a, b, limits=PoseLimits(max_rotation=30))
     np.testing.assert_allclose(found.transfer(a.points), posed(a.points, degrees), atol=0.02)
 
 
 def test_parts_beyond_the_scale_bound_do_not_pair():
     a, b = sk.Shape(blob(4)), sk.Shape(1000 * blob(4))
-    found = ChanceModel(None).correspond(a, b, limits=PoseLimits(max_scale=2))
+    found = PartMatcher(None).correspond(a, b, limits=PoseLimits(max_scale=2))
     assert not matched(found) and np.isnan(found.transfer(a.points)).all()
     assert repr(found) == "<Correspondence 0 matched, 2 null>"
 

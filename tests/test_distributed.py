@@ -11,7 +11,7 @@ import pytest
 from distributed import Client, LocalCluster, get_task_stream
 
 import shapekin as sk
-from shapekin._graph.nodes import MAX_EXACT
+from shapekin._search.graph.nodes import MAX_EXACT_NODES
 from shapekin.distributed import ShardedDatabase
 from stores import contents, fill, make, outline, ranking, segment_files
 
@@ -93,9 +93,9 @@ def test_neighbors_and_duplicates_equal_those_of_one_database(both, options):
 
 def test_a_collection_too_large_for_a_table_is_shared_out_as_tasks(client, tmp_path):
     def set_largest_table(size):
-        from shapekin._graph import nodes
+        from shapekin._search.graph import nodes
 
-        nodes.MAX_EXACT = size
+        nodes.MAX_EXACT_NODES = size
 
     pair = ShardedDatabase(tmp_path, client), sk.ShapeDatabase()
     for db in pair:
@@ -108,7 +108,7 @@ def test_a_collection_too_large_for_a_table_is_shared_out_as_tasks(client, tmp_p
         within = float(np.median(pair[1].neighbors(1).data[1::2]))
         assert pair[0].duplicates(within) == pair[1].duplicates(within) != []
     finally:
-        client.run(set_largest_table, MAX_EXACT)
+        client.run(set_largest_table, MAX_EXACT_NODES)
 
 
 def test_a_damaged_index_of_a_shard_is_rebuilt(both):
@@ -191,10 +191,10 @@ def test_a_worker_killed_in_mid_ingest_loses_and_doubles_nothing(
     trigger = tmp_path / "trigger"
 
     def arm():
-        from shapekin._store.change import Change
+        from shapekin._store.transaction import Transaction
 
-        def commit_and_die(change, commit=Change.commit):
-            Change.commit = commit
+        def commit_and_die(change, commit=Transaction.commit):
+            Transaction.commit = commit
             try:
                 trigger.unlink()  # only one worker can
             except FileNotFoundError:
@@ -203,7 +203,7 @@ def test_a_worker_killed_in_mid_ingest_loses_and_doubles_nothing(
                 commit(change)
             return os.kill(os.getpid(), signal.SIGKILL)
 
-        Change.commit = commit_and_die
+        Transaction.commit = commit_and_die
 
     db, one = ShardedDatabase(tmp_path / "db", client, shards=3), sk.ShapeDatabase()
     trigger.touch()

@@ -1,5 +1,7 @@
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -32,7 +34,15 @@ def test_a_search_from_the_command_line_loads_only_what_it_prints_with(tmp_path)
 
 
 def test_every_public_name_is_listed_and_loads():
-    assert dir(sk) == sorted([*sk._HOMES, "DatabaseError", "Shape", "ShapeError", "__version__"])
-    assert all(getattr(sk, name).__name__ == name for name in sk._HOMES)
+    assert dir(sk) == sorted([*sk._DEFINED_IN, "__version__"])
+    assert all(getattr(sk, name).__name__ == name for name in sk._DEFINED_IN)
     with pytest.raises(AttributeError, match="Database"):
         sk.Database  # noqa: B018
+
+
+def test_only_the_command_line_imports_the_public_names():
+    # This would be a way around the layers that the import linter cannot see.
+    root = Path(sk.__file__).parent
+    pattern = re.compile(r"^\s*(from shapekin import|import shapekin$)", re.MULTILINE)
+    users = [file for file in root.rglob("*.py") if pattern.search(file.read_text("utf-8"))]
+    assert {file.relative_to(root).parts[0] for file in users} == {"_cli"}

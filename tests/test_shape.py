@@ -7,7 +7,7 @@ import shapely
 import shapekin as sk
 from outlines import blob, ellipse, rectangle
 from pictures import MASK, OUTLINE, gap
-from shapekin._coerce import as_shape, as_shapes
+from shapekin._io.coerce import as_shape, as_shapes
 
 POINTS = np.round(blob(1) * 1000).astype(int).astype(float)
 

@@ -6,8 +6,8 @@ Run it after any change to the context distance or the syntactic one.
 import json
 
 from shapekin import Shape
-from shapekin._chance import BUILT_IN_TABLES, whole_table
-from shapekin._generated import generated_outlines
+from shapekin._search.chance import BUILT_IN_TABLES, whole_chance_table
+from shapekin._shape.generated import generated_outlines
 
 SHAPES = {"context": 1000, "syntactic": 250}
 # Generated outlines are more alike than real ones of different classes. The lowest percentile of
@@ -20,7 +20,7 @@ def main() -> None:
     for method, count in SHAPES.items():
         shapes = [Shape(points) for points in generated_outlines(count, seed=1998)]
         for kind in ("closed", "open"):
-            distances, chances, power = whole_table(shapes, method, closed=kind == "closed")
+            distances, chances, power = whole_chance_table(shapes, method, closed=kind == "closed")
             distances = [REAL_SPREAD[method] * distance for distance in distances]
             tables[f"{method} {kind}"] = [rounded(distances), rounded(chances), round(power, 3)]
     lines = [f"{json.dumps(kind)}: {json.dumps(table)}" for kind, table in tables.items()]

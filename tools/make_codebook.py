@@ -11,7 +11,7 @@ from sklearn.cluster import KMeans
 
 from shapekin import Shape
 from shapekin._core.search import part_codes
-from shapekin._generated import generated_outlines
+from shapekin._shape.generated import generated_outlines
 
 TABLE = Path(__file__).parents[1] / "rust/index/tables/codebook.bin"
 BRANCHES = 128

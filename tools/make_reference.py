@@ -4,7 +4,7 @@ Run it after changing the generated outlines, the key points, the part code or t
 """
 
 from shapekin._core.correspond import compute_tables
-from shapekin._reference_parts import BUILT_IN_TABLES, built_in_shapes, reference_parts
+from shapekin._pairwise.cpf_tables import BUILT_IN_TABLES, built_in_shapes, reference_parts
 
 if __name__ == "__main__":
     size = BUILT_IN_TABLES.write_bytes(compute_tables(reference_parts(built_in_shapes())))

@@ -4,21 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from shapekin._core import __version__
-from shapekin._errors import DatabaseError, ShapeError
-from shapekin._shape import Shape
 
-# These load on first use, so that importing the package costs little more than importing NumPy.
-_HOMES = {
-    "Alignment": "_align",
-    "Clustering": "_clustering",
-    "Correspondence": "_correspond",
-    "Hit": "_hits",
-    "Hits": "_hits",
-    "ShapeDatabase": "_database",
-    "align": "_align",
-    "align_three": "_align",
-    "cluster": "_clustering",
-    "read": "readers",
+# The module that defines each public name. A name loads on first use, so that a program pays only
+# for the features that it calls.
+_DEFINED_IN = {
+    "Alignment": "_pairwise.alignment",
+    "Clustering": "_clustering.result",
+    "Correspondence": "_pairwise.correspondence",
+    "DatabaseError": "_base.errors",
+    "Hit": "_search.hits",
+    "Hits": "_search.hits",
+    "Shape": "_shape.shape",
+    "ShapeDatabase": "_database.database",
+    "ShapeError": "_base.errors",
+    "align": "_pairwise.align",
+    "align_three": "_pairwise.align",
+    "cluster": "_clustering.matrix",
+    "read": "_io.read",
 }
 
 __all__ = [
@@ -39,18 +41,22 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from shapekin._align import Alignment, align, align_three
-    from shapekin._clustering import Clustering, cluster
-    from shapekin._correspond import Correspondence
-    from shapekin._database import ShapeDatabase
-    from shapekin._hits import Hit, Hits
-    from shapekin.readers import read
-else:  # hidden from type checkers, which would take any misspelt name for one of these
+    from shapekin._base.errors import DatabaseError, ShapeError
+    from shapekin._clustering.matrix import cluster
+    from shapekin._clustering.result import Clustering
+    from shapekin._database.database import ShapeDatabase
+    from shapekin._io.read import read
+    from shapekin._pairwise.align import align, align_three
+    from shapekin._pairwise.alignment import Alignment
+    from shapekin._pairwise.correspondence import Correspondence
+    from shapekin._search.hits import Hit, Hits
+    from shapekin._shape.shape import Shape
+else:  # A type checker that saw this function would accept any misspelt name.
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name not in _DEFINED_IN:
             raise AttributeError(f"module 'shapekin' has no attribute {name!r}")
-        globals()[name] = getattr(import_module(f"shapekin.{_HOMES[name]}"), name)
+        globals()[name] = getattr(import_module(f"shapekin.{_DEFINED_IN[name]}"), name)
         return globals()[name]
 
 

@@ -10,8 +10,8 @@ from sklearn.metrics import adjusted_rand_score as agreement
 import shapekin as sk
 from labelled import classes, database
 from outlines import blob, posed
-from shapekin._graph.nodes import Nearest
-from shapekin._graph.temperature import Couplings
+from shapekin._clustering.superparamagnetic import Couplings
+from shapekin._search.graph.nodes import NeighborLists
 
 algorithms = pytest.mark.parametrize("algorithm", ["linkage", "temperature"])
 
@@ -123,7 +123,7 @@ def test_levels_are_nested_seeded_and_pass_through_both_scales():
 def test_couplings_agree_with_a_worked_example():
     # Eleven points are all one another's ten nearest. Only the spanning tree reaches the twelfth.
     places = np.r_[np.arange(11.0), 70]
-    couplings = Couplings.of(Nearest.in_table(abs(places - places[:, None]), 11))
+    couplings = Couplings.of(NeighborLists.in_matrix(abs(places - places[:, None]), 11))
     assert (len(couplings.edges), couplings.lengths.mean()) == (56, (220 + 60) / 56)
     assert couplings.strengths.max() == pytest.approx(np.exp(-1 / (2 * 5**2)) / (2 * 56 / 12))
 

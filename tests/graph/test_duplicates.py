@@ -5,7 +5,7 @@ from scipy.sparse.csgraph import connected_components
 import shapekin as sk
 from labelled import classes, database, disguised
 from outlines import bent, blob, ellipse, posed, rectangle
-from shapekin._graph import nodes
+from shapekin._search.graph import nodes
 
 
 def groups_in(table, max_distance):
@@ -62,10 +62,10 @@ def test_copies_obey_the_options_and_link_through_those_between():
     assert db.duplicates(where={"odd": 1}, method="syntactic") == [["1", "3"]]
 
 
-@pytest.mark.parametrize("max_exact", [0, nodes.MAX_EXACT])
+@pytest.mark.parametrize("max_exact", [0, nodes.MAX_EXACT_NODES])
 @pytest.mark.parametrize("options", [{}, {"max_scale": 1.5}])
 def test_groups_within_a_distance_are_the_components_of_the_table(monkeypatch, max_exact, options):
-    monkeypatch.setattr(nodes, "MAX_EXACT", max_exact)
+    monkeypatch.setattr(nodes, "MAX_EXACT_NODES", max_exact)
     shapes = classes([80, 40, 15, 3, 1])[0]
     db = database([*shapes, *(posed(shape, 70, 2) for shape in shapes[:20])])
     table = db.distances(**options)

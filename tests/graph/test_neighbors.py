@@ -6,8 +6,8 @@ from sklearn.neighbors import KNeighborsTransformer
 import shapekin as sk
 from labelled import classes, database
 from outlines import bent, blob, posed
-from shapekin import _table
-from shapekin._graph import nodes
+from shapekin._search import distance_matrix
+from shapekin._search.graph import nodes
 
 
 def assert_nearest_of_table(db, k, **options):
@@ -23,14 +23,18 @@ def assert_nearest_of_table(db, k, **options):
 @pytest.fixture
 def searched(monkeypatch):
     """The number of shapes in each search for neighbours."""
-    counts, nearest, table = [], nodes.StoredNodes.nearest, nodes.StoredNodes.table
+    counts, nearest, all_nearest = [], nodes.StoredNodes.nearest, nodes.StoredNodes.all_nearest
 
     def counted_nearest(self, queries, *args):
         counts.append(len(queries))
         return nearest(self, queries, *args)
 
+    def counted_all_nearest(self, *args):
+        counts.append(len(self))
+        return all_nearest(self, *args)
+
     monkeypatch.setattr(nodes.StoredNodes, "nearest", counted_nearest)
-    monkeypatch.setattr(nodes.StoredNodes, "table", lambda n: counts.append(len(n)) or table(n))
+    monkeypatch.setattr(nodes.StoredNodes, "all_nearest", counted_all_nearest)
     return counts
 
 
@@ -43,13 +47,13 @@ def test_the_graph_is_what_scikit_learn_makes_of_the_table():
     assert Isomap(n_neighbors=6, metric="precomputed").fit_transform(graph).shape == (40, 2)
 
 
-@pytest.mark.parametrize("max_exact", [0, nodes.MAX_EXACT])
+@pytest.mark.parametrize("max_exact", [0, nodes.MAX_EXACT_NODES])
 @pytest.mark.parametrize(
     "options",
     [{}, {"mirror": False}, {"max_rotation": 30}, {"max_scale": 1.2}, {"where": {"third": 0}}],
 )
 def test_neighbours_obey_the_options(monkeypatch, max_exact, options):
-    monkeypatch.setattr(nodes, "MAX_EXACT", max_exact)
+    monkeypatch.setattr(nodes, "MAX_EXACT_NODES", max_exact)
     shapes = [posed(blob(i % 25), 20 * i, 1.1**i, mirrored=i % 2) for i in range(40)]
     db = database(shapes, [{"third": i % 3} for i in range(40)])
     assert_nearest_of_table(db, 5, **options)
@@ -104,8 +108,8 @@ def test_a_bad_graph_file_is_rebuilt(tmp_path, damage, searched):
 
 def test_a_table_too_large_for_memory_is_refused_and_names_neighbors(monkeypatch):
     with pytest.raises(MemoryError, match="neighbors"):
-        _table.check_table_fits(10_000_000)
-    monkeypatch.setattr(_table, "_memory", lambda: 1000)
+        distance_matrix.check_matrix_fits(10_000_000)
+    monkeypatch.setattr(distance_matrix, "_memory", lambda: 1000)
     with pytest.raises(ValueError, match="neighbors"):
         database(classes([20])[0]).distances()
 

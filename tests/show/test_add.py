@@ -7,7 +7,7 @@ from samples import draw, tabulate
 
 import shapekin as sk
 from outlines import blob
-from shapekin.readers import picture
+from shapekin._io.formats import picture
 
 
 def stored():

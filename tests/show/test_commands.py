@@ -1,6 +1,7 @@
 import csv
+import inspect
+import pickle
 import shlex
-from dataclasses import fields
 from pathlib import Path
 
 import pytest
@@ -9,10 +10,9 @@ from typer.main import get_command
 
 import shapekin as sk
 from outlines import blob, posed
-from shapekin._cli.commands import app
+from shapekin._base.messages import Message, Option
+from shapekin._cli.app import app
 from shapekin._cli.messages import with_flags
-from shapekin._options import ComparisonOptions, SearchOptions
-from shapekin.readers._source import Options
 
 COMMANDS = get_command(app).commands
 
@@ -150,10 +150,34 @@ def test_an_error_is_one_line_in_the_words_of_the_command_line(run, db, command,
     assert said in run(command).error
 
 
-def test_advice_names_flags_and_leaves_paths_alone():
-    assert with_flags("Pass geographic=False") == "Pass --no-geographic"
-    assert with_flags("pass encoding='utf-16'") == "pass --encoding 'utf-16'"
-    assert with_flags("my size=3/a.png: it is blank") == "my size=3/a.png: it is blank"
+@pytest.mark.parametrize(
+    ("option", "in_python", "as_flag"),
+    [
+        (Option("geographic", False), "geographic=False", "--no-geographic"),
+        (Option("closed", False, "read"), "shapekin.read() with closed=False", "--open"),
+        (Option("encoding", "utf-16"), "encoding='utf-16'", "--encoding 'utf-16'"),
+        (Option("id_column", []), "id_column=[]", '--id-column ""'),
+        (Option("where", {"closed": True}), "where={'closed': True}", "--where closed=true"),
+        (Option("max_gap"), "max_gap=", "--max-gap"),
+    ],
+)
+def test_advice_is_spelled_for_each_interface(option, in_python, as_flag):
+    error = pickle.loads(pickle.dumps(sk.ShapeError("a.csv: ", Message("pass ", option))))
+    assert (str(error), error.option) == (f"a.csv: pass {in_python}", option.name)
+    assert with_flags(error.message) == f"a.csv: pass {as_flag}"
+
+
+def test_a_file_name_that_looks_like_an_option_is_left_alone(run):
+    Path("my labels=True .png").write_text("no picture")
+    assert "my labels=True .png" in run("add db .").error
+
+
+def test_a_bad_value_names_its_option_in_either_interface(run):
+    with pytest.raises(ValueError, match=r"^max_scale is a ratio") as caught:
+        sk.ShapeDatabase().distances(max_scale=0.5)
+    assert caught.value.option == "max_scale"
+    sk.ShapeDatabase("db").close()
+    assert "--max-scale is a ratio" in run("duplicates db --max-scale 0.5").error
 
 
 def test_keys_and_metadata_stay_text(run):
@@ -168,15 +192,18 @@ def test_keys_and_metadata_stay_text(run):
 
 
 @pytest.mark.parametrize(
-    ("command", "options"),
+    ("command", "function"),
     [
-        ("add", {field.name for field in fields(Options)}),
-        ("match", SearchOptions.__optional_keys__),
-        ("cluster", ComparisonOptions.__optional_keys__),
-        ("duplicates", ComparisonOptions.__optional_keys__),
+        ("add", sk.read),
+        ("match", sk.ShapeDatabase.match),
+        ("correspond", sk.ShapeDatabase.correspond),
+        ("cluster", sk.ShapeDatabase.cluster),
+        ("duplicates", sk.ShapeDatabase.duplicates),
     ],
 )
-def test_a_command_has_the_options_of_the_library(command, options):
+def test_a_command_has_the_options_of_the_library(command, function):
+    parameters = inspect.signature(function).parameters.values()
+    options = {one.name for one in parameters if one.default is not one.empty} - {"include"}
     assert options <= {parameter.name for parameter in COMMANDS[command].params}
 
 

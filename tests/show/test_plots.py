@@ -9,7 +9,7 @@ from samples import AWKWARD, awkward, families
 
 import shapekin as sk
 from outlines import bent, blob, ellipse, posed, rectangle
-from shapekin._show.scene import BLUE, GREY, HIGHLIGHT, PALE, Curves, Dots, Label
+from shapekin._render.scene import BLUE, GREY, HIGHLIGHT, PALE, Curves, Dots, Label
 
 RESULTS = {
     "shape": lambda db: db[AWKWARD[3]],

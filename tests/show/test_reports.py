@@ -10,7 +10,7 @@ from PIL import Image
 from samples import AWKWARD, awkward, families, tabulate
 
 from outlines import blob
-from shapekin._show import report
+from shapekin._web import report
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 COMMANDS = [

@@ -1,6 +1,7 @@
 import pytest
 
-from shapekin._store import catalog, describe, index, store
+from shapekin._base import batches
+from shapekin._store import index, segment_writer, store
 
 
 @pytest.fixture
@@ -11,9 +12,9 @@ def path(tmp_path):
 @pytest.fixture
 def miniature(monkeypatch):
     """Sizes at which a few dozen shapes make many batches, segments and merges."""
-    monkeypatch.setattr(catalog, "BATCH_SHAPES", 4)
-    monkeypatch.setattr(describe, "BATCH_SHAPES", 4)
-    monkeypatch.setattr(describe, "MAX_SEGMENT_SHAPES", 16)
+    monkeypatch.setattr(batches, "MAX_BATCH_ITEMS", 4)
+    monkeypatch.setattr(segment_writer, "MAX_BATCH_ITEMS", 4)
+    monkeypatch.setattr(segment_writer, "MAX_SEGMENT_SHAPES", 16)
     monkeypatch.setattr(index, "MAX_SEGMENT_SHAPES", 16)
     monkeypatch.setattr(store, "MAX_UNINDEXED_CHANGES", 3)
 
@@ -21,11 +22,11 @@ def miniature(monkeypatch):
 @pytest.fixture
 def described(monkeypatch):
     """The rows that this process has described for the index."""
-    rows, add = [], describe.Describer.add
+    rows, add = [], segment_writer.SegmentWriter.add
 
     def counting(self, new_rows, shapes):
         rows.extend(new_rows)
         add(self, new_rows, shapes)
 
-    monkeypatch.setattr(describe.Describer, "add", counting)
+    monkeypatch.setattr(segment_writer.SegmentWriter, "add", counting)
     return rows

@@ -112,7 +112,7 @@ def test_a_file_in_place_of_the_index_folder_only_costs_time(path):
         for n in range(5, 15):
             fill(db, [n])
             assert_holds(db, range(n + 1))
-        assert db._store.read(lambda snapshot: len(snapshot.slices)) <= 3
+        assert db._store.read(lambda snapshot: len(snapshot.segments)) <= 3
     assert (path / "index").read_text() == "mine"
 
 

@@ -31,7 +31,7 @@ def test_single_adds_are_described_once_and_merged_a_few_times(described, monkey
         db.add(outline(n % 50))
     assert described == list(range(1, 1601))
     assert sum(copied) < 20 * 1600  # to merge all at each step would copy each 200 times
-    assert db._store.read(lambda snapshot: len(snapshot.slices)) <= 5
+    assert db._store.read(lambda snapshot: len(snapshot.segments)) <= 5
 
 
 def test_removal_gives_its_space_back(path, tmp_path):

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from typer import TyperException
 
-from shapekin._cli.commands import app
+from shapekin import DatabaseError
+from shapekin._cli.app import app
 from shapekin._cli.messages import explain, say
-from shapekin._errors import DatabaseError
 
 
 def main(arguments: Sequence[str] | None = None) -> int:

@@ -1,52 +1,30 @@
-"""The library's messages, in the command line's words."""
+"""The library's messages, with their options spelled as the command line's flags."""
 
-import re
+import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from shapekin._errors import Skipped
-from shapekin._show.text import printable
+from shapekin._base.errors import Skipped, message_of
+from shapekin._base.messages import Mention, Message, NoValue, Remedy
+from shapekin._render.text import printable
 
 MAX_SKIPPED_SHOWN = 10
 
-_OPTIONS = (
-    "background|closed|encoding|geographic|id_column|labels|layers|max_distance|max_gap|"
-    "max_rotation|max_scale|min_area|n_clusters|partial|size|units|where"
-)
-_PHRASES = {
-    "Use shapekin.read() to get them all": "Name one as FILE#1, or match them all with --each",
-    "Use shapekin.read() with": "Pass",
-    "or with labels=": "or labels=",
-    "leave max_scale out": "leave it out",
-    "give shapekin.read()": "pass",
-    "where={'closed': True}": "--where closed=true",
-    "size=(width, height)": "--size WIDTH HEIGHT",
-    "id_column=[]": '--id-column ""',
-    "closed=False": "--open",
-}
+_REMEDIES = {Remedy.READ_EVERY_SHAPE: "Name one as FILE#1, or match them all with --each"}
+# Every other option's flag is its name with hyphens, and its opposite starts with "--no-".
+_FLAGS = {"k": "-k", "metadata": "--set"}
+_OPPOSITE_FLAGS = {"closed": "--open"}
 
 
 def say(message: str) -> None:
-    """One line on standard error, which keeps standard output for results."""
+    """Print one line on standard error, which keeps standard output for results."""
     print(printable(message), file=sys.stderr)
 
 
 def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename is not None:
         return f"{error.filename}: {error.strerror}"
-    return with_flags(str(error) or "there is not enough memory")
-
-
-def with_flags(message: str) -> str:
-    for phrase, replacement in _PHRASES.items():
-        message = message.replace(phrase, replacement)
-
-    def flag(found: re.Match[str]) -> str:
-        name, value = found[1].replace("_", "-"), found[2] or "True"
-        return {"True": f"--{name}", "False": f"--no-{name}"}.get(value, f"--{name} {value}")
-
-    message = re.sub(rf"(?<= )({_OPTIONS})=(True|False|'[^']*')?(?![^ ,.)])", flag, message)
-    return re.sub(rf"^({_OPTIONS})()(?= (?:is|must|cannot) )", flag, message)
+    return with_flags(message_of(error)) or "there is not enough memory"
 
 
 def say_skipped(skipped: Sequence[Skipped]) -> None:
@@ -54,3 +32,24 @@ def say_skipped(skipped: Sequence[Skipped]) -> None:
         say(f"skipped {item}: {with_flags(reason)}")
     if (more := len(skipped) - MAX_SKIPPED_SHOWN) > 0:
         say(f"skipped {more:,} more")
+
+
+def with_flags(message: str) -> str:
+    return Message(message).spelled(_as_flag)
+
+
+def _as_flag(mention: Mention) -> str:
+    if isinstance(mention, Remedy):
+        return _REMEDIES[mention]
+    hyphenated = mention.name.replace("_", "-")
+    flag = _FLAGS.get(mention.name, f"--{hyphenated}")
+    match mention.value:
+        case NoValue() | True:
+            return flag
+        case False:
+            return _OPPOSITE_FLAGS.get(mention.name, f"--no-{hyphenated}")
+        case []:
+            return f'{flag} ""'
+        case Mapping() as fields:
+            return " ".join(f"{flag} {name}={json.dumps(value)}" for name, value in fields.items())
+    return f"{flag} {mention.value!r}"

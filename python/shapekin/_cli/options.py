@@ -7,9 +7,15 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import asdict, dataclass, is_dataclass
 from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import BadParameter, Option
+from typer import Argument, BadParameter, Option
+
+Database = Annotated[Path, Argument(metavar="DB", help="The database, which is a folder.")]
+OnError = Annotated[
+    Literal["raise", "skip"], Option(help="Stop at a broken file, or skip and list it.")
+]
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
@@ -35,7 +41,7 @@ def grouped(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def given(**options: Any) -> dict[str, Any]:
-    """Those that the user set, so that the defaults are the library's."""
+    """The options that the user set. The others are left out, to get the library's defaults."""
     return {name: value for name, value in options.items() if value is not None}
 
 
@@ -47,7 +53,9 @@ def assignment(text: str, option: str) -> tuple[str, str]:
 
 
 @dataclass
-class Reading:
+class ReadFlags:
+    """The options of `read`."""
+
     closed: Annotated[
         bool | None,
         Option("--closed/--open", help="What curves are, where the format does not say."),
@@ -60,7 +68,8 @@ class Reading:
         bool | None, Option(help="Pictures are label images, with one shape for each value.")
     ] = None
     background: Annotated[
-        Literal["light", "dark"] | None, Option(help="The ground, if a picture's frame hides it.")
+        Literal["light", "dark"] | None,
+        Option(help="The background, if it does not lie along the border."),
     ] = None
     min_area: Annotated[
         float | None, Option(help="Ignore smaller pieces and holes.", metavar="PIXELS")
@@ -102,11 +111,13 @@ Mirror = Annotated[
 
 
 @dataclass
-class Comparing:
+class ComparisonFlags:
+    """The options of every comparison."""
+
     mirror: Mirror = None
     method: Annotated[
         Literal["context", "syntactic"] | None,
-        Option(help="The measure. The default, context, is the most accurate."),
+        Option(help="The distance. The default, context, is the most accurate."),
     ] = None
     where: Annotated[
         list[str] | None,

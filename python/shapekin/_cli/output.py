@@ -10,8 +10,10 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from shapekin._show.tables import Table
-from shapekin._show.text import as_text, figure
+from shapekin import ShapeDatabase
+from shapekin._cli.inputs import stored_shape
+from shapekin._render.table import Table
+from shapekin._render.text import as_text, three_digits
 
 # Where output is piped, rows are never folded.
 UNLIMITED_WIDTH = 1_000_000
@@ -27,7 +29,7 @@ Html = Annotated[
 
 
 @dataclass
-class Output:
+class OutputFlags:
     json: Json = False
     csv: Csv = None
     html: Html = None
@@ -51,13 +53,20 @@ class Output:
             table = full()
             if self.csv:
                 text = table.to_csv()
-                # Excel reads other letters than ASCII's rightly only after a byte-order mark.
+                # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
                 encoding = "ascii" if text.isascii() else "utf-8-sig"
                 self.csv.write_text(text, encoding, errors="backslashreplace", newline="")
             if self.json:
                 print(table.to_json())
                 return
         summary()
+
+
+def with_metadata(table: Table, db: ShapeDatabase) -> Table:
+    """The table, with the stored metadata of the key in each row."""
+    column = table.columns.index("key")
+    table.metadata = [stored_shape(db, row[column]).metadata for row in table.rows]
+    return table
 
 
 def _resolved(paths: Iterable[Path]) -> list[Path]:
@@ -75,6 +84,6 @@ def print_table(columns: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         side: console.JustifyMethod = "right" if is_number else "left"
         grid.add_column(name, justify=side, no_wrap=is_number, overflow="fold")
     for row in rows:
-        cells = (figure(cell) if isinstance(cell, float) else as_text(cell) for cell in row)
+        cells = (three_digits(cell) if isinstance(cell, float) else as_text(cell) for cell in row)
         grid.add_row(*map(text.Text, cells))
     console.Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH).print(grid)

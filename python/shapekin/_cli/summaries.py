@@ -2,43 +2,55 @@
 
 import json
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from shapekin import Clustering, Correspondence, Hits
 from shapekin._cli.output import print_table
-from shapekin._database import ShapeDatabase
-from shapekin._hits import Hits
-from shapekin._show.tables import DIGEST_FIELD, cluster_members, duplicates_table, parts_table
-from shapekin._show.text import as_text, counted, printable, shortened
-
-if TYPE_CHECKING:
-    from shapekin._clustering import Clustering
-    from shapekin._correspond import Correspondence
+from shapekin._render.table import Table
+from shapekin._render.text import as_text, counted, first_few, printable, shortened
 
 EXAMPLES = 3
+MAX_VALUE_LETTERS = 30
 
 
 def print_hits(*results: Hits) -> None:
     for number, hits in enumerate(results):
-        print("\n" * (number > 0) + f"{counted(len(hits), 'hit')} for {as_text(hits.query.key)}")
-        rows = [[i, h.key, h.distance, h.expected, h.mirrored] for i, h in enumerate(hits, 1)]
+        if number:
+            print()
+        print(f"{counted(len(hits), 'hit')} for {as_text(hits.query.key)}")
+        rows = [
+            [rank, hit.key, hit.distance, hit.expected, hit.mirrored]
+            for rank, hit in enumerate(hits, 1)
+        ]
         print_table(["rank", "key", "distance", "expected", "mirrored"], rows)
 
 
-def print_parts(correspondence: "Correspondence") -> None:
+def print_parts(correspondence: Correspondence) -> None:
     names = f"{correspondence.a.key} (a) and {correspondence.b.key} (b)"
-    print(f"Parts of {printable(names)}{', as mirror images' * correspondence.mirrored}")
+    print(f"Parts of {printable(names)}{', as mirror images' if correspondence.mirrored else ''}")
     rows = [
-        [number, chance if matched else "no partner", *(f"{s:.0%}" * (s > 0) for s in (a, b))]
-        for number, matched, chance, a, b, *_ in parts_table(correspondence).rows
+        [number, chance if matched else "no partner", _percent(a_share), _percent(b_share)]
+        for number, matched, chance, a_share, b_share, *_ in correspondence._table().rows
     ]
     print_table(["part", "chance", "share of a", "share of b"], rows)
 
 
-def print_clusters(clustering: "Clustering") -> None:
-    members = cluster_members(clustering)
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share > 0 else ""
+
+
+def print_clusters(clustering: Clustering) -> None:
+    members = clustering._members()
     print(f"{counted(len(clustering.keys), 'shape')} in {counted(len(members), 'cluster')}")
-    rows = [[i, len(keys), keys[0], _some(keys[1:])] for i, keys in enumerate(members)]
+    rows = [
+        [label, len(keys), keys[0], first_few(keys[1:], EXAMPLES)]
+        for label, keys in enumerate(members)
+    ]
     print_table(["cluster", "size", "medoid", "others"], rows)
+
+
+def duplicates_table(groups: Sequence[Sequence[str]]) -> Table:
+    return Table(["group", "key"], [[i, key] for i, keys in enumerate(groups) for key in keys])
 
 
 def print_duplicates(groups: Sequence[Sequence[str]]) -> None:
@@ -46,51 +58,16 @@ def print_duplicates(groups: Sequence[Sequence[str]]) -> None:
     print_table(["group", "key"], duplicates_table(groups).rows)
 
 
-def _some(items: Sequence[str], count: int | None = None) -> str:
-    return ", ".join(items[:EXAMPLES]) + ", ..." * ((count or len(items)) > EXAMPLES)
-
-
-def database_facts(db: ShapeDatabase) -> dict[str, Any]:
-    assert db.path is not None
-    store = db._store
-    count, closed = store.read(lambda now: (now.head.shapes, int((now.closed & now.alive).sum())))
-    return {
-        "path": str(db.path),
-        "shapes": count,
-        "closed": closed,
-        "open": count - closed,
-        "bytes": sum(file.stat().st_size for file in db.path.rglob("*") if file.is_file()),
-        "reference_shapes": len(store.catalog.reference()) or None,
-        "fields": _fields(db),
-    }
-
-
-def _fields(db: ShapeDatabase) -> dict[str, Any]:
-    """For each field that `where` can select by, how many values it has, and the commonest."""
-    run = db._store.catalog.connection.run
-    counts = run("SELECT field, count(DISTINCT value) FROM fields GROUP BY field")
-    commonest = "SELECT value FROM fields WHERE field = ? GROUP BY 1 ORDER BY -count(*), 1 LIMIT ?"
-    return {
-        field: {
-            "values": count,
-            "commonest": [json.loads(value) for (value,) in run(commonest, field, EXAMPLES)],
-        }
-        for field, count in counts
-        if field != DIGEST_FIELD
-    }
-
-
-def print_facts(facts: dict[str, Any]) -> None:
+def print_info(info: dict[str, Any]) -> None:
     print(
-        f"{printable(facts['path'])}: {counted(facts['shapes'], 'shape')} ({facts['closed']:,} "
-        f"closed, {facts['open']:,} open), {facts['bytes'] / 1e6:,.1f} MB"
+        f"{printable(info['path'])}: {counted(info['shapes'], 'shape')} ({info['closed']:,} "
+        f"closed, {info['open']:,} open), {info['bytes'] / 1e6:,.1f} MB"
     )
-    if facts["reference_shapes"]:
-        print(f"Chances come from {counted(facts['reference_shapes'], 'shape')} of its own")
+    if info["reference_shapes"]:
+        print(f"Chances come from {counted(info['reference_shapes'], 'shape')} of its own")
     rows = []
-    for name, field in facts["fields"].items():
-        examples = [
-            shortened(json.dumps(one, ensure_ascii=False), 30) for one in field["commonest"]
-        ]
-        rows.append([name, field["values"], _some(examples, field["values"])])
+    for name, field in info["fields"].items():
+        texts = (json.dumps(value, ensure_ascii=False) for value in field["commonest"])
+        examples = [shortened(text, MAX_VALUE_LETTERS) for text in texts]
+        rows.append([name, field["values"], first_few(examples, EXAMPLES, field["values"])])
     print_table(["field", "values", "commonest"], rows)

@@ -3,8 +3,8 @@ from typing import Self, TypeAlias, final
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._pose import PoseLimits
-from shapekin._types import Points
+from shapekin._base.types import Points
+from shapekin._core.shape import _PoseLimits
 
 __all__ = ["Prepared", "Reference", "Transfer", "compute_tables", "pair_points", "part_codes"]
 
@@ -26,7 +26,7 @@ class Reference:
 @final
 class Prepared:
     def correspond(
-        self, other: Prepared, ssd: bool, limits: PoseLimits, reflected: bool | None
+        self, other: Prepared, ssd: bool, limits: _PoseLimits, reflected: bool | None
     ) -> tuple[list[_Pair], bool]: ...
 
 @final

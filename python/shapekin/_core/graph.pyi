@@ -4,7 +4,7 @@ from typing import Self, final
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._types import Floats, Integers
+from shapekin._base.types import Floats, Integers
 
 __all__ = [
     "SIGNATURE_LENGTH",

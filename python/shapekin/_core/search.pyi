@@ -1,13 +1,12 @@
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Self, final
+from typing import Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._options import Request
-from shapekin._pose import Framed, PoseLimits
-from shapekin._types import Flags, Floats, Integers
+from shapekin._base.types import Bools, Floats, Integers
+from shapekin._core.shape import _Framed, _PoseLimits
 
 __all__ = [
     "DESCRIPTOR_VERSION",
@@ -21,6 +20,9 @@ __all__ = [
 
 DESCRIPTOR_VERSION: int
 
+# The fields of `shapekin._search.options.IndexRequest`.
+_Request: TypeAlias = tuple[int, float, bool, _PoseLimits, Bools]
+
 class DamagedSegment(Exception): ...
 
 @final
@@ -29,7 +31,7 @@ class Segment:
     def __len__(self) -> int: ...
     def is_damaged(self) -> bool: ...
     def rows(self) -> Integers: ...
-    def kinds(self) -> tuple[Flags, Flags]:
+    def kinds(self) -> tuple[Bools, Bools]:
         """Which shapes are closed, and which have units."""
 
     def save(self, path: Path) -> None: ...
@@ -38,8 +40,8 @@ class Segment:
 class SegmentBuilder:
     def __new__(cls) -> Self: ...
     def __len__(self) -> int: ...
-    def add_shapes(self, rows: Sequence[int], shapes: Sequence[Framed]) -> None: ...
-    def add_segment(self, segment: Segment, keep: Flags) -> None: ...
+    def add_shapes(self, rows: Sequence[int], shapes: Sequence[_Framed]) -> None: ...
+    def add_segment(self, segment: Segment, keep: Bools) -> None: ...
     def write(self, path: Path, stamp: bytes) -> None: ...
     def in_memory(self, stamp: bytes) -> Segment: ...
 
@@ -47,25 +49,25 @@ class SegmentBuilder:
 class Collection:
     def __new__(cls, segments: Sequence[Segment]) -> Self: ...
     def nearest(
-        self, queries: Sequence[Framed], wanted: Request, partial: bool
+        self, queries: Sequence[_Framed], wanted: _Request, partial: bool
     ) -> list[list[tuple[int, float, bool]]]:
         """For each query, the position, distance and mirroring of each hit."""
 
     def nearest_to_stored(
-        self, positions: Sequence[int], wanted: Request
+        self, positions: Sequence[int], wanted: _Request
     ) -> tuple[Integers, NDArray[np.float32]]:
         """A row of positions and one of distances for each shape, padded with -1 and infinity."""
 
     def compare(
-        self, query: Framed, positions: Sequence[int], limits: PoseLimits, partial: bool = False
+        self, query: _Framed, positions: Sequence[int], limits: _PoseLimits, partial: bool = False
     ) -> list[tuple[int, float, bool]]: ...
     def fill_table(
-        self, table: Floats, positions: Sequence[int], rows: tuple[int, int], limits: PoseLimits
+        self, table: Floats, positions: Sequence[int], rows: tuple[int, int], limits: _PoseLimits
     ) -> None:
         """Fill these rows of a square table right of the diagonal, and their mirror image."""
 
 def place(
-    query: Framed, shapes: Sequence[Framed], limits: PoseLimits
+    query: _Framed, shapes: Sequence[_Framed], limits: _PoseLimits
 ) -> list[tuple[float, bool, int, list[list[float]]] | None]:
     """For each shape: the partial distance, whether mirrored, its contour, and the transform."""
 

@@ -1,14 +1,16 @@
 from collections.abc import Sequence
-from typing import Self, final
+from typing import Self, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._align import Parameters
-from shapekin._pose import PoseLimits
-from shapekin._types import Floats, Points
+from shapekin._base.types import Floats, Points
+from shapekin._core.shape import _PoseLimits
 
 __all__ = ["Aligned", "Outlines"]
+
+# The fields of `shapekin._pairwise.edit_parameters.EditParameters`.
+_Parameters: TypeAlias = tuple[float, float, float, int, int, bool]
 
 @final
 class Aligned:
@@ -16,8 +18,8 @@ class Aligned:
         cls,
         a: bytes,
         b: bytes,
-        limits: PoseLimits,
-        parameters: Parameters,
+        limits: _PoseLimits,
+        parameters: _Parameters,
         placement: tuple[int, int, list[list[float]]] | None,
         mirrored: bool | None,
     ) -> Self: ...
@@ -40,10 +42,10 @@ class Aligned:
 
 @final
 class Outlines:
-    def __new__(cls, parameters: Parameters) -> Self: ...
+    def __new__(cls, parameters: _Parameters) -> Self: ...
     def extend(self, packed: Sequence[bytes]) -> None: ...
     def truncate(self, count: int) -> None: ...
     def distances(
-        self, query: int, first: int, limits: Sequence[PoseLimits]
+        self, query: int, first: int, limits: Sequence[_PoseLimits]
     ) -> tuple[Floats, NDArray[np.bool_]]:
         """Distance and mirroring from one outline to those from `first` on, one for each limit."""

@@ -3,7 +3,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._types import Points
+from shapekin._base.types import Points
 
 __all__ = ["choose_level", "contrast", "trace", "trace_labels"]
 

@@ -7,24 +7,23 @@ write in progress, and are not seen.
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import closing
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from shapekin._errors import DatabaseError
-from shapekin._shape import Shape
+from shapekin._base.batches import sized_batches
+from shapekin._base.errors import DatabaseError
+from shapekin._base.metadata import is_unicode
+from shapekin._base.types import Integers
+from shapekin._shape.shape import Shape
 from shapekin._store.connection import Connection
-from shapekin._store.metadata import is_unicode
-from shapekin._types import Integers
 
 T = TypeVar("T")
 
 # Values in one `IN (...)`, well under SQLite's limit.
 LOOKUP_SIZE = 500
-# A batch of shapes ends at whichever comes first. It bounds memory, and the wait for Ctrl-C.
-BATCH_SHAPES, BATCH_BYTES = 1024, 1 << 25
 
 _SELECT_SHAPES = (
     "SELECT row, key, metadata, y_axis, units, checksum, points "
@@ -48,19 +47,6 @@ class RowRemoved(Exception):
 
 def checksum(key: str, metadata: str, y_axis: str | None, units: str | None, points: bytes) -> int:
     return zlib.crc32(points, zlib.crc32(f"{key}\0{metadata}\0{y_axis}\0{units}".encode()))
-
-
-def batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:
-    """Lists of items, bounded in number and in bytes."""
-    batch, size = [], 0
-    for item in items:
-        batch.append(item)
-        size += size_of(item)
-        if len(batch) == BATCH_SHAPES or size >= BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 class Catalog:
@@ -125,7 +111,7 @@ class Catalog:
             statement = f"{_SELECT_SHAPES} WHERE row > ? AND row <= ? ORDER BY row"
             with closing(sql.execute(statement, (row, last))) as records:
                 shapes = ((record[0], self._shape(*record[1:])) for record in records)
-                return next(batches(shapes, lambda pair: len(pair[1]._packed)), [])
+                return next(sized_batches(shapes, lambda pair: len(pair[1]._packed)), [])
 
         return self.connection.use(fetch) or []
 
@@ -147,6 +133,14 @@ class Catalog:
         if terms is None:
             return _integers(self._all(statement, field, after))
         return _integers(self.look_up(f"{statement} AND value IN", terms, field, after))
+
+    def value_counts(self) -> dict[str, int]:
+        """For each field that a filter can select by, how many different values it has."""
+        return dict(self._all("SELECT field, count(DISTINCT value) FROM fields GROUP BY field"))
+
+    def commonest_values(self, field: str, count: int) -> list[Any]:
+        statement = "SELECT value FROM fields WHERE field = ? GROUP BY 1 ORDER BY -count(*), 1"
+        return [json.loads(term) for (term,) in self._all(f"{statement} LIMIT ?", field, count)]
 
 
 def _integers(records: list[tuple[str | None]]) -> Integers:

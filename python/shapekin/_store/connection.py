@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from shapekin._errors import DatabaseError
+from shapekin._base.errors import DatabaseError
 
 T = TypeVar("T")
 

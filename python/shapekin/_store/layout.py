@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from shapekin._errors import DatabaseError
+from shapekin._base.errors import DatabaseError
 from shapekin._store.connection import POLL_SECONDS, Connection
 
 FORMAT = 1

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shapekin._base.types import Bools, Integers
 from shapekin._core.search import DamagedSegment, Segment, SegmentBuilder
-from shapekin._types import Flags, Integers
 
 _FILE_NAME = re.compile(r"(\d{1,18})-(\d{1,18})-(\d{1,18})-([0-9a-f]{1,15})\.segment(\.tmp)?")
 
@@ -29,27 +29,27 @@ class Stamp(NamedTuple):
         return f"{self.after}-{self.last}-{self.generation}-{self.token:x}.segment"
 
 
-class Slice:
+class LiveSegment:
     """A segment, with which of its shapes were still stored at generation `seen`."""
 
     def __init__(self, stamp: Stamp, segment: Segment, on_disk: bool) -> None:
         self.stamp, self.segment, self.on_disk = stamp, segment, on_disk
         # A batch is indexed as it is added, so it may hold a shape that its own commit replaced.
         self.seen = stamp.generation - 1
-        self.alive: Flags = np.ones(len(segment), bool)
+        self.alive: Bools = np.ones(len(segment), bool)
         self.count = len(segment)
         # For a condition of `where`, the generation it was looked up in and who met it.
-        self.filters: dict[object, tuple[int, Flags]] = {}
+        self.filters: dict[object, tuple[int, Bools]] = {}
 
     @cached_property
     def rows(self) -> Integers:
         return self.segment.rows()
 
     @cached_property
-    def kinds(self) -> tuple[Flags, Flags]:
+    def kinds(self) -> tuple[Bools, Bools]:
         return self.segment.kinds()
 
-    def strike(self, removed: Integers, generation: int) -> None:
+    def mark_removed(self, removed: Integers, generation: int) -> None:
         removed = removed[(self.stamp.after < removed) & (removed <= self.stamp.last)]
         if len(removed):
             # A new array, since a search may be using the old one.
@@ -81,10 +81,12 @@ class SegmentFiles:
             if not unfinished and int(after) < int(last)
         }
 
-    def open(self, stamp: Stamp) -> Slice | None:
+    def open(self, stamp: Stamp) -> LiveSegment | None:
         assert self.folder is not None
         with suppress(OSError, DamagedSegment):
-            return Slice(stamp, Segment(self.folder / stamp.file_name, self._sealed(stamp)), True)
+            return LiveSegment(
+                stamp, Segment(self.folder / stamp.file_name, self._sealed(stamp)), True
+            )
         return None
 
     def can_write(self) -> bool:
@@ -94,7 +96,7 @@ class SegmentFiles:
                 return os.access(self.folder, os.W_OK)
         return False
 
-    def write(self, builder: SegmentBuilder, stamp: Stamp) -> Slice | None:
+    def write(self, builder: SegmentBuilder, stamp: Stamp) -> LiveSegment | None:
         """None if the file cannot be written, which is no error: the index is only a cache."""
         if self.folder is None or not self.can_write():
             return None
@@ -107,11 +109,11 @@ class SegmentFiles:
             return None
         return self.open(stamp)
 
-    def in_memory(self, builder: SegmentBuilder, stamp: Stamp) -> Slice:
-        return Slice(stamp, builder.in_memory(self._sealed(stamp)), on_disk=False)
+    def in_memory(self, builder: SegmentBuilder, stamp: Stamp) -> LiveSegment:
+        return LiveSegment(stamp, builder.in_memory(self._sealed(stamp)), on_disk=False)
 
-    def keep_only(self, slices: Iterable[Slice]) -> None:
-        kept = {piece.stamp.file_name for piece in slices if piece.on_disk}
+    def keep_only(self, segments: Iterable[LiveSegment]) -> None:
+        kept = {live.stamp.file_name for live in segments if live.on_disk}
         for name in {match[0] for match in self._names()} - kept:
             self.delete(name)
 

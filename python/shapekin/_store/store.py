@@ -8,15 +8,15 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, TypeVar
 
+from shapekin._base.errors import DatabaseError
 from shapekin._core.search import DamagedSegment
-from shapekin._errors import DatabaseError
 from shapekin._store.catalog import Catalog, RowRemoved
-from shapekin._store.change import Change
-from shapekin._store.describe import Describer
 from shapekin._store.index import Index
 from shapekin._store.layout import CATALOG, INDEX, open_catalog
+from shapekin._store.segment_writer import SegmentWriter
 from shapekin._store.segments import SegmentFiles
 from shapekin._store.snapshot import Snapshot
+from shapekin._store.transaction import Transaction
 
 T = TypeVar("T")
 
@@ -51,17 +51,17 @@ class Store:
     def read(self, work: Callable[[Snapshot], T]) -> T:
         """Run `work` on the latest commit; again if it meets a damaged segment or a removal."""
         try:
-            return self._mending(lambda: work(self._current()))
+            return self._retry_on_damage(lambda: work(self._current()))
         except RowRemoved:
             pass
         try:
             # Holding the commit keeps other threads waiting, so it is only the second resort.
-            return self._mending(lambda: self._holding(work))
+            return self._retry_on_damage(lambda: self._holding(work))
         except RowRemoved:
             raise self.catalog.damaged("a shape is missing") from None
 
-    def _mending(self, work: Callable[[], T]) -> T:
-        return mending([self], work)
+    def _retry_on_damage(self, work: Callable[[], T]) -> T:
+        return retry_on_damage([self], work)
 
     def drop_damaged(self) -> None:
         with self._connection.lock:
@@ -100,42 +100,42 @@ class Store:
     def _catch_up(self, owner: bool) -> Snapshot:
         self._snapshot = None  # so that merged segments can go
         head = self.catalog.head()
-        slices = self._index.catch_up(head, owner)
-        self._snapshot = Snapshot(self.catalog, head, slices, self.files, self._caches)
+        segments = self._index.catch_up(head, owner)
+        self._snapshot = Snapshot(self.catalog, head, segments, self.files, self._caches)
         return self._snapshot
 
     @contextmanager
-    def changing(self, *, index_now: bool) -> Iterator[Change]:
+    def transaction(self, *, index_now: bool) -> Iterator[Transaction]:
         """One transaction: committed if the block ends well, and otherwise undone."""
-        change = None
+        transaction = None
         try:
             with self._connection.turn():
                 self._connection.wait_to_write()
-                change = Change(self.catalog, self.files if index_now else None)
-                with change.describer or nullcontext():
-                    yield change
-                    change.commit()
+                transaction = Transaction(self.catalog, self.files if index_now else None)
+                with transaction.writer or nullcontext():
+                    yield transaction
+                    transaction.commit()
         finally:
             # Whether the write is committed or undone, nothing here may be reported in its place.
             with suppress(DatabaseError):
-                if change and change.describer:
-                    self._settle(change, change.describer)
+                if transaction and transaction.writer:
+                    self._adopt_segments(transaction, transaction.writer)
         self._has_written = True
-        if index_now or change.generation % MAX_UNINDEXED_CHANGES == 0:
+        if index_now or transaction.generation % MAX_UNINDEXED_CHANGES == 0:
             self._tidy()
 
-    def _settle(self, change: Change, describer: Describer) -> None:
+    def _adopt_segments(self, transaction: Transaction, writer: SegmentWriter) -> None:
         with self._connection.lock:
-            if self.catalog.has_commit(change.generation, change.token):
-                self._index.adopt(describer.made)
+            if self.catalog.has_commit(transaction.generation, transaction.token):
+                self._index.adopt(writer.made)
             else:
-                for piece in describer.made:
-                    self.files.delete(piece.stamp.file_name)
+                for live in writer.made:
+                    self.files.delete(live.stamp.file_name)
             self._connection.trim_log()
 
     def _tidy(self) -> None:
         with suppress(DatabaseError):
-            self._mending(self._catch_up_files if self._folder else self._current)
+            self._retry_on_damage(self._catch_up_files if self._folder else self._current)
 
     def save(self, target: Path) -> None:
         """Copy one commit to a new folder, which appears whole or not at all."""
@@ -148,7 +148,9 @@ class Store:
                 copy = workspace / "copy"
                 (copy / INDEX).mkdir(parents=True)
                 with self._connection.turn():
-                    self._mending(lambda: self._holding(lambda held: self._copy(held, copy)))
+                    self._retry_on_damage(
+                        lambda: self._holding(lambda held: self._copy(held, copy))
+                    )
                 with suppress(FileNotFoundError):
                     target.rmdir()
                 copy.rename(target)
@@ -167,8 +169,8 @@ class Store:
                 raise OSError(error) from error
 
         self._connection.use(back_up)
-        for piece in snapshot.slices:
-            piece.segment.save(folder / INDEX / piece.stamp.file_name)
+        for live in snapshot.segments:
+            live.segment.save(folder / INDEX / live.stamp.file_name)
 
     def close(self) -> None:
         with self._connection.lock:
@@ -182,7 +184,7 @@ class Store:
                 self._index = Index(self.catalog, self.files)
 
 
-def mending(stores: Sequence[Store], work: Callable[[], T]) -> T:
+def retry_on_damage(stores: Sequence[Store], work: Callable[[], T]) -> T:
     """Run `work` until it meets no damaged segment of these stores."""
     for _ in range(MAX_ATTEMPTS):
         try:

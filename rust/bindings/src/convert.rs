@@ -5,7 +5,7 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use shapekin_geometry::{Point, PoseLimits, Shape};
 
-pyo3::import_exception!(shapekin._errors, ShapeError);
+pyo3::import_exception!(shapekin, ShapeError);
 
 pub fn shape_error(error: shapekin_geometry::ShapeError) -> PyErr {
     ShapeError::new_err(error.0)

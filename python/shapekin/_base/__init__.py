@@ -1,0 +1,1 @@
+"""What every layer needs: errors, types, array checks, units, metadata, batches and progress."""

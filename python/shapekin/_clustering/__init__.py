@@ -1,0 +1,1 @@
+"""Grouping stored shapes, or the rows of a matrix of dissimilarities."""

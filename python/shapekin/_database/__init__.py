@@ -1,0 +1,1 @@
+"""`ShapeDatabase`, which puts the layers below it behind one set of methods."""

@@ -1,0 +1,506 @@
+"""`ShapeDatabase`: its signatures, checks and documentation. The work is done in lower layers."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from shapekin._base.batches import timed_batches
+from shapekin._base.errors import DatabaseError, check_choice, option_error
+from shapekin._base.types import Floats, Method, OnError, ShapeLike
+from shapekin._clustering.cluster import cluster_stored
+from shapekin._clustering.options import Algorithm, ClusterOptions
+from shapekin._clustering.result import Clustering
+from shapekin._database.info import database_info
+from shapekin._database.ingest import Added, add_all
+from shapekin._database.searchable import Searchable
+from shapekin._database.sync import Sync, Synced
+from shapekin._io.coerce import as_shape, checked_several
+from shapekin._io.sequence import ShapeSequence
+from shapekin._learning.vote import Classification, vote
+from shapekin._pairwise.correspondence import Correspondence
+from shapekin._search.chance import ChanceModel
+from shapekin._search.distance_matrix import check_matrix_fits, comparable_positions
+from shapekin._search.graph.nodes import StoredNodes
+from shapekin._search.hits import Hits
+from shapekin._search.options import ComparisonOptions, SearchOptions
+from shapekin._search.search import find_hits
+from shapekin._shape.pose import PoseLimits
+from shapekin._shape.shape import Shape
+from shapekin._store.snapshot import Snapshot
+from shapekin._store.store import Store
+from shapekin._store.transaction import Entry
+
+T = TypeVar("T")
+
+
+class ShapeDatabase(Searchable):
+    """A collection of shapes under string keys, in memory or in a folder.
+
+    As in a dict, `db[key]` gives a shape, and `in`, `len` and iteration work on the keys, in order
+    of insertion. A change is on the disk once its method has returned. Threads and processes may
+    search while one writes, and a second writer waits its turn.
+
+    Parameters
+    ----------
+    path : str or path, optional
+        The database's folder, which is created if it is absent. By default nothing is written.
+    readonly : bool, default False
+        Refuse every change, and write no cache.
+    reference : iterable of shapes, optional
+        The unrelated shapes from which chances are computed, in place of the built-in ones. They
+        are stored with a new database, and cannot be changed afterwards.
+
+    Examples
+    --------
+    >>> with sk.ShapeDatabase("parts.shapes") as db:
+    ...     key = db.add([[0, 0], [4, 0], [0, 3]], "wedge")
+    >>> with sk.ShapeDatabase("parts.shapes", readonly=True) as db:
+    ...     db["wedge"]
+    <Shape 'wedge', closed, 3 points>
+    """
+
+    __module__ = "shapekin"
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str] | None = None,
+        *,
+        readonly: bool = False,
+        reference: Iterable[ShapeLike] | None = None,
+    ) -> None:
+        self.path = None if path is None else Path(path).expanduser().absolute()
+        self.readonly = readonly
+        given = [] if reference is None else [as_shape(shape)._packed for shape in reference]
+        if reference is not None and not given:
+            raise option_error(
+                "reference", "is empty. Give some shapes, or None for the built-in set"
+            )
+        self._store = Store(self.path, readonly, given)
+        if given and given != self._store.catalog.reference():
+            self.close()
+            raise DatabaseError(
+                f"{self.path} has another reference set. Leave reference= out to use it"
+            )
+
+    def add(
+        self,
+        shape: ShapeLike,
+        key: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
+        *,
+        replace: bool = False,
+    ) -> str:
+        """Store one shape.
+
+        Parameters
+        ----------
+        shape : shape
+            A `Shape`, points, a mask, a geometry or a file.
+        key : str, optional
+            By default the shape's own key or, if it has none, a new one.
+        metadata : dict, optional
+            Fields to lay over the shape's own metadata.
+        replace : bool, default False
+            Whether to replace a shape that has the key already. The new shape comes last in order.
+
+        Returns
+        -------
+        str
+            The key.
+
+        Raises
+        ------
+        ValueError
+            If the key is taken, and `replace` is False.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> key = db.add([[0, 0], [4, 0], [0, 3]], metadata={"site": "A"})
+        >>> key, db[key].metadata
+        ('shape-1', {'site': 'A'})
+        """
+        entry = Entry.checked(as_shape(shape), key, metadata)
+        with self._store.transaction(index_now=False) as transaction:
+            (outcome,) = transaction.add([entry], replace)
+            if isinstance(outcome, ValueError):
+                raise outcome
+        return outcome
+
+    def add_many(
+        self,
+        shapes: Iterable[ShapeLike],
+        keys: Iterable[str | None] | None = None,
+        metadata: Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | None = None,
+        *,
+        on_error: OnError = "raise",
+        replace: bool = False,
+    ) -> Added:
+        """Store all of an iterable's shapes, or none of them.
+
+        Parameters
+        ----------
+        shapes : iterable of shapes
+            Such as a list, a generator or what `read` returns.
+        keys : iterable of str, optional
+            One for each shape. By default each shape has its own key or gets a new one.
+        metadata : dict or iterable of dict, optional
+            Fields to lay over the shapes' own: one dict for all, or one for each shape.
+        on_error : {"raise", "skip"}, default "raise"
+            Whether an item that cannot be stored stops the call, or is only listed in the result.
+        replace : bool, default False
+            Whether to replace the shapes that have these keys already.
+
+        Returns
+        -------
+        Added
+            Its `keys` are those stored, and its `skipped` the items that were not, with reasons.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> db.add_many([wedge, square], metadata=[{"sides": 3}, {"sides": 4}]).keys
+        ['shape-1', 'shape-2']
+        """
+        check_choice("on_error", on_error, "raise", "skip")
+        return add_all(self._store, checked_several(shapes), keys, metadata, on_error, replace)
+
+    def sync(
+        self,
+        *sources: ShapeSequence,
+        metadata: Mapping[str, Any] | None = None,
+        moved: bool = False,
+    ) -> Synced:
+        """Bring the database up to date with some files, as the command `shapekin add` does.
+
+        New shapes are added, changed ones are replaced, and those that a file no longer holds are
+        removed. A picture that has not changed is not traced again.
+
+        Parameters
+        ----------
+        *sources
+            What `read` returns, for each file or folder.
+        metadata : dict, optional
+            Fields to give to every shape.
+        moved : bool, default False
+            The files were added from another place, which is now gone.
+
+        Returns
+        -------
+        Synced
+            The numbers `added`, `replaced`, `moved`, `removed` and `unchanged`, and the `skipped`
+            items with their reasons.
+
+        Examples
+        --------
+        >>> np.savetxt("wedge.csv", [[0, 0], [4, 0], [0, 3], [0, 0]], delimiter=",")
+        >>> db = sk.ShapeDatabase()
+        >>> db.sync(sk.read("wedge.csv")).added, db.sync(sk.read("wedge.csv")).unchanged
+        (1, 1)
+        """
+        return Sync(self._store, self.path, dict(metadata or {}), moved).run(sources)
+
+    def remove(self, key: str) -> None:
+        """Delete one shape.
+
+        Parameters
+        ----------
+        key : str
+            The shape's key.
+
+        Raises
+        ------
+        KeyError
+            If no shape has the key.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square], ["wedge", "square"])
+        >>> db.remove("wedge")
+        >>> list(db)
+        ['square']
+        """
+        with self._store.transaction(index_now=False) as transaction:
+            transaction.remove([self._row(key)])
+
+    def classify(
+        self,
+        query: ShapeLike,
+        by: str,
+        *,
+        k: int | None = 5,
+        partial: bool | None = None,
+        rerank: bool = False,
+        exact: bool = False,
+        max_distance: float | None = None,
+        exclude: Iterable[str] = (),
+        mirror: bool = True,
+        method: Method = "context",
+        where: Mapping[str, Any] | None = None,
+        max_rotation: float | None = None,
+        max_scale: float | None = None,
+    ) -> Classification:
+        """Label a shape by a vote of the nearest stored shapes that have a label.
+
+        Parameters
+        ----------
+        query : shape
+            A `Shape`, points, a mask, a geometry or a file.
+        by : str
+            The field of the metadata that holds the labels.
+        k : int or None, default 5
+            How many shapes vote.
+        partial, rerank, exact, max_distance, exclude
+            As for `match`.
+        mirror, method, where, max_rotation, max_scale
+            As for `match`.
+
+        Returns
+        -------
+        Classification
+            It has the `label`, the `hits` that voted, and a `confidence` from 0 to 1. The
+            confidence is low if the hits disagree, or if the query is unlike them all.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square], metadata=[{"sides": 3}, {"sides": 4}])
+        >>> db.classify([[0, 0], [5, 0], [0, 4]], by="sides").label
+        3
+        """
+        if not isinstance(by, str):
+            raise option_error("by", f"is the name of a metadata field, not {by!r}")
+        comparison = ComparisonOptions.checked(mirror, method, where, max_rotation, max_scale)
+        search = SearchOptions.checked(comparison, k, partial, rerank, exact, max_distance, exclude)
+        return vote(self._match([as_shape(query)], search, by)[0], by)
+
+    def correspond(
+        self,
+        a: ShapeLike,
+        b: ShapeLike,
+        *,
+        measure: Literal["chance", "ssd"] = "chance",
+        mirror: bool = True,
+    ) -> Correspondence:
+        """Find which parts of one shape match which parts of another.
+
+        Parameters
+        ----------
+        a, b : shape
+            A `Shape`, points, a mask, a geometry or a file. Neither need be stored.
+        measure : {"chance", "ssd"}, default "chance"
+            Rank pairs of parts by how seldom an unrelated part comes as close, as Super does, or
+            by the plain sum of their squared distances.
+        mirror : bool, default True
+            Whether a mirror image counts as the same shape.
+
+        Returns
+        -------
+        Correspondence
+
+        References
+        ----------
+        Boaz J. Super, "Shape part correspondence using chance probability functions".
+
+        Examples
+        --------
+        >>> bracket = np.array([[0, 0], [5, 0], [5, 1], [1, 1], [1, 3], [0, 3]])
+        >>> best = sk.ShapeDatabase().correspond(bracket, 2 * bracket).parts[0]
+        >>> np.allclose(2 * best.a[0], best.b[0], atol=0.1)
+        True
+        """
+        matcher, limits = self._chance_model.part_matcher, PoseLimits(bool(mirror))
+        return matcher.correspond(as_shape(a), as_shape(b), measure=measure, limits=limits)
+
+    def distances(
+        self,
+        *,
+        mirror: bool = True,
+        method: Method = "context",
+        where: Mapping[str, Any] | None = None,
+        max_rotation: float | None = None,
+        max_scale: float | None = None,
+    ) -> Floats:
+        """Compute the distance between every two stored shapes.
+
+        Parameters
+        ----------
+        mirror, method, where, max_rotation, max_scale
+            As for `match`.
+
+        Returns
+        -------
+        numpy.ndarray
+            A square, symmetric matrix in the order of the keys. A pair that `max_scale` rules out
+            is at infinity.
+
+        Raises
+        ------
+        MemoryError
+            At once, if the matrix would not fit in memory. `neighbors` needs no such matrix.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square, 2 * np.array(wedge)], ["small", "square", "large"])
+        >>> (db.distances()[0] < 0.01).tolist()
+        [True, False, True]
+        """
+
+        def matrix(nodes: StoredNodes) -> Floats:
+            check_matrix_fits(len(nodes))
+            return nodes.distances()
+
+        comparison = ComparisonOptions.checked(mirror, method, where, max_rotation, max_scale)
+        return self._with_nodes(matrix, comparison)
+
+    def cluster(
+        self,
+        n_clusters: int | None = None,
+        *,
+        algorithm: Algorithm = "linkage",
+        seed: int = 0,
+        mirror: bool = True,
+        method: Method = "context",
+        where: Mapping[str, Any] | None = None,
+        max_rotation: float | None = None,
+        max_scale: float | None = None,
+    ) -> Clustering:
+        """Group the stored shapes by form.
+
+        Parameters
+        ----------
+        n_clusters : int, optional
+            By default, as many as the shapes fall into.
+        algorithm : {"linkage", "temperature"}, default "linkage"
+            Average linkage on the neighbour graph, or the superparamagnetic clustering that
+            Gdalyahu and Weinshall use.
+        seed : int, default 0
+            For the random steps of "temperature". Linkage has none.
+        mirror, method, where, max_rotation, max_scale
+            As for `match`.
+
+        Returns
+        -------
+        Clustering
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square, 2 * np.array(wedge)], ["small", "square", "large"])
+        >>> db.cluster(2).labels.tolist()
+        [0, 1, 0]
+        """
+        options = ClusterOptions.checked(n_clusters, algorithm, seed)
+        comparison = ComparisonOptions.checked(mirror, method, where, max_rotation, max_scale)
+        return self._store.read(lambda snapshot: cluster_stored(snapshot, comparison, options))
+
+    def info(self) -> dict[str, Any]:
+        """Count the stored shapes, and summarise their metadata.
+
+        Returns
+        -------
+        dict
+            The numbers of `shapes`, `closed` and `open`; the folder's `path` and `bytes`; the
+            number of `reference_shapes`, or None for the built-in set; and for each of the `fields`
+            that `where` can select by, its number of `values` and the `commonest` of them.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square], metadata={"site": "A"})
+        >>> db.info()["fields"]
+        {'site': {'values': 1, 'commonest': ['A']}}
+        """
+        return database_info(self._store, self.path)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a consistent copy of the database, even while it is in use.
+
+        Parameters
+        ----------
+        path : str or path
+            A folder that is new or empty.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square], ["wedge", "square"])
+        >>> db.save("copy.shapes")
+        >>> with sk.ShapeDatabase("copy.shapes") as copy:
+        ...     list(copy)
+        ['wedge', 'square']
+        """
+        self._store.save(Path(path).expanduser().absolute())
+
+    def close(self) -> None:
+        """Release the database's files. Leaving a `with` block does the same.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> db.close()
+        >>> db
+        <ShapeDatabase in memory, closed>
+        """
+        self._store.close()
+
+    def __getitem__(self, key: str) -> Shape:
+        with self._store.catalog.reading():
+            return self._store.catalog.shapes_at([self._row(key)])[0]
+
+    def __contains__(self, key: object) -> bool:
+        return isinstance(key, str) and bool(self._store.catalog.rows_of([key]))
+
+    def __len__(self) -> int:
+        return self._store.catalog.head().shapes
+
+    def __iter__(self) -> Iterator[str]:
+        """The keys as they are now, in order of insertion."""
+        return iter(self._store.catalog.keys())
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        state = f"{len(self)} shapes" if self._store.catalog.connection.is_open else "closed"
+        return f"<ShapeDatabase {repr(str(self.path)) if self.path else 'in memory'}, {state}>"
+
+    @cached_property
+    def _chance_model(self) -> ChanceModel:
+        return ChanceModel(self._store.catalog.reference())
+
+    def _row(self, key: object) -> int:
+        for row in self._store.catalog.rows_of([key] if isinstance(key, str) else []).values():
+            return row
+        raise KeyError(key)
+
+    def _query_batches(self, queries: Iterable[Shape]) -> Iterable[list[Shape]]:
+        return timed_batches(queries)
+
+    def _match(
+        self, queries: list[Shape], search: SearchOptions, labelled_by: str | None = None
+    ) -> list[Hits]:
+        return self._store.read(
+            lambda snapshot: find_hits(snapshot, queries, search, self._chance_model, labelled_by)
+        )
+
+    def _with_nodes(self, work: Callable[[StoredNodes], T], comparison: ComparisonOptions) -> T:
+        def on_snapshot(snapshot: Snapshot) -> T:
+            positions = comparable_positions(snapshot, comparison)
+            return work(StoredNodes(snapshot, positions, comparison))
+
+        return self._store.read(on_snapshot)

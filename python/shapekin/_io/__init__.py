@@ -1,0 +1,1 @@
+"""From files, folders and other libraries' objects to shapes."""

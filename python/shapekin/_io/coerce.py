@@ -1,0 +1,87 @@
+"""Whatever a user passes as a shape, turned into a `Shape`."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+import numpy as np
+
+from shapekin._base.arrays import numeric_array
+from shapekin._base.errors import ShapeError
+from shapekin._base.types import ShapeLike
+from shapekin._shape.shape import Shape
+
+# An array is a picture if it is higher and wider than this, and otherwise points.
+LARGEST_POINT_ROW = 4
+
+
+def as_shape(value: ShapeLike) -> Shape:
+    if isinstance(value, Shape):
+        return value
+    if not isinstance(value, np.ndarray):
+        if isinstance(value, str | os.PathLike):
+            from shapekin._io.files import read_shape
+            from shapekin._io.support.items import ReadOptions
+
+            return read_shape(Path(value).expanduser(), ReadOptions())
+        geometry = getattr(value, "__geo_interface__", value)
+        if isinstance(geometry, Mapping) and "type" in geometry:
+            from shapekin._io.support.geometry import geometry_shape
+
+            return geometry_shape(geometry)
+        value = numeric_array(value)
+    return Shape.from_mask(value) if _is_picture(value) else Shape(value)
+
+
+def as_shapes(values: Iterable[ShapeLike]) -> Iterator[Shape | ShapeError]:
+    """Each value's shape, or the reason it has none. Files and pictures are read on all cores."""
+    from shapekin._base.threads import map_ahead
+
+    # A generator may draw its next mask into the same array while this one is being traced.
+    if not isinstance(values, list | tuple | np.ndarray):
+        values = (value.copy() if _is_picture(value) else value for value in values)
+    return map_ahead(_shape_or_error, values, _needs_decoding)
+
+
+def checked_several(shapes: Iterable[ShapeLike]) -> Iterable[ShapeLike]:
+    """Refuse a path where several shapes are expected, since a string would be taken apart."""
+    if isinstance(shapes, str | os.PathLike):
+        raise ValueError(f"expected several shapes, not a path. Use shapekin.read({str(shapes)!r})")
+    return shapes
+
+
+def as_queries(values: Iterable[ShapeLike]) -> Iterator[Shape]:
+    """Each value's shape. The error for a value that has none gives its number."""
+    for number, shape in enumerate(as_shapes(checked_several(values))):
+        if isinstance(shape, Shape):
+            yield shape
+        elif isinstance(shape.__cause__, FileNotFoundError):
+            raise shape.__cause__
+        else:
+            raise ShapeError(f"query {number}: ", shape.message) from shape
+
+
+def _is_picture(value: ShapeLike) -> bool:
+    return (
+        isinstance(value, np.ndarray)
+        and value.ndim > 1
+        and value.shape[1] > LARGEST_POINT_ROW
+        and value.shape[0] > LARGEST_POINT_ROW
+    )
+
+
+def _needs_decoding(value: ShapeLike) -> bool:
+    if isinstance(value, np.ndarray | Shape):
+        return _is_picture(value)
+    return isinstance(value, str | os.PathLike)
+
+
+def _shape_or_error(value: ShapeLike) -> Shape | ShapeError:
+    try:
+        return as_shape(value)
+    except ShapeError as error:
+        return error
+    except OSError as cause:
+        failure = ShapeError(f"{value}: {cause.strerror}")
+        failure.__cause__ = cause
+        return failure

@@ -1,0 +1,162 @@
+"""One file's items as keyed shapes, whatever its format."""
+
+import stat
+from collections import Counter
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import TypeAlias
+
+from shapekin._base.errors import ShapeError, Skipped
+from shapekin._base.messages import Remedy
+from shapekin._base.metadata import SOURCE_FIELD
+from shapekin._base.types import Metadata
+from shapekin._io.companions import annotations_of
+from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.folders import PICTURE_SUFFIXES
+from shapekin._io.support.items import (
+    BrokenItem,
+    ForeignFileError,
+    Item,
+    OtherItem,
+    ReadOptions,
+    ShapeItem,
+)
+from shapekin._shape.shape import Shape
+
+# The module in `shapekin._io` that reads each suffix. It is imported when such a file is first met.
+PICTURE_READER = "formats.picture"
+READERS = {
+    **dict.fromkeys(PICTURE_SUFFIXES, PICTURE_READER),
+    **dict.fromkeys((".csv", ".tab", ".tsv", ".xy"), "formats.table.reader"),
+    **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "dispatch.json_file"),
+    **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
+    **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
+    ".dxf": "formats.dxf",
+    ".roi": "formats.imagej",
+    ".tps": "formats.tps",
+    ".txt": "dispatch.text_file",
+    ".zip": "dispatch.zip_file",
+}
+
+# What to install for each optional library that a reader may find missing.
+EXTRAS = {
+    "ezdxf": "ezdxf shapely",
+    "pyogrio": "pyogrio pyproj shapely",
+    "pyproj": "pyproj",
+    "roifile": "roifile",
+    "shapely": "shapely",
+    "svgelements": "svgelements shapely",
+}
+
+
+@dataclass
+class Failure:
+    """A file or item that should have given a shape."""
+
+    item: str
+    reason: str
+    cause: Exception | None = None
+
+    def error(self) -> ShapeError:
+        error = ShapeError(f"{self.item}: ", self.reason)
+        error.__cause__ = self.cause
+        return error
+
+
+Outcome: TypeAlias = Shape | Skipped | Failure
+
+
+def read_file(
+    path: Path, name: str, options: ReadOptions, *, root: Path | None = None, one: bool = False
+) -> list[Outcome]:
+    """Everything in a file, keyed from `name`. `root` is the folder in which it was met."""
+    name = coerced_json(name)
+    try:
+        items = _items(path, options, root, one)
+        origin: Metadata = {SOURCE_FIELD: coerced_json(str(path))}
+        if root is not None:
+            origin["folder"] = coerced_json("/".join(path.parts[len(root.parts) : -1]))
+        keyed = zip(_keys(name, items), items, strict=True)
+        return [_outcome(key, item, origin, options) for key, item in keyed]
+    except ForeignFileError as error:
+        return [Failure(name, error.message) if root is None else Skipped(name, error.message)]
+    except ShapeError as error:
+        return [Failure(name, error.message)]
+    except Exception as error:  # each library has its own errors for a damaged file, and strays
+        if isinstance(error, ImportError) and (library := str(error.name).split(".")[0]) in EXTRAS:
+            reason = f"reading it needs {library}. Install it with: pip install {EXTRAS[library]}"
+        else:
+            reason = f"it cannot be read ({str(error) or type(error).__name__})"
+        return [Failure(name, reason, error)]
+
+
+def _items(path: Path, options: ReadOptions, root: Path | None, one: bool) -> list[Item]:
+    mode = path.stat().st_mode
+    if stat.S_ISDIR(mode):
+        raise ShapeError("the folder cannot be listed")
+    module = READERS.get(path.suffix.lower(), PICTURE_READER if root is None else None)
+    if module is None or not stat.S_ISREG(mode):
+        raise ForeignFileError("it is not of a format that holds shapes")
+    if module == PICTURE_READER and root and (annotations := annotations_of(path, root, options)):
+        raise ForeignFileError(f"its shapes are read from {annotations.name}")
+    reader = import_module(f"shapekin._io.{module}")
+    read = getattr(reader, "read_one", reader.read) if one else reader.read
+    return list(read(path, options)) or [OtherItem(None, "it holds no shapes")]
+
+
+def _keys(name: str, items: list[Item]) -> list[str]:
+    """The file's name for its only shape; otherwise that, "#" and each item's id or position."""
+    shapes = sum(not isinstance(item, OtherItem) for item in items)
+    keys = []
+    uses: Counter[str] = Counter()
+    for position, item in enumerate(items, 1):
+        alone = len(items) == 1 if isinstance(item, OtherItem) else shapes == 1
+        key = name if alone else f"{name}#{coerced_json(item.id) or position}"
+        while uses[key]:
+            uses[key] += 1
+            key = f"{key}~{uses[key]}"
+        uses[key] = 1
+        keys.append(key)
+    return keys
+
+
+def _outcome(key: str, item: Item, origin: Metadata, options: ReadOptions) -> Outcome:
+    if not isinstance(item, ShapeItem):
+        return (Failure if isinstance(item, BrokenItem) else Skipped)(key, item.reason)
+    try:
+        shape = Shape.from_contours(item.contours, item.closed)
+    except ShapeError as error:
+        return Failure(key, error.message)
+    metadata = {
+        f"original_{field}" if field in origin else field: value
+        for field, value in coerced_json(item.metadata).items()
+    }
+    y_axis, units = options.y_axis or item.y_axis, options.units or item.units
+    return Shape._restore(shape._packed, key, metadata | origin, y_axis, units)
+
+
+def read_shape(path: Path, options: ReadOptions) -> Shape:
+    """The one shape in a file."""
+    if stat.S_ISDIR(path.stat().st_mode):
+        raise ShapeError(f"{path} is a folder, and one shape was expected. Use shapekin.read()")
+    outcomes = read_file(absolute(path), path.name, options, one=True)
+    for outcome in outcomes:
+        if isinstance(outcome, Failure):
+            raise outcome.error()
+    shapes = [outcome for outcome in outcomes if isinstance(outcome, Shape)]
+    if len(shapes) > 1:
+        raise ShapeError(
+            f"{path.name} holds {len(shapes)} shapes, such as {shapes[0].key}, "
+            "and one was expected. ",
+            Remedy.READ_EVERY_SHAPE,
+        )
+    if not shapes:
+        first = next(outcome for outcome in outcomes if isinstance(outcome, Skipped))
+        raise ShapeError(f"{first.item}: ", first.reason)
+    return shapes[0]
+
+
+def absolute(path: Path) -> Path:
+    """One spelling for each place. A link keeps its own name, which tells its format."""
+    return path.resolve() if path.is_dir() else path.parent.resolve() / path.name

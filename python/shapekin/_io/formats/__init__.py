@@ -1,0 +1,1 @@
+"""A module or folder for each file format. No format imports another."""

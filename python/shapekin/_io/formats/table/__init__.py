@@ -1,0 +1,1 @@
+"""Tables of coordinates, such as CSV files."""

@@ -1,0 +1,149 @@
+"""The sequence that `read` returns."""
+
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from itertools import filterfalse
+from pathlib import Path
+from typing import overload
+
+from shapekin._base.errors import Skipped
+from shapekin._base.progress import progress
+from shapekin._base.threads import map_ahead
+from shapekin._base.types import OnError
+from shapekin._io.companions import is_part_of_shapefile
+from shapekin._io.files import Failure, Outcome, read_file
+from shapekin._io.support.folders import walk
+from shapekin._io.support.items import ReadOptions
+from shapekin._shape.shape import Shape
+
+# A loop keeps what it read for the next use, unless that is more than this many bytes.
+KEPT_BYTES = 16 << 20
+BYTES_BESIDE_POINTS = 500
+
+
+class ShapeSequence(Sequence[Shape]):
+    """The shapes of a file or folder, read as they are used.
+
+    A loop holds only a few files in memory at a time. `len` and indexing keep what they read.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        options: ReadOptions,
+        on_error: OnError,
+        prefix: str,
+        include: Callable[[Path], bool] | None,
+    ) -> None:
+        self._path, self._options, self._on_error = path, options, on_error
+        self._prefix, self._include = prefix, include
+        self._kept: list[Shape] = []  # the first shapes, or all of them once complete
+        self._rest: Iterator[Shape] | None = None
+        self._complete = False
+        self._skipped: list[Skipped] | None = None
+
+    @property
+    def skipped(self) -> list[Skipped]:
+        """What was passed over, and why. Reads to the end, if nothing has yet."""
+        if self._skipped is None:
+            for _ in self:
+                pass
+        return self._skipped or []
+
+    def skipping_errors(self) -> "ShapeSequence":
+        """The same shapes, as if they had been read with `on_error="skip"`."""
+        lenient = copy(self)
+        lenient._on_error = "skip"
+        return lenient
+
+    def only(self, include: Callable[[Path], bool]) -> "ShapeSequence":
+        """The shapes of those files that `include` accepts too."""
+
+        def both(path: Path) -> bool:
+            return (self._include is None or self._include(path)) and include(path)
+
+        return ShapeSequence(self._path, self._options, self._on_error, self._prefix, both)
+
+    def __iter__(self) -> Iterator[Shape]:
+        if self._complete:
+            yield from self._kept
+            return
+        # Take over from where indexing stopped.
+        kept, rest = self._kept, self._rest or self._shapes()
+        self._kept, self._rest = [], None
+        yield from kept
+        size = 0
+        for shape in rest:
+            size += len(shape._packed) + BYTES_BESIDE_POINTS
+            if size <= KEPT_BYTES:
+                kept.append(shape)
+            yield shape
+        if size <= KEPT_BYTES:
+            self._kept, self._rest, self._complete = kept, None, True
+
+    def __len__(self) -> int:
+        return len(self._first(None))
+
+    def __bool__(self) -> bool:
+        return bool(self._first(1))
+
+    @overload
+    def __getitem__(self, index: int) -> Shape: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Shape]: ...
+    def __getitem__(self, index: int | slice) -> Shape | list[Shape]:
+        if not isinstance(index, slice):
+            return self._first(index + 1 if index >= 0 else None)[index]
+        forward = all((bound or 0) >= 0 for bound in (index.start, index.stop, index.step))
+        return self._first(index.stop if forward else None)[index]
+
+    def __repr__(self) -> str:
+        count = f"{len(self._kept)} " if self._complete else ""
+        return f"<{count}shapes of {str(self._path)!r}>"
+
+    def __getstate__(self) -> dict[str, object]:
+        return self.__dict__ | ({} if self._complete else {"_kept": [], "_rest": None})
+
+    def _first(self, count: int | None) -> list[Shape]:
+        """At least `count` shapes, if there are as many."""
+        try:
+            while not self._complete and (count is None or len(self._kept) < count):
+                self._rest = self._rest or self._shapes()
+                shape = next(self._rest, None)
+                if shape is None:
+                    self._rest, self._complete = None, True
+                else:
+                    self._kept.append(shape)
+        except BaseException:
+            self._kept, self._rest = [], None
+            raise
+        return self._kept
+
+    def _shapes(self) -> Iterator[Shape]:
+        skipped = []
+        for outcomes in self._files():
+            for outcome in outcomes:
+                if isinstance(outcome, Shape):
+                    yield outcome
+                elif isinstance(outcome, Failure) and self._on_error == "raise":
+                    raise outcome.error()
+                else:
+                    skipped.append(Skipped(outcome.item, outcome.reason))
+        self._skipped = skipped
+
+    def _files(self) -> Iterator[list[Outcome]]:
+        root = self._path
+        if not root.is_dir():
+            if self._include is None or self._include(root):
+                yield read_file(root, self._prefix + root.name, self._options)
+            return
+
+        def read_member(path: Path) -> list[Outcome]:
+            name = "/".join(path.parts[len(root.parts) :])
+            return read_file(path, self._prefix + name, self._options, root=root)
+
+        paths = filter(self._include, filterfalse(is_part_of_shapefile, walk(root)))
+        with progress("Reading", None, "files") as advance:
+            for outcomes in map_ahead(read_member, paths, lambda _: True):
+                advance(1)
+                yield outcomes

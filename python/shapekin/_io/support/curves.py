@@ -1,0 +1,99 @@
+"""Small facts about polylines, and curves turned into them."""
+
+import math
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shapekin._base.errors import ShapeError
+from shapekin._base.messages import Option
+from shapekin._base.types import Points
+
+# A polyline stays within this share of its shape's size of the true curve. Higher shows as
+# corners on a circle; lower only costs points.
+FLATNESS = 5e-5
+POINTS_PER_TURN = 256
+
+# A curve may be open if the gap between its ends is over both of these.
+OPEN_SHARE_OF_LENGTH = 1 / 5
+OPEN_STEPS = 5
+
+
+def steps(points: Points) -> np.ndarray:
+    lengths: np.ndarray = np.hypot(*(points[1:] - points[:-1]).T)
+    return lengths
+
+
+def extent(points: Points) -> float:
+    return math.hypot(*(points.max(axis=0) - points.min(axis=0)))
+
+
+def ends_meet(points: Points) -> bool:
+    return len(points) > 3 and math.dist(points[0], points[-1]) <= 1e-9 * extent(points)
+
+
+def is_straight(points: Points) -> bool:
+    offsets = points - points[0]
+    x, y = offsets[np.abs(offsets).sum(axis=1).argmax()]
+    return bool(np.abs(offsets @ (y, -x)).max() <= 1e-6 * (x * x + y * y))
+
+
+def with_area(rings: Iterable[Points]) -> list[Points]:
+    """Without the slivers and stray clicks that enclose nothing, unless there is nothing else."""
+    rings = list(rings)
+    if len(rings) == 1:
+        return rings
+    return [ring for ring in rings if len(ring) > 2 and not is_straight(ring)] or rings
+
+
+def as_points(coordinates: ArrayLike) -> Points:
+    """Rows of x, y and perhaps a height."""
+    points = np.asarray(coordinates, np.float64)
+    if points.ndim != 2 or points.shape[1] < 2:
+        raise ShapeError("its coordinates are not a list of x, y pairs")
+    if not (np.abs(points[:, :2]) < 1e60).all():
+        raise ShapeError("its coordinates hold NaN, infinity or a number beyond 1e60")
+    return points[:, :2]
+
+
+def decide_closed(curves: Sequence[Points], closed: bool | None) -> bool:
+    """For formats that do not say."""
+    if closed is not None:
+        return closed
+    for points in curves:
+        if len(points) > 2:
+            lengths, gap = steps(points), math.dist(points[0], points[-1])
+            if gap > OPEN_SHARE_OF_LENGTH * lengths.sum() and gap > OPEN_STEPS * lengths.max():
+                raise ShapeError(
+                    f"its ends are far apart ({gap / lengths.sum():.0%} of its length), and the "
+                    "file does not say whether it is closed. Use ",
+                    Option("closed", False, function="read"),
+                    " for an open curve, or ",
+                    Option("closed", True),
+                    " to join them",
+                )
+    return True
+
+
+def ellipse(centre: ArrayLike, radii: ArrayLike) -> Points:
+    angles = np.linspace(0, 2 * np.pi, POINTS_PER_TURN, endpoint=False)
+    points: Points = np.c_[np.cos(angles), np.sin(angles)] * np.asarray(radii) + np.asarray(centre)
+    return points
+
+
+def bezier(controls: Sequence[complex], size: float) -> list[complex]:
+    """The points after the first on a quadratic or cubic curve, in a shape of that size."""
+    if len(controls) == 3:
+        a, middle, d = controls
+        b, c = (a + 2 * middle) / 3, (d + 2 * middle) / 3
+    else:
+        a, b, c, d = controls
+    bend = max(abs(a - 2 * b + c), abs(b - 2 * c + d))
+    count = math.ceil(math.sqrt(0.75 * bend / (FLATNESS * max(size, bend)))) if bend else 1
+    shares = [(1 - i / count, i / count) for i in range(1, count)]
+    return [s * s * (s * a + 3 * t * b) + t * t * (3 * s * c + t * d) for s, t in shares] + [d]
+
+
+def from_complex(points: Sequence[complex]) -> Points:
+    return as_points(np.array(points, np.complex128).view(np.float64).reshape(-1, 2))

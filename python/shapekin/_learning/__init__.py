@@ -1,0 +1,1 @@
+"""Learning from the labels in the stored shapes' metadata."""

@@ -1,0 +1,1 @@
+"""Finding the stored shapes nearest to a query, or to one another."""

@@ -1,0 +1,82 @@
+"""From queries to hits, on one snapshot."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from shapekin._base.errors import InputError
+from shapekin._base.messages import Option
+from shapekin._base.types import Bools
+from shapekin._search.chance import ChanceModel
+from shapekin._search.finder import Finder
+from shapekin._search.graph.rerank import reranked
+from shapekin._search.hits import Hit, Hits, SearchContext
+from shapekin._search.options import SearchOptions
+from shapekin._shape.pose import mixed_units_error
+from shapekin._shape.shape import Shape
+from shapekin._store.snapshot import Snapshot
+
+
+def find_hits(
+    snapshot: Snapshot,
+    queries: Sequence[Shape],
+    search: SearchOptions,
+    chance_model: ChanceModel,
+    labelled_by: str | None = None,
+) -> list[Hits]:
+    """Each query's hits. With `labelled_by`, only shapes with a value in that field can be hits."""
+    selected = snapshot.select(search.comparison.where, search.exclude)
+    eligible = selected if labelled_by is None else selected & _labelled(snapshot, labelled_by)
+    results: dict[int, Hits] = {}
+    # Closed and open queries are compared with different shapes, so each kind is one batch.
+    for closed in (True, False):
+        batch = {i: query for i, query in enumerate(queries) if query.closed == closed}
+        if not batch:
+            continue
+        partial = not closed if search.partial is None else search.partial
+        allowed = eligible if partial else eligible & _same_kind(snapshot, closed)
+        if search.comparison.limits.max_scale < math.inf:
+            _check_units(snapshot, allowed, list(batch.values()))
+        searched = int(np.count_nonzero(allowed))
+        finder = Finder(snapshot, search, allowed, partial)
+        if search.rerank and searched:
+            nearest = reranked(finder, selected, list(batch.values()))
+        else:
+            nearest = finder.nearest(list(batch.values()))
+        for (i, query), found in zip(batch.items(), nearest, strict=True):
+            context = SearchContext(query, search.comparison, partial, searched, chance_model)
+            shapes = snapshot.shapes([hit.position for hit in found])
+            hits = (
+                Hit(shape, hit.distance, hit.mirrored, context)
+                for shape, hit in zip(shapes, found, strict=True)
+            )
+            results[i] = Hits(hits, query)
+    return [results[i] for i in range(len(queries))]
+
+
+def _labelled(snapshot: Snapshot, field: str) -> Bools:
+    labelled = snapshot.having(field, None) & ~snapshot.having(field, ("null",))
+    if not np.any(labelled & snapshot.alive):
+        raise ValueError(
+            f"no stored shape has a label in the metadata field {field!r}. "
+            f"Add shapes with metadata={{{field!r}: ...}}, or name another field"
+        )
+    return labelled
+
+
+def _same_kind(snapshot: Snapshot, closed: bool) -> Bools:
+    if snapshot.kinds == {not closed}:
+        query, stored = ("closed", "open") if closed else ("open", "closed")
+        raise InputError(
+            f"the query is {query}, and only {stored} shapes are stored. Pass ",
+            Option("partial", True),
+            " to match a piece with a whole",
+        )
+    return snapshot.closed if closed else ~snapshot.closed
+
+
+def _check_units(snapshot: Snapshot, allowed: Bools, queries: Sequence[Shape]) -> None:
+    for has_units in {query.units is not None for query in queries}:
+        if np.any(allowed & (snapshot.has_units != has_units)):
+            raise mixed_units_error()

@@ -1,0 +1,1 @@
+"""The `Shape` type, the bounds on its pose, and generated shapes."""

@@ -1,0 +1,55 @@
+"""Turning batches of shapes into segments."""
+
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager
+
+from shapekin._base.batches import MAX_BATCH_ITEMS
+from shapekin._core.search import SegmentBuilder
+from shapekin._shape.pose import framed
+from shapekin._shape.shape import Shape
+from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
+
+# A segment is built in memory, at about 5 KB a shape. Smaller ones make a part search slower.
+MAX_SEGMENT_SHAPES = 1 << 17
+
+
+class SegmentWriter(AbstractContextManager["SegmentWriter"]):
+    """Describes one batch on other threads while the caller prepares the next.
+
+    Its segments start after the row `start.after`, and carry that stamp's commit.
+    """
+
+    def __init__(self, files: SegmentFiles, start: Stamp, to_disk: bool) -> None:
+        self._files, self._start, self._to_disk = files, start, to_disk
+        self._builder, self._count = SegmentBuilder(), 0
+        self._thread = ThreadPoolExecutor(1, "shapekin-index")
+        self._busy: Future[None] | None = None
+        self.made: list[LiveSegment] = []
+
+    def add(self, rows: Sequence[int], shapes: Sequence[Shape]) -> None:
+        """The rows rise, within a batch and from each to the next."""
+        if self._count + len(rows) > MAX_SEGMENT_SHAPES:
+            self.seal(rows[0] - 1)
+        frames = [framed(shape) for shape in shapes]
+        self._wait()
+        self._count += len(rows)
+        if len(rows) > MAX_BATCH_ITEMS // 2:
+            self._busy = self._thread.submit(self._builder.add_shapes, rows, frames)
+        else:  # not worth a thread
+            self._builder.add_shapes(rows, frames)
+
+    def seal(self, last: int) -> None:
+        """End a segment at the row `last`."""
+        self._wait()
+        stamp = self._start._replace(last=last)
+        written = self._to_disk and self._files.write(self._builder, stamp)
+        self.made.append(written or self._files.in_memory(self._builder, stamp))
+        self._builder, self._count, self._start = SegmentBuilder(), 0, stamp._replace(after=last)
+
+    def _wait(self) -> None:
+        if self._busy is not None:
+            self._busy.result()
+
+    def __exit__(self, *_: object) -> None:
+        self._thread.shutdown()

@@ -1,0 +1,231 @@
+"""`ShardedDatabase`: what the client does, which is to deal out tasks and merge their results."""
+
+import dataclasses
+import hashlib
+import operator
+import os
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from distributed import Client, Future, wait
+
+from shapekin._base.batches import sized_batches
+from shapekin._base.errors import DatabaseError, InputError, check_choice, option_error
+from shapekin._base.messages import Option
+from shapekin._base.types import OnError, ShapeLike
+from shapekin._database.ingest import Added, checked_entries, entry_batches, last_occurrences
+from shapekin._database.searchable import Searchable
+from shapekin._io.coerce import checked_several
+from shapekin._search.chance import ChanceModel
+from shapekin._search.graph.nodes import StoredNodes
+from shapekin._search.hits import Hit, Hits
+from shapekin._search.options import ComparisonOptions, SearchOptions
+from shapekin._search.search import find_hits
+from shapekin._shape.shape import Shape
+from shapekin._store.snapshot import Snapshot
+from shapekin._store.transaction import Entry
+from shapekin.distributed import _shard as shard
+from shapekin.distributed._all_with_all import with_distributed_nodes
+from shapekin.distributed._joined import JoinedSnapshot
+
+T = TypeVar("T")
+
+
+class ShardedDatabase(Searchable):
+    """A collection that is spread over several ordinary databases, its *shards*.
+
+    The searches take the arguments of `ShapeDatabase`'s, and exact ones give the same results.
+
+    Parameters
+    ----------
+    path : str or path
+        A folder that all of the client's workers see. It is created if it is absent.
+    client : dask.distributed.Client
+        The cluster that does the work.
+    shards : int, optional
+        The number of shards in a new collection. By default, one for each worker.
+
+    Attributes
+    ----------
+    shards : list of pathlib.Path
+        The shards' folders.
+
+    Examples
+    --------
+    >>> from shapekin.distributed import ShardedDatabase
+    >>> len(ShardedDatabase("parts.shards", client, shards=2).shards)
+    2
+    """
+
+    __module__ = "shapekin.distributed"
+
+    def __init__(
+        self, path: str | os.PathLike[str], client: Client, *, shards: int | None = None
+    ) -> None:
+        if shards is not None and operator.index(shards) < 1:
+            raise option_error("shards", f"is at least 1, not {shards!r}")
+        self.path = Path(path).expanduser().absolute()
+        self._client = client
+        client.wait_for_workers(1)
+        count = shards or len(client.nthreads())  # type: ignore[no-untyped-call]
+        self.shards: list[Path] = self._submit(shard.find_or_make, self.path, count).result()
+        if shards not in (None, len(self.shards)):
+            raise DatabaseError(
+                f"{self.path} has {len(self.shards)} shards. Leave shards= out to use them"
+            )
+        self._chance_model = ChanceModel([])
+
+    def _submit(self, task: Callable[..., T], *values: Any, after: Sequence[Any] = ()) -> Future[T]:
+        # If the values were arguments of their own, Dask would hash them and search them for tasks.
+        future: Future[T] = self._client.submit(partial(task, *values), *after, pure=False)
+        return future
+
+    def _read(self, work: Callable[[Snapshot], T]) -> list[T]:
+        return self._gather([self._submit(shard.read, folder, work) for folder in self.shards])
+
+    def _read_all(self, work: Callable[[JoinedSnapshot], T]) -> T:
+        future: Future[T] = self._submit(shard.read_all, self.shards, work)
+        return self._gather([future])[0]
+
+    def _gather(self, futures: list[Future[T]]) -> list[T]:
+        # Waiting first makes sure that no task is still running when an error is raised.
+        wait(futures)  # type: ignore[no-untyped-call]
+        return list(self._client.gather(futures))  # type: ignore[no-untyped-call]
+
+    def add_many(
+        self,
+        shapes: Iterable[ShapeLike],
+        keys: Iterable[str | None] | None = None,
+        metadata: Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | None = None,
+        *,
+        on_error: OnError = "raise",
+        replace: bool = False,
+    ) -> Added:
+        """Store shapes. Each shard stores all of its share of them, or none.
+
+        After a failure, make the same call again: a key that already has this very shape and
+        metadata is left as it is. The cluster's memory holds the shapes until they are stored.
+
+        Parameters
+        ----------
+        shapes, keys, metadata, on_error, replace
+            As for `ShapeDatabase.add_many`, except that a shape without a key gets one from its
+            content and its place in the call.
+
+        Returns
+        -------
+        Added
+
+        Examples
+        --------
+        >>> from shapekin.distributed import ShardedDatabase
+        >>> db = ShardedDatabase("parts.shards", client, shards=2)
+        >>> db.add_many([[[0, 0], [4, 0], [0, 3]]], ["wedge"]).keys
+        ['wedge']
+        """
+        check_choice("on_error", on_error, "raise", "skip")
+        added, count = Added(), len(self.shards)
+        first = 1 + max(self._gather([self._submit(shard.last_row, one) for one in self.shards]))
+        shares: list[list[Future[list[Entry]]]] = [[] for _ in self.shards]
+        entries = checked_entries(checked_several(shapes), keys, metadata, on_error, added.skipped)
+        for batch in entry_batches(_keyed(entries, first)):
+            added.keys += [str(entry.key) for entry in batch]
+            dealt: dict[int, list[Entry]] = {}
+            for entry in batch:
+                dealt.setdefault(zlib.crc32(str(entry.key).encode()) % count, []).append(entry)
+            for number, share in dealt.items():
+                # Unlike data from `scatter`, a task's result is made again if its worker dies.
+                shares[number].append(self._submit(list, share))
+        writes = [
+            self._submit(shard.add, folder, on_error, replace, after=share)
+            for folder, share in zip(self.shards, shares, strict=True)
+            if share
+        ]
+        refused = {row: why for some in self._gather(writes) for row, why in some.items()}
+        added.skipped += [refused[row] for row in sorted(refused)]
+        stored = [key for row, key in enumerate(added.keys, first) if row not in refused]
+        added.keys = last_occurrences(stored)
+        return added
+
+    def _query_batches(self, queries: Iterable[Shape]) -> Iterable[list[Shape]]:
+        return sized_batches(queries, lambda query: len(query._packed))
+
+    def _match(self, queries: list[Shape], search: SearchOptions) -> list[Hits]:
+        if search.rerank:
+            raise InputError(
+                Option("rerank", True), " needs all shapes in one ShapeDatabase. Leave it out"
+            )
+        try:
+            answers = self._read(partial(_answer, queries, search, None))
+        except ValueError:
+            # A shard refuses a query if it holds only shapes of the other kind, open or closed.
+            # That is right only if the same is true of all the shards together.
+            kinds = set().union(*self._read(operator.attrgetter("kinds")))
+            answers = self._read(partial(_answer, queries, search, kinds))
+        return [self._merged(answers, i, query, search) for i, query in enumerate(queries)]
+
+    def _merged(
+        self, answers: list["_Answer"], i: int, query: Shape, search: SearchOptions
+    ) -> Hits:
+        found = [pair for answer in answers for pair in answer.found[i]]
+        found.sort(key=lambda pair: (pair[1].distance, pair[0]))
+        hits = [hit for _, hit in found[: search.count]]
+        for hit in hits:
+            kinds = (True, False) if hit._context.partial else (query.closed,)
+            searched = sum(answer.passing[kind] for answer in answers for kind in kinds)
+            hit._context = dataclasses.replace(
+                hit._context, query=query, searched=searched, chance_model=self._chance_model
+            )
+        return Hits(hits, query)
+
+    def _with_nodes(self, work: Callable[[StoredNodes], T], comparison: ComparisonOptions) -> T:
+        return self._read_all(partial(with_distributed_nodes, work, self.shards, comparison))
+
+    def __iter__(self) -> Iterator[str]:
+        """The keys in order of insertion."""
+        return iter(self._read_all(_keys))
+
+    def __len__(self) -> int:
+        return sum(self._read(operator.attrgetter("head.shapes")))
+
+    def __repr__(self) -> str:
+        return f"<ShardedDatabase {str(self.path)!r}, {len(self.shards)} shards>"
+
+
+def _keyed(entries: Iterable[Entry], first_row: int) -> Iterator[Entry]:
+    """Each entry with a row, and with a key that is the same if the call is repeated."""
+    for number, entry in enumerate(entries):
+        key = entry.key
+        if key is None:
+            content = f"{number} {entry.metadata}".encode() + entry.shape._packed
+            key = f"shape-{hashlib.sha256(content).hexdigest()[:20]}"
+        yield entry._replace(key=key, least_row=first_row + number)
+
+
+def _keys(joined: JoinedSnapshot) -> list[str]:
+    return joined.keys(joined.rows)
+
+
+class _Answer(NamedTuple):
+    """What one shard found."""
+
+    found: list[list[tuple[int, Hit]]]  # for each query, the hits with their rows
+    passing: dict[bool, int]  # how many closed (True) and open shapes passed the filter
+
+
+def _answer(
+    queries: list[Shape], search: SearchOptions, kinds: set[bool] | None, snapshot: Snapshot
+) -> _Answer:
+    if kinds is not None:
+        snapshot.kinds = kinds
+    results = find_hits(snapshot, queries, search, ChanceModel([]))
+    rows = snapshot.catalog.rows_of([hit.key for hits in results for hit in hits])
+    closed = snapshot.closed[snapshot.select(search.comparison.where, search.exclude)]
+    return _Answer(
+        [[(rows[hit.key], hit) for hit in hits] for hits in results],
+        {kind: int(np.count_nonzero(closed == kind)) for kind in (True, False)},
+    )
