@@ -8,7 +8,7 @@ use numpy::{
     PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
-use shapekin_geometry::tracing::{self, Dust, Object, Raster};
+use shapekin_tracing::{self as tracing, Dust, Object, Raster};
 
 type Traced<'py> = Vec<(Vec<Bound<'py, PyArray2<f64>>>, f64)>;
 

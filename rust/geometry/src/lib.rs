@@ -2,7 +2,6 @@
 
 pub mod key_points;
 pub mod polygon;
-pub mod tracing;
 
 mod contour;
 mod pose;

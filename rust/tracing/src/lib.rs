@@ -6,6 +6,7 @@
 mod contrast;
 mod level;
 mod objects;
+mod raster;
 mod rings;
 mod runs;
 mod staircase;
@@ -13,20 +14,4 @@ mod staircase;
 pub use contrast::contrast;
 pub use level::choose_level;
 pub use objects::{Dust, Object, trace, trace_labels};
-
-/// One value per pixel, row by row.
-#[derive(Clone, Copy)]
-pub struct Raster<'a, T> {
-    pub values: &'a [T],
-    pub width: usize,
-}
-
-impl<'a, T> Raster<'a, T> {
-    pub fn height(&self) -> usize {
-        self.values.len() / self.width
-    }
-
-    pub fn row(&self, y: usize) -> &'a [T] {
-        &self.values[y * self.width..][..self.width]
-    }
-}
+pub use raster::Raster;

@@ -1,8 +1,9 @@
 //! The objects of a picture: which rings count, which belong together, and where they run.
 
-use super::rings::{Crack, Rings};
-use super::{Raster, runs, staircase};
-use crate::{Point, ShapeError};
+use crate::raster::Raster;
+use crate::rings::{Crack, Rings};
+use crate::{runs, staircase};
+use shapekin_geometry::{Point, ShapeError};
 
 /// A hole whose mean contrast is above this share of the level is shading, not ground.
 /// Lower fills real holes that lie in shadow; higher leaves dark patches open.

@@ -5,8 +5,8 @@
 //! or a tooth, which a wide blur would cut off, keeps the narrowest, which only blunts burrs of
 //! a single pixel.
 
-use super::rings::Crack;
-use crate::{Point, cross};
+use crate::rings::Crack;
+use shapekin_geometry::{Point, cross};
 use std::ops::{Add, Mul};
 
 /// The spacing of each blur's taps, and the variance of all the blurs up to it.

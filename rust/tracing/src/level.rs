@@ -4,7 +4,7 @@
 //! ground and the object's faintest solid tone, but never among noise or soft shadows, which it
 //! knows by their gentle edges.
 
-use super::Raster;
+use crate::raster::Raster;
 
 /// Fewer rows miss small objects, and more only cost time.
 const SURVEYED_ROWS: usize = 256;

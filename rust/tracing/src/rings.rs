@@ -3,7 +3,7 @@
 //! Run i has two *sides*: 2i on its left, which a ring walks down, and 2i + 1 on its right, which it
 //! walks up. Between two rows, the sides of both, taken from left to right, pair off.
 
-use super::runs::Run;
+use crate::runs::Run;
 
 /// A unit of boundary, between a pixel of the region and its neighbour outside.
 #[derive(Clone, Copy)]
@@ -157,8 +157,9 @@ impl<'a> Rings<'a> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::{Raster, runs};
     use super::*;
+    use crate::raster::Raster;
+    use crate::runs;
 
     #[test]
     fn rings_nest_and_pixels_connect_at_corners() {

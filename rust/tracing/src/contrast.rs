@@ -1,6 +1,6 @@
 //! How far each pixel's colour is from the ground's.
 
-use super::Raster;
+use crate::raster::Raster;
 
 /// The greatest difference from the ground in any channel. `ground` is a coarse grid whose corners
 /// lie on the picture's. Both interleave their channels, one or three; `out` has one value a pixel.

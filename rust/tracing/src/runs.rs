@@ -1,7 +1,7 @@
 //! A region as the stretches of each row that it covers.
 
-use super::Raster;
-use crate::ShapeError;
+use crate::raster::Raster;
+use shapekin_geometry::ShapeError;
 use std::collections::BTreeMap;
 
 /// Only noise or texture has more runs, and tracing them would take gigabytes.

@@ -1,0 +1,18 @@
+//! A borrowed two-dimensional array of pixel values.
+
+/// One value per pixel, row by row.
+#[derive(Clone, Copy)]
+pub struct Raster<'a, T> {
+    pub values: &'a [T],
+    pub width: usize,
+}
+
+impl<'a, T> Raster<'a, T> {
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn row(&self, y: usize) -> &'a [T] {
+        &self.values[y * self.width..][..self.width]
+    }
+}
