@@ -1,6 +1,6 @@
-"""Remake rust/index/tables/codebook.bin, the part index's cells, from generated shapes.
+"""Remake rust/matcher/tables/codebook.bin, the part index's cells, from generated shapes.
 
-Afterwards raise DESCRIPTOR_VERSION in rust/index/src/segment.rs, and build again.
+Afterwards raise DESCRIPTOR_VERSION in rust/index/src/segment/reader.rs, and build again.
 """
 
 from pathlib import Path
@@ -13,7 +13,7 @@ from shapekin import Shape
 from shapekin._core.search import part_codes
 from shapekin._generated import generated_outlines
 
-TABLE = Path(__file__).parents[1] / "rust/index/tables/codebook.bin"
+TABLE = Path(__file__).parents[1] / "rust/matcher/tables/codebook.bin"
 BRANCHES = 128
 TRAINING_SHAPES = 3000
 # A cell's radius reaches the eighth nearest of this many reference parts.

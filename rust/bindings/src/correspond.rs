@@ -7,7 +7,7 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use shapekin_geometry::Contour;
-use shapekin_index::correspond::{self as core, Code, Measure, PartPair, Parts, Stretch};
+use shapekin_matcher::correspond::{self as core, Code, Measure, PartPair, Parts, Stretch};
 
 /// A contour, and the shares of its length at the start and the end.
 type PyStretch = Option<(usize, f64, f64)>;

@@ -4,7 +4,8 @@ use crate::convert::{points, shape_error};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
-use shapekin_geometry::{Layout, Point, Shape, supported_levels};
+use shapekin_geometry::simd::supported_levels;
+use shapekin_geometry::{Layout, Point, Shape};
 
 #[pyfunction]
 fn pack<'py>(

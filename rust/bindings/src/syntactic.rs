@@ -7,7 +7,8 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use shapekin_geometry::{Point, PoseLimits, Shape, Similarity};
-use shapekin_matcher::syntactic::{self, Options, Outline, Search, Weights};
+use shapekin_matcher::align::{self, Options, Outline};
+use shapekin_matcher::syntactic::{Search, Weights};
 
 type Points<'py> = Bound<'py, PyArray2<f64>>;
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
@@ -58,7 +59,7 @@ impl Placement {
 #[pyclass(frozen, module = "shapekin._core.syntactic")]
 struct Aligned {
     outlines: [Outline; 2],
-    alignment: syntactic::Alignment,
+    alignment: align::Alignment,
     limits: PoseLimits,
 }
 
@@ -88,10 +89,8 @@ impl Aligned {
             let a = Outline::new(&unpack(a)?, contours.0, parameters.segments());
             let b = Outline::new(&unpack(b)?, contours.1, parameters.segments());
             let alignment = match placement {
-                Some(placement) => {
-                    syntactic::align_from(&a, &b, limits, &options, &placement.pose())
-                }
-                None => syntactic::align(&a, &b, limits, &options),
+                Some(placement) => align::align_from(&a, &b, limits, &options, &placement.pose()),
+                None => align::align(&a, &b, limits, &options),
             };
             Ok(Self {
                 outlines: [a, b],
@@ -209,7 +208,7 @@ impl Outlines {
         let options = self.parameters.options();
         let (distances, mirrored): (Vec<f64>, Vec<bool>) = work::parallel(py, || {
             let measure = |(limits, other): (Limits, _)| {
-                syntactic::distance(&self.outlines[query], other, limits.into(), &options)
+                align::distance(&self.outlines[query], other, limits.into(), &options)
             };
             limits
                 .into_par_iter()

@@ -1,37 +1,31 @@
 //! Contours, resampling and similarity fits. Points are complex numbers, x + iy.
 
-pub mod key_points;
-pub mod polygon;
-
 mod contour;
+mod even_points;
+mod frame;
+mod local_limits;
+mod nearest;
+mod orientation;
+mod point;
 mod pose;
 mod shape;
 mod similarity;
+mod split_points;
 mod standard;
-mod vector;
+
+pub mod key_points;
+pub mod polygon;
+pub mod simd;
 
 pub use contour::Contour;
+pub use even_points::Track;
+pub use frame::{Frame, Framed};
+pub use local_limits::Bounds;
+pub use nearest::Nearest;
+pub use orientation::Reading;
+pub use point::{Point, cross, dot, magnitude, narrow, widen};
 pub use pose::{Pose, PoseLimits};
 pub use shape::{Layout, Shape, ShapeError};
 pub use similarity::Similarity;
+pub use split_points::Samples;
 pub use standard::Standard;
-pub use vector::{supported_levels, vector_level};
-
-pub type Point = num_complex::Complex64;
-
-/// Positive when `b` points to the left of `a`, with y up.
-#[inline]
-pub fn cross(a: Point, b: Point) -> f64 {
-    a.re * b.im - a.im * b.re
-}
-
-#[inline]
-pub fn dot(a: Point, b: Point) -> f64 {
-    a.re * b.re + a.im * b.im
-}
-
-/// Several times faster than `Point::norm`, whose guard against overflow a checked shape never needs.
-#[inline]
-pub fn magnitude(z: Point) -> f64 {
-    z.norm_sqr().sqrt()
-}

@@ -1,7 +1,7 @@
 //! How alike neighbours are in where walks from them lead: the cosine of their profiles.
 
 use crate::diffusion::Graph;
-use crate::rows::{Node, Rows, Tally};
+use crate::sparse::{Node, Rows, Tally};
 use rayon::prelude::*;
 use std::ops::Range;
 

@@ -1,7 +1,7 @@
 //! Average linkage on sparse affinities, where a pair that is not held counts as 0.
 
 use crate::affinity::Affinities;
-use crate::rows::Node;
+use crate::sparse::Node;
 use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
 
@@ -87,7 +87,7 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::rows::Rows;
+    use crate::sparse::Rows;
 
     #[test]
     fn each_merge_joins_the_clusters_of_greatest_mean_affinity() {

@@ -1,6 +1,6 @@
 //! Finding which outlines may be copies of one another, without comparing any two.
 
-use crate::rows::Node;
+use crate::sparse::Node;
 use shapekin_geometry::{Contour, Point, Shape, dot, magnitude};
 
 pub const SIGNATURE_LENGTH: usize = 28;

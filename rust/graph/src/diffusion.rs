@@ -3,7 +3,7 @@
 //! Weights come from ranks and not from distances, so tight and loose kinds of shape count alike
 //! and the scale of the distance does not matter.
 
-use crate::rows::{Entry, Node, Rows, Tally, keep_largest};
+use crate::sparse::{Entry, Node, Rows, Tally, keep_largest};
 
 /// A node's scale is its mean distance to this many neighbours. Fewer split a class whose members
 /// come in tight batches; more blur small classes.

@@ -1,13 +1,14 @@
+use super::convert::{Packed, damaged, unpack_all};
 use super::segment::Segment;
-use super::{Packed, damaged, unpack_all};
 use crate::convert::Limits;
 use crate::work::parallel;
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use shapekin_geometry::PoseLimits;
-use shapekin_index::{self as index, Damaged, Found, Framed, PartialQuery, Request, WholeQuery};
+use shapekin_geometry::{Framed, PoseLimits};
+use shapekin_index::{self as index, Damaged, Found, Request, WholeQuery};
+use shapekin_matcher::fragment::PartialQuery;
 
 #[pyclass(frozen, module = "shapekin._core.search")]
 pub struct Collection(index::Collection);

@@ -1,11 +1,12 @@
-use super::{Packed, unpack_all};
+use super::convert::{Packed, unpack_all};
 use crate::convert::{Limits, unpack};
 use crate::work::{parallel, serial};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use shapekin_index::{self as index, Framed, PartialQuery};
+use shapekin_geometry::Framed;
+use shapekin_matcher::fragment::{self, PartialQuery};
 
 /// The distance, whether it is mirrored, the shape's contour, and the transform.
 type Placement = (f32, bool, usize, [[f64; 3]; 3]);
@@ -20,7 +21,7 @@ pub fn place(
     parallel(py, || {
         let query = PartialQuery::new(&unpack_all(&[query])?[0]);
         let place = |shape: &Framed| {
-            let found = index::place(&query, shape, &limits.into())?;
+            let found = fragment::place(&query, shape, &limits.into())?;
             Some((
                 found.distance,
                 found.mirrored,
@@ -35,5 +36,5 @@ pub fn place(
 #[pyfunction]
 pub fn part_codes<'py>(py: Python<'py>, packed: &[u8]) -> PyResult<Bound<'py, PyArray2<u8>>> {
     let shape = unpack(packed)?;
-    Ok(Array2::from(serial(py, || index::part_codes(&shape))?).into_pyarray(py))
+    Ok(Array2::from(serial(py, || fragment::part_codes(&shape))?).into_pyarray(py))
 }

@@ -1,4 +1,4 @@
-use super::{Packed, damaged, unpack_all};
+use super::convert::{Packed, damaged, unpack_all};
 use crate::work::{parallel, serial};
 use numpy::{PyArray1, PyReadonlyArray1};
 use pyo3::prelude::*;

@@ -5,25 +5,7 @@
 //! `votes` nominate a few shapes. Each of those is then compared with the query as a `pair`, on its
 //! own, so that its distance does not depend on what else is stored.
 
-mod code;
-mod codebook;
-mod curve;
-mod elastic;
-mod gate;
-mod logarithm;
-mod outline;
-mod pair;
-mod parts;
-mod poses;
-mod postings;
+mod pose_filter;
 mod probe;
-mod query;
-mod rigid;
-mod screen;
 mod search;
-mod votes;
-
-pub use pair::{Placement, place};
-pub use parts::part_codes;
-pub(crate) use postings::{Postings, PostingsBuilder, shape_outlines};
-pub use query::PartialQuery;
+mod voting;

@@ -1,12 +1,12 @@
 //! The stored parts whose codes are nearest to one query part's, across all segments.
 
-use super::code::{Block, Code, Distances, FAR, LANES, for_nearest};
-use super::codebook::CODEBOOK;
-use super::postings::Owner;
-use super::query::{Variant, gain};
 use crate::collection::Collection;
 use crate::container::Damaged;
+use crate::segment::Owner;
 use fearless_simd::Simd;
+use shapekin_matcher::fragment::{
+    Block, CODEBOOK, Code, Distances, FAR, LANES, Variant, for_nearest, gain,
+};
 
 /// Cells in which blocks are sought. Fewer miss a part that noise has moved across a border.
 const CELLS: usize = 6;

@@ -1,17 +1,16 @@
 //! A partial search from end to end: probe, nominate, compare.
 
-use super::gate::Gate;
-use super::pair::best_fit;
-use super::postings::Owner;
+use super::pose_filter::Gate;
 use super::probe::{Effort, Probe};
-use super::query::{PartialQuery, Variant};
-use super::votes::{Nominee, nominate};
+use super::voting::{Nominee, nominate};
 use crate::collection::{Collection, Found, Request, growth, thoroughness};
 use crate::container::Damaged;
-use crate::segment::Segment;
+use crate::segment::{Owner, Segment};
 use fearless_simd::dispatch;
 use rayon::prelude::*;
-use shapekin_geometry::{PoseLimits, vector_level};
+use shapekin_geometry::PoseLimits;
+use shapekin_geometry::simd::vector_level;
+use shapekin_matcher::fragment::{PartialQuery, Variant, best_fit};
 use std::collections::HashSet;
 use std::sync::Arc;
 

@@ -1,10 +1,12 @@
 //! From the pairings of both views, in each allowed mirror and direction, to one distance.
 
-use super::describe::Descriptor;
-use super::warp::{Costs, Unrolled, pinned_pass};
-use super::{SAMPLES, extras, turning};
+use super::cyclic_dtw::{Costs, Unrolled, pinned_pass};
+use super::descriptor::Descriptor;
+use super::views::SAMPLES;
+use super::{contour_field, rotation_bound};
 use fearless_simd::{dispatch, prelude::*};
-use shapekin_geometry::{PoseLimits, vector_level};
+use shapekin_geometry::PoseLimits;
+use shapekin_geometry::simd::vector_level;
 
 /// Added to each spread. Lower makes noise on a circle look large; higher favours plain shapes.
 const SPREAD_FLOOR: f32 = 45.0;
@@ -122,15 +124,16 @@ impl<'a> Pair<'a> {
     ) -> f32 {
         let mut extras = [0.0; SAMPLES];
         if self.has_extras {
-            extras =
-                extras::differences(&a.extras, &self.b.extras).map(|mean| EXTRAS_WEIGHT * mean);
+            extras = contour_field::differences(&a.extras, &self.b.extras)
+                .map(|mean| EXTRAS_WEIGHT * mean);
         }
         let (mut shifts, mut free, mut fines) = ([0; 2], [0; 2], [0.0; 2]);
         for view in 0..2 {
             let (mut excess, mut toll) = ([0.0; SAMPLES], [0; SAMPLES]);
             if let Some((neutral, bound)) = rotation_bound {
-                excess = turning::excess(&a.views[view], &self.b.views[view], neutral, bound);
-                toll = turning::toll(&excess);
+                excess =
+                    rotation_bound::excess(&a.views[view], &self.b.views[view], neutral, bound);
+                toll = rotation_bound::toll(&excess);
             }
             let totals = costs[view].free_pass(simd, &a.views[view], &self.unrolled[view], &toll);
             if a.is_closed() {

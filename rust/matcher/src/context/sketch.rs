@@ -1,7 +1,8 @@
 //! A short vector that ranks shapes roughly as the context distance does, for the shortlist.
 
-use super::describe::{CHANNELS, Descriptor, SINES, View};
-use super::{SAMPLES, extras};
+use super::contour_field;
+use super::descriptor::{CHANNELS, Descriptor, SINES, View};
+use super::views::SAMPLES;
 use bytemuck::{Pod, Zeroable};
 use num_complex::Complex32;
 use std::array::from_fn;
@@ -33,7 +34,7 @@ impl Sketch {
         }
         let field = descriptor
             .extras
-            .map(|value| f32::from(value) / extras::UNIT as f32);
+            .map(|value| f32::from(value) / contour_field::UNIT as f32);
         // A difference of places counts as much as one of sizes, though its harmonics are smaller.
         let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * EXTRAS_WEIGHT);
         values.extend(

@@ -1,8 +1,10 @@
 //! The two forms of an outline that the context distance compares.
 
-use super::SAMPLES;
 use shapekin_geometry::{Contour, Point, Standard, cross, dot, magnitude};
 use std::f64::consts::PI;
+
+/// Points described on each view. They are also the lanes of the vector code.
+pub const SAMPLES: usize = 64;
 
 /// Points of a view from one described point to the next.
 pub const STRIDE: usize = 4;

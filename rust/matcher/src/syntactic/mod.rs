@@ -5,20 +5,19 @@
 //! gain (`table`), and fits a similarity to the matched vertices (`outliers`).
 //! docs/syntactic-matcher.md leads from each of the paper's equations to its function.
 
-mod alignment;
-mod choice;
-mod filter;
-mod lay;
-mod outliers;
-mod outline;
-mod overlaps;
+mod a_star;
+mod edit_table;
+mod outlier_elimination;
 mod problem;
-mod search;
-mod table;
+mod statistical_filter;
 #[cfg(test)]
 mod tests;
 
-pub use alignment::{Alignment, Options, align, align_from, distance};
-pub use outline::Outline;
+pub use a_star::Search;
 pub use problem::Weights;
-pub use search::Search;
+
+pub(crate) use a_star::Edit;
+pub(crate) use edit_table::{MOST_SEGMENTS, Substitution};
+pub(crate) use outlier_elimination::{Fit, eliminate};
+pub(crate) use problem::{Problem, Segments};
+pub(crate) use statistical_filter::survivors;

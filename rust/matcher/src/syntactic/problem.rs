@@ -1,10 +1,9 @@
 //! Two polygons as strings of segments, and the similarity of segments (sections 2.1 and 2.2).
 
-use super::outline::Bounds;
-use crate::transfer::track::{Reading, narrow, repeat, widen};
 use num_complex::Complex32;
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Point, Similarity};
+use shapekin_geometry::simd::repeat;
+use shapekin_geometry::{Bounds, Point, Reading, Similarity, narrow, widen};
 
 /// The weights of an edit. The defaults are Gdalyahu and Weinshall's.
 #[derive(Clone, Copy, Debug)]
@@ -163,7 +162,7 @@ pub struct Problem {
     /// What sticks out past the end of an open polygon is a gap that costs no interruption.
     pub free_ends: bool,
     pub reading: Reading,
-    pub(super) bounds: Bounds,
+    pub bounds: Bounds,
 }
 
 impl Problem {

@@ -1,11 +1,9 @@
 //! The vector table and the search, against the paper's equations written out plainly.
 
-use super::outline::{Bounds, Outline};
+use super::edit_table::{Substitution, Table};
 use super::problem::{Problem, Segments, Weights};
-use super::table::{Substitution, Table};
-use crate::transfer::track::Reading;
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Contour, Point, PoseLimits};
+use shapekin_geometry::{Bounds, Contour, Point, PoseLimits, Reading, Similarity};
 
 const TOLERANCE: f64 = 2e-3;
 
@@ -19,10 +17,10 @@ struct Case {
 fn cases() -> impl Iterator<Item = Case> {
     (0..90).map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
-        let outlines = [seed % 3 == 0, seed % 3 < 2].map(|closed| {
+        let polygons = [seed % 3 == 0, seed % 3 < 2].map(|closed| {
             let corner = |k: usize| Point::from_polar(0.3 + random.f64(), k as f64 * 0.4);
             let contour = Contour::new((0..14).map(corner).collect(), closed);
-            Outline::new(&contour.into(), 0, random.usize(4..20))
+            Polygon::new(&contour, random.usize(4..20))
         });
         let scale = 2.0 * random.f32();
         let weights = if seed % 2 == 0 {
@@ -35,10 +33,10 @@ fn cases() -> impl Iterator<Item = Case> {
                 merge_limit: random.usize(2..7),
             }
         };
-        let [a, b] = outlines.each_ref().map(|outline| {
-            Segments::new(&outline.polygon, Reading::default(), weights.merge_limit)
-        });
-        let bounds = Bounds::new(&outlines[0], &outlines[1], PoseLimits::FREE);
+        let [a, b] = polygons
+            .each_ref()
+            .map(|polygon| Segments::new(polygon, Reading::default(), weights.merge_limit));
+        let bounds = Bounds::new(Similarity::IDENTITY, Similarity::IDENTITY, PoseLimits::FREE);
         Case {
             problem: Problem {
                 a,
@@ -48,7 +46,7 @@ fn cases() -> impl Iterator<Item = Case> {
                 reading: Reading::default(),
                 bounds,
             },
-            strings: outlines.each_ref().map(|outline| string(&outline.polygon)),
+            strings: polygons.each_ref().map(string),
         }
     })
 }

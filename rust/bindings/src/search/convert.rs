@@ -1,0 +1,30 @@
+//! Conversions.
+
+use crate::convert::shape_error;
+use pyo3::exceptions::PyException;
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use rayon::prelude::*;
+use shapekin_geometry::{Framed, Shape};
+use shapekin_index::Damaged;
+
+pyo3::create_exception!(shapekin._core.search, DamagedSegment, PyException);
+
+pub fn damaged(_: Damaged) -> PyErr {
+    DamagedSegment::new_err("an index segment is damaged")
+}
+
+/// `shapekin._pose.framed`: the packed points, the y axis and the unit.
+#[derive(FromPyObject)]
+pub struct Packed(PyBackedBytes, i16, f32);
+
+pub fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<Framed>> {
+    let unpack = |Packed(points, y_axis, unit): &Packed| {
+        Ok(Framed {
+            shape: Shape::unpack(points).map_err(shape_error)?,
+            y_axis: *y_axis,
+            unit: *unit,
+        })
+    };
+    shapes.par_iter().map(unpack).collect()
+}

@@ -1,0 +1,161 @@
+//! The nearest place on a shape, in about logarithmic time, from a tree of boxes around its edges.
+
+use crate::{Contour, Point, dot};
+
+/// Edges in a leaf. Fewer, and the tree takes longer to build; more, and to search.
+const LEAF: usize = 8;
+
+#[derive(Clone, Copy)]
+struct BoundingBox {
+    low: Point,
+    high: Point,
+}
+
+impl BoundingBox {
+    const EMPTY: Self = Self {
+        low: Point::new(f64::INFINITY, f64::INFINITY),
+        high: Point::new(f64::NEG_INFINITY, f64::NEG_INFINITY),
+    };
+
+    fn around(point: Point) -> Self {
+        Self {
+            low: point,
+            high: point,
+        }
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self {
+            low: Point::new(self.low.re.min(other.low.re), self.low.im.min(other.low.im)),
+            high: Point::new(
+                self.high.re.max(other.high.re),
+                self.high.im.max(other.high.im),
+            ),
+        }
+    }
+
+    fn squared_gap(&self, point: Point) -> f64 {
+        let (below, above) = (self.low - point, point - self.high);
+        Point::new(
+            below.re.max(above.re).max(0.0),
+            below.im.max(above.im).max(0.0),
+        )
+        .norm_sqr()
+    }
+}
+
+pub struct Nearest<'a> {
+    contours: &'a [Contour],
+    /// Each leaf's contour and first edge.
+    leaves: Vec<(usize, usize)>,
+    /// Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves are the second half.
+    boxes: Vec<BoundingBox>,
+}
+
+struct Found {
+    squared_gap: f64,
+    place: Option<(usize, f64)>,
+}
+
+impl<'a> Nearest<'a> {
+    pub fn new(contours: &'a [Contour]) -> Self {
+        let starts = |(index, contour): (usize, &Contour)| {
+            (0..contour.edges().len())
+                .step_by(LEAF)
+                .map(move |edge| (index, edge))
+        };
+        let leaves: Vec<_> = contours.iter().enumerate().flat_map(starts).collect();
+        let half = leaves.len().next_power_of_two();
+        let mut boxes = vec![BoundingBox::EMPTY; 2 * half];
+        for (bounds, &(contour, first)) in boxes[half..].iter_mut().zip(&leaves) {
+            for (_, from, to) in leaf_edges(&contours[contour], first) {
+                *bounds = bounds.join(BoundingBox::around(from).join(BoundingBox::around(to)));
+            }
+        }
+        for node in (1..half).rev() {
+            boxes[node] = boxes[2 * node].join(boxes[2 * node + 1]);
+        }
+        Self {
+            contours,
+            leaves,
+            boxes,
+        }
+    }
+
+    /// The contour nearest to a finite point, and the share of its length at which it is.
+    pub fn place(&self, point: Point) -> Option<(usize, f64)> {
+        let mut found = Found {
+            squared_gap: f64::INFINITY,
+            place: None,
+        };
+        if point.is_finite() {
+            self.search(1, point, &mut found);
+        }
+        found.place
+    }
+
+    /// The share of the first contour's length nearest to `point`, unless another is nearer.
+    pub fn share_of_first(&self, point: Point) -> Option<f64> {
+        self.place(point)
+            .and_then(|(contour, share)| (contour == 0).then_some(share))
+    }
+
+    fn search(&self, node: usize, point: Point, found: &mut Found) {
+        if let Some(leaf) = node.checked_sub(self.boxes.len() / 2) {
+            return self.search_leaf(leaf, point, found);
+        }
+        let mut children = [2 * node, 2 * node + 1].map(|n| (self.boxes[n].squared_gap(point), n));
+        if children[1].0 < children[0].0 {
+            children.swap(0, 1);
+        }
+        for (squared_gap, child) in children {
+            if squared_gap < found.squared_gap {
+                self.search(child, point, found);
+            }
+        }
+    }
+
+    fn search_leaf(&self, leaf: usize, point: Point, found: &mut Found) {
+        let (index, first) = self.leaves[leaf];
+        let contour = &self.contours[index];
+        for (edge, from, to) in leaf_edges(contour, first) {
+            let part = (dot(point - from, to - from) / (to - from).norm_sqr()).clamp(0.0, 1.0);
+            let squared_gap = (from + (to - from) * part - point).norm_sqr();
+            if squared_gap < found.squared_gap {
+                let share = |vertex| contour.share_of_vertex(vertex);
+                let place = Some((index, share(edge) + (share(edge + 1) - share(edge)) * part));
+                *found = Found { squared_gap, place };
+            }
+        }
+    }
+}
+
+fn leaf_edges(contour: &Contour, first: usize) -> impl Iterator<Item = (usize, Point, Point)> {
+    let points = contour.points();
+    (first..contour.edges().len().min(first + LEAF)).map(|edge| {
+        (
+            edge,
+            points[edge],
+            *points.get(edge + 1).unwrap_or(&points[0]),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_tree_finds_what_a_scan_of_every_edge_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point = || Point::new(random.f64(), random.f64());
+        for (count, closed) in [(2, false), (3, true), (8, true), (9, false), (300, true)] {
+            let contours = [Contour::new((0..count).map(|_| point()).collect(), closed)];
+            let (contour, nearest) = (&contours[0], Nearest::new(&contours));
+            for probe in (0..50).map(|_| point()) {
+                let found = contour.at(nearest.share_of_first(probe).unwrap());
+                assert!((found - contour.at(contour.locate(probe))).norm() < 1e-9);
+            }
+        }
+    }
+}

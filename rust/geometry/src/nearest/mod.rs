@@ -1,0 +1,3 @@
+mod box_tree;
+
+pub use box_tree::Nearest;

@@ -1,0 +1,25 @@
+//! Orientation.
+
+use crate::Similarity;
+
+/// How the second contour is read, so that it runs the same way as the first.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Reading {
+    pub reversed: bool,
+    pub reflected: bool,
+}
+
+impl Reading {
+    /// A share as read from one as given, or the other way round.
+    pub fn share(self, share: f64) -> f64 {
+        if self.reversed { 1.0 - share } else { share }
+    }
+
+    /// Between coordinates as given and as read.
+    pub fn mirror(self) -> Similarity {
+        Similarity {
+            reflected: self.reflected,
+            ..Similarity::IDENTITY
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Keeping stored parts from voting for a pose that is out of bounds.
+
+use crate::collection::Collection;
+use crate::container::Damaged;
+use crate::segment::{Owner, heading_byte};
+use shapekin_geometry::{Frame, Point, PoseLimits, Similarity, narrow};
+use shapekin_matcher::fragment::{PartialQuery, Variant, stored_arcs};
+
+/// The limits, for one part of a query.
+pub struct Gate<'a> {
+    query: &'a Frame,
+    limits: &'a PoseLimits,
+    reflected: bool,
+    /// The query part's heading in the query's coordinates, reflected as its variant is.
+    heading: u8,
+    length: f64,
+}
+
+impl<'a> Gate<'a> {
+    /// How far the heading of one part, in radians, and the ratio of two lengths may be off.
+    const ERROR: (f64, f64) = (0.2, 1.25);
+
+    pub fn new(
+        query: &'a PartialQuery,
+        variant: &Variant,
+        part: usize,
+        limits: &'a PoseLimits,
+    ) -> Self {
+        let Similarity {
+            factor, reflected, ..
+        } = variant.restore;
+        let turn: Point = if reflected { factor.conj() } else { factor };
+        let part = &variant.parts[part];
+        Self {
+            query: &query.frame,
+            limits,
+            reflected,
+            heading: heading_byte(part.heading() * narrow(turn / turn.norm())),
+            length: f64::from(variant.curve.length * part.arc.length) * turn.norm(),
+        }
+    }
+
+    #[inline]
+    pub fn admits(
+        &self,
+        collection: &Collection,
+        segment: usize,
+        owner: &Owner,
+    ) -> Result<bool, Damaged> {
+        if self.limits.is_free() {
+            return Ok(true);
+        }
+        let segment = &collection.segments[segment];
+        let (container, postings) = segment.postings();
+        let record = container.one(&postings.records, owner.record as usize)?;
+        if record.next_twin != 0 {
+            return Ok(true); // its twins may be in any pose
+        }
+        let frame = &segment.frame(record.shape as usize)?;
+        let limits = self.query.limits_to(frame, self.limits);
+        let mirrored = self.reflected != limits.flipped;
+        let turn = owner
+            .heading
+            .wrapping_sub(self.heading)
+            .wrapping_add(if mirrored { 128 } else { 0 }) as i8;
+        let share = stored_arcs(record.closed != 0)[usize::from(owner.part)].length;
+        let scale =
+            f64::from(record.length * share) * frame.radius * limits.unit_ratio / self.length;
+        Ok((limits.mirror || !mirrored)
+            && f64::from(turn.unsigned_abs()) * (std::f64::consts::TAU / 256.0)
+                <= limits.max_rotation + Self::ERROR.0
+            && scale.max(1.0 / scale) <= limits.max_scale * Self::ERROR.1)
+    }
+}

@@ -1,0 +1,97 @@
+//! Building.
+
+use super::bundles::Sketches;
+use super::postings::PostingsBuilder;
+use super::reader::{Segment, versioned};
+use crate::container;
+use crate::container::Damaged;
+use bytemuck::cast_slice;
+use rayon::prelude::*;
+use shapekin_geometry::{Frame, Framed};
+use shapekin_matcher::context::{Descriptor, Sketch};
+use shapekin_matcher::fragment::stored_outlines;
+use std::fs::File;
+use std::io::{self, BufWriter};
+use std::path::Path;
+
+/// Collects shapes in rising order of row, from the catalog or from other segments.
+#[derive(Default)]
+pub struct SegmentBuilder {
+    rows: Vec<i64>,
+    frames: Vec<Frame>,
+    sketches: Vec<Sketch>,
+    descriptors: Vec<Descriptor>,
+    postings: PostingsBuilder,
+}
+
+impl SegmentBuilder {
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn add_shapes(&mut self, rows: &[i64], shapes: &[Framed]) {
+        let describe = |framed: &Framed| {
+            let main = Descriptor::standardise(&framed.shape);
+            let descriptor = Descriptor::new(&framed.shape, &main);
+            (
+                framed.frame(&main),
+                Sketch::new(&descriptor),
+                descriptor,
+                stored_outlines(&framed.shape, &main),
+            )
+        };
+        self.rows.extend(rows);
+        for (frame, sketch, descriptor, outlines) in
+            shapes.par_iter().map(describe).collect::<Vec<_>>()
+        {
+            self.frames.push(frame);
+            self.sketches.push(sketch);
+            self.descriptors.push(descriptor);
+            self.postings.add_shape(&outlines);
+        }
+        self.postings.file_parts();
+    }
+
+    /// Copies these shapes of `segment`.
+    pub fn add_segment(&mut self, segment: &Segment, shapes: &[usize]) -> Result<(), Damaged> {
+        let (container, postings) = segment.postings();
+        for &shape in shapes {
+            self.rows.push(segment.row(shape)?);
+            self.frames.push(segment.frame(shape)?);
+            self.sketches.push(Sketch::new(segment.descriptor(shape)?));
+            self.descriptors.push(*segment.descriptor(shape)?);
+            self.postings
+                .add_shape(&postings.outlines(container, shape)?);
+        }
+        self.postings.file_parts();
+        Ok(())
+    }
+
+    pub fn write(&mut self, path: &Path, stamp: &[u8]) -> io::Result<()> {
+        self.with_sections(stamp, |sections| {
+            container::write(BufWriter::new(File::create(path)?), sections)
+        })
+    }
+
+    pub fn in_memory(&mut self, stamp: &[u8]) -> io::Result<Segment> {
+        let bytes = self.with_sections(stamp, container::in_memory)?;
+        Ok(Segment::new(bytes, stamp).expect("a segment just built is whole"))
+    }
+
+    fn with_sections<T>(&mut self, stamp: &[u8], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
+        let whole = [
+            &versioned(stamp),
+            cast_slice(&self.rows),
+            cast_slice(&self.frames),
+            cast_slice(&self.descriptors),
+        ];
+        Sketches::with_sections(&self.sketches, |sketches| {
+            self.postings
+                .with_sections(|parts| consume(&[&whole, sketches, parts].concat()))
+        })
+    }
+}

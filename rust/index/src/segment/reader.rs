@@ -1,0 +1,98 @@
+//! An immutable slice of the index: everything a search needs about a run of catalog rows.
+
+use super::bundles::Sketches;
+use super::postings::Postings;
+use crate::container::{Container, Damaged, Section};
+use shapekin_geometry::Frame;
+use shapekin_matcher::context::Descriptor;
+
+use memmap2::Mmap;
+
+use std::fs::File;
+use std::io;
+use std::path::Path;
+
+/// Raise this with any change to what a segment holds. Older segments are then rebuilt.
+pub const DESCRIPTOR_VERSION: u32 = 8;
+
+pub struct Segment {
+    container: Container,
+    rows: Section<i64>,
+    frames: Section<Frame>,
+    descriptors: Section<Descriptor>,
+    sketches: Sketches,
+    postings: Postings,
+}
+
+impl Segment {
+    /// Maps a file. The inner error is for one that is damaged, outdated or has another stamp.
+    pub fn open(path: &Path, stamp: &[u8]) -> io::Result<Result<Self, Damaged>> {
+        // SAFETY: segment files are written under another name, and never changed once renamed.
+        let bytes = unsafe { Mmap::map(&File::open(path)?)? };
+        Ok(Self::new(bytes, stamp))
+    }
+
+    pub(super) fn new(bytes: Mmap, stamp: &[u8]) -> Result<Self, Damaged> {
+        let container = Container::new(bytes)?;
+        if container.all::<u8>(&container.section(0)?)? != versioned(stamp) {
+            return Err(Damaged);
+        }
+        Ok(Self {
+            rows: container.section(1)?,
+            frames: container.section(2)?,
+            descriptors: container.section(3)?,
+            sketches: Sketches::new(&container, 4)?,
+            postings: Postings::new(&container, 8)?,
+            container,
+        })
+    }
+
+    pub fn len(&self) -> usize {
+        self.rows.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn is_damaged(&self) -> bool {
+        self.container.is_damaged()
+    }
+
+    pub fn save(&self, path: &Path) -> io::Result<()> {
+        std::fs::write(path, self.container.bytes())
+    }
+
+    /// The catalog's row of each shape, rising.
+    pub fn rows(&self) -> Result<&[i64], Damaged> {
+        self.container.all(&self.rows)
+    }
+
+    pub fn frames(&self) -> Result<&[Frame], Damaged> {
+        self.container.all(&self.frames)
+    }
+
+    pub(super) fn row(&self, shape: usize) -> Result<i64, Damaged> {
+        self.container.one(&self.rows, shape).copied()
+    }
+
+    pub(crate) fn frame(&self, shape: usize) -> Result<Frame, Damaged> {
+        self.container.one(&self.frames, shape).copied()
+    }
+
+    pub(crate) fn sketches(&self) -> (&Container, &Sketches) {
+        (&self.container, &self.sketches)
+    }
+
+    pub(crate) fn postings(&self) -> (&Container, &Postings) {
+        (&self.container, &self.postings)
+    }
+
+    pub(crate) fn descriptor(&self, shape: usize) -> Result<&Descriptor, Damaged> {
+        self.container.one(&self.descriptors, shape)
+    }
+}
+
+pub(super) fn versioned(stamp: &[u8]) -> Vec<u8> {
+    [&DESCRIPTOR_VERSION.to_le_bytes(), stamp].concat()
+}

@@ -1,0 +1,4 @@
+mod search;
+mod shortlist;
+
+pub use search::WholeQuery;

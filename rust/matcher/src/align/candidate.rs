@@ -1,0 +1,212 @@
+//! One way of laying an outline on another: its edit, its matched vertices and its distance.
+
+use super::options::Options;
+use super::outline::Outline;
+use crate::syntactic::{
+    Edit, Fit, MOST_SEGMENTS, Problem, Search, Segments, Substitution, eliminate, survivors,
+};
+use crate::warp::{Matching, Run, Warp};
+use shapekin_geometry::polygon::Polygon;
+use shapekin_geometry::{Bounds, Point, Reading, Similarity, narrow};
+
+/// The distance for leaving everything unmatched. Lower makes a shape near to all that share a
+/// stretch with it; higher puts an occluded shape as far away as an unrelated one.
+const UNMATCHED: f64 = 0.25;
+/// The weight of holes and further pieces. Higher lets specks in a picture outweigh the outline.
+const OTHER_CONTOURS: f64 = 0.1;
+/// Distances below this are rounding: the outlines are copies.
+const COPY: f64 = 2e-5;
+
+/// Two outlines, of which the first precedes the second.
+pub struct Pair<'a> {
+    pub a: &'a Outline,
+    pub b: &'a Outline,
+    pub options: &'a Options,
+    pub bounds: Bounds,
+}
+
+/// An edit and what follows from it, in the outlines' own coordinates.
+pub struct Lay {
+    pub edit: Edit,
+    pub pairs: Vec<(Point, Point)>,
+    pub fit: Fit,
+    pub distance: f64,
+    /// The stretches that `pairs` lie on.
+    pub matching: Matching,
+    /// What is still to do to make `matching` dense; None if it is.
+    pub warp: Option<Warp>,
+    /// The cells that filling every reference pair's table would take.
+    pub all_cells: usize,
+}
+
+impl Pair<'_> {
+    fn problem(&self, polygons: [&Polygon; 2], reading: Reading, free_ends: bool) -> Problem {
+        let weights = self.options.weights;
+        Problem {
+            a: Segments::new(polygons[0], Reading::default(), weights.merge_limit),
+            b: Segments::new(polygons[1], reading, weights.merge_limit),
+            weights,
+            free_ends,
+            reading,
+            bounds: self.bounds,
+        }
+    }
+
+    /// All of one outline against all of the other.
+    pub fn whole(&self, reading: Reading, search: Search) -> Lay {
+        let polygons = [&self.a.polygon, &self.b.polygon];
+        let problem = self.problem(polygons, reading, self.a.is_closed() != self.b.is_closed());
+        let edit = if search == Search::Exact {
+            problem.exact()
+        } else {
+            problem.filtered()
+        };
+        let (pairs, matching) = matched(&problem, polygons, &edit);
+        self.measured(&problem, edit, pairs, matching)
+    }
+
+    /// The edit of polygons that are equally fine on the stretches of a dense matching.
+    pub fn partial(&self, matching: Matching) -> Option<Lay> {
+        let (a, b) = (self.a.contour(), self.b.contour());
+        let (covered_a, covered_b) = matching.coverage();
+        let longest = matching
+            .runs
+            .iter()
+            .max_by_key(|run| run.len())
+            .filter(|_| covered_b > 0.0)?;
+        let balance = (covered_a / covered_b).sqrt();
+        let segments = self.a.polygon.segments() as f64;
+        let [first, second] =
+            [(a, segments / balance), (b, segments * balance)].map(|(contour, count)| {
+                Polygon::new(contour, (count.round() as usize).clamp(4, MOST_SEGMENTS))
+            });
+        let reading = matching.reading();
+        let problem = self.problem([&first, &second], reading, true);
+
+        let edit = if self.options.search == Search::Exact {
+            problem.exact()
+        } else {
+            let mirror = reading.mirror();
+            let points = longest
+                .iter()
+                .step_by(longest.len().div_ceil(16))
+                .map(|pair| (a.at(pair.0), mirror.apply(b.at(pair.1))));
+            let factor = Similarity::fit(points, false)?.factor;
+            let vertex = |polygon: &Polygon, share: f64| {
+                let share = if polygon.closed {
+                    (share - polygon.shares[0]).rem_euclid(1.0) + polygon.shares[0]
+                } else {
+                    share
+                };
+                polygon
+                    .shares
+                    .windows(2)
+                    .take_while(|ends| ends[0] + ends[1] < 2.0 * share)
+                    .count()
+            };
+            let (share_a, share_b) = longest[longest.len() / 2];
+            let (i, j) = (vertex(&first, share_a), vertex(&second, share_b));
+            let mut guesses = survivors(&problem, 2);
+            let j = if reading.reversed {
+                second.segments() - j
+            } else {
+                j
+            };
+            guesses.insert(0, problem.guess(i, j, narrow(factor / factor.norm())));
+            problem.near(guesses)
+        };
+        // The two polygons break a shared stretch at different places, so the vertices of the
+        // first are paired with their exact partners and not with the nearest vertices.
+        let vertices = first
+            .vertices
+            .iter()
+            .zip(&first.shares)
+            .skip(usize::from(first.closed));
+        let pairs: Vec<_> = vertices
+            .filter_map(|(&vertex, &share)| {
+                Some((vertex, b.at(matching.partner(share, first.closed)?)))
+            })
+            .collect();
+        (pairs.len() > 2).then(|| self.measured(&problem, edit, pairs, matching))
+    }
+
+    /// The residual dissimilarity.
+    fn measured(
+        &self,
+        problem: &Problem,
+        edit: Edit,
+        pairs: Vec<(Point, Point)>,
+        matching: Matching,
+    ) -> Lay {
+        let fit = eliminate(&pairs, matching.reflected, &self.bounds);
+        let (covered_a, covered_b) = matching.coverage();
+        let unmatched = 1.0 - (covered_a + covered_b) / 2.0;
+        let lost_gain = f64::from(1.0 - edit.gain / problem.greatest_gain()).max(0.0);
+        let others: f64 = self
+            .a
+            .others
+            .iter()
+            .zip(self.b.others)
+            .map(|(x, y)| (x - y).abs())
+            .sum();
+        let distance = fit.residual + UNMATCHED * unmatched + lost_gain + OTHER_CONTOURS * others;
+        let all_cells = (problem.a.count * problem.b.count).pow(2);
+        Lay {
+            edit,
+            pairs,
+            fit,
+            distance: if distance < COPY { 0.0 } else { distance },
+            matching,
+            warp: None,
+            all_cells,
+        }
+    }
+}
+
+/// The vertices that an edit pairs, and the stretches between them.
+fn matched(
+    problem: &Problem,
+    [a, b]: [&Polygon; 2],
+    edit: &Edit,
+) -> (Vec<(Point, Point)>, Matching) {
+    // Weights that favour gaps can leave no substitution at all, and a pose needs one.
+    let start = edit.reference.start;
+    let lone = [Substitution {
+        from: start,
+        to: (start.0 + 1, start.1 + 1),
+    }];
+    let substitutions = if edit.substitutions.is_empty() {
+        &lone
+    } else {
+        &edit.substitutions[..]
+    };
+    let mut pairs = Vec::with_capacity(a.vertices.len() + 4);
+    let mut runs = Vec::new();
+    for stretch in substitutions.chunk_by(|before, after| before.to == after.from) {
+        let mut run = Run::with_capacity(stretch.len() + 1);
+        for (i, j) in [stretch[0].from]
+            .into_iter()
+            .chain(stretch.iter().map(|step| step.to))
+        {
+            let ((i, turns_a), (j, turns_b)) = (problem.a.vertex(i), problem.b.vertex(j));
+            run.push((a.shares[i] + turns_a, b.shares[j] + turns_b));
+            pairs.push((a.vertices[i], b.vertices[j]));
+        }
+        runs.push(run);
+    }
+    let (first, last) = (
+        substitutions[0].from,
+        substitutions[substitutions.len() - 1].to,
+    );
+    if a.closed && last == (first.0 + a.segments(), first.1 + b.segments()) {
+        pairs.pop();
+    }
+    (
+        pairs,
+        Matching {
+            runs,
+            reversed: problem.reading.reversed,
+            reflected: problem.reading.reflected,
+        },
+    )
+}

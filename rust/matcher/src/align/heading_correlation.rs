@@ -1,0 +1,339 @@
+//! Guesses at a stretch that two contours share, when one is cut, overlapped or a piece.
+//!
+//! Polygons with equal numbers of segments are then unequally fine, by more than merges absorb. So
+//! the ratio of the contours' lengths is found first, by correlating their headings at many ratios.
+
+use crate::warp::Matching;
+use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use num_complex::Complex32;
+use shapekin_geometry::simd::{load, repeat, vector_level};
+use shapekin_geometry::{Bounds, Point, Reading, Samples, Similarity, Track, widen};
+
+const BLOCK: usize = 8;
+const BLOCKS: usize = 8;
+/// Headings along the first contour.
+const HEADINGS: usize = BLOCK * BLOCKS;
+
+/// A score is what there was to explain, plus `PLAINEST`, over what is unexplained, plus `NOISE`.
+/// A lower `PLAINEST` overlooks smooth stretches; a higher one favours straight ones.
+const PLAINEST: f32 = 0.3;
+const NOISE: f32 = 0.02;
+/// The cosine above which headings agree. Lower runs on into an occluder; higher stops at a bend.
+const AGREEING: f32 = 0.8;
+/// Guesses this close, as a share of their length, are one.
+const ALIKE: f64 = 0.08;
+/// Radians by which a guess may be past the rotation bound, since its rotation is rough.
+const ROUGH_TURN: f64 = 0.3;
+
+/// Which stretches to try.
+pub struct Scan {
+    /// The second contour's length over the first's, as powers of `step`.
+    ratios: std::ops::RangeInclusive<i32>,
+    /// Coarser, and the ends of a stretch fall out of step; finer only costs time.
+    step: f64,
+    /// How much of the first contour must agree, in eighths.
+    blocks: usize,
+    /// Each guess costs a warp to check, so these two trade speed for recall.
+    least_score: f32,
+    most_guesses: usize,
+}
+
+impl Scan {
+    /// Two rings that share half of the first, and differ in length by up to a half.
+    pub const OCCLUDED: Self = Self {
+        ratios: -3..=3,
+        step: 1.14,
+        blocks: 4,
+        least_score: 8.0,
+        most_guesses: 2,
+    };
+    /// An open curve that is all there, as a twelfth or more of the other contour.
+    pub const PIECE: Self = Self {
+        ratios: -1..=24,
+        step: 1.11,
+        blocks: BLOCKS,
+        least_score: 0.0,
+        most_guesses: 8,
+    };
+    /// An open curve of which half is there.
+    pub const OVERHANGING: Self = Self {
+        ratios: -3..=12,
+        step: 1.11,
+        blocks: 4,
+        least_score: 7.0,
+        most_guesses: 3,
+    };
+}
+
+#[derive(Clone, Copy)]
+struct Guess {
+    score: f32,
+    reading: Reading,
+    steps: usize,
+    /// Heading i of the first contour goes with heading i + shift of the second, lead included.
+    shift: usize,
+    block: usize,
+}
+
+/// The best guesses, best first.
+pub fn overlaps(
+    a: &Track,
+    b: &Track,
+    readings: &[Reading],
+    scan: &Scan,
+    bounds: &Bounds,
+) -> Vec<Matching> {
+    let headings = |track: &Track, steps: usize| track.sample(steps, 1, 1, Reading::default());
+    let (mut other, mut sums) = (Samples::default(), Samples::default());
+    let mut guesses = Vec::new();
+    let own = headings(a, HEADINGS).directions(2);
+    for power in scan.ratios.clone() {
+        let ratio = scan.step.powi(power);
+        if bounds.allows_scale_within(f64::from(b.length / a.length) / ratio, scan.step) {
+            let steps = (HEADINGS as f64 * ratio + 0.5) as usize;
+            dispatch!(vector_level(), simd => {
+                let forwards = headings(b, steps).directions(2);
+                for &reading in readings {
+                    read(&forwards, reading, b.closed, &mut other);
+                    let guess = best_guess(simd, &own, &other, &mut sums, reading, a.closed, scan.blocks);
+                    guesses.push(Guess { steps, ..guess });
+                }
+            });
+        }
+    }
+    guesses.retain(|guess| guess.score >= scan.least_score);
+    guesses.sort_by(|x, y| y.score.total_cmp(&x.score));
+    let mut found: Vec<Matching> = Vec::new();
+    for guess in guesses {
+        read(
+            &headings(b, guess.steps).directions(2),
+            guess.reading,
+            b.closed,
+            &mut other,
+        );
+        let matching = guess.grown(&own, &other, (a.closed, b.closed), scan.blocks, bounds);
+        found.extend(
+            matching.filter(|guess| !found.iter().any(|better| alike(better, guess, a.closed))),
+        );
+        if found.len() == scan.most_guesses {
+            break;
+        }
+    }
+    found
+}
+
+/// Headings past the end of the second contour, for the first to overhang.
+const BEYOND: usize = HEADINGS + 16;
+
+/// Zeros ahead of the headings, for the first contour to overhang the start of an open one.
+fn lead(closed: bool) -> usize {
+    if closed { 0 } else { HEADINGS / 2 }
+}
+
+/// The headings as read, after their lead, and `BEYOND` more: a ring's again, or else zeros.
+#[inline(always)]
+fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Samples) {
+    let steps = forwards.x.len() - 1;
+    let parts = [
+        (&forwards.x, &mut headings.x, reading.reversed),
+        (
+            &forwards.y,
+            &mut headings.y,
+            reading.reversed != reading.reflected,
+        ),
+    ];
+    for (forwards, values, negated) in parts {
+        let sign = if negated { -1.0 } else { 1.0 };
+        values.clear();
+        values.resize(lead(closed), 0.0);
+        if reading.reversed {
+            values.extend(forwards[1..].iter().rev().map(|value| value * sign));
+        } else {
+            values.extend(forwards[..steps].iter().map(|value| value * sign));
+        }
+        values.resize(values.len() + BEYOND, 0.0);
+        if closed {
+            repeat(values, steps);
+        }
+    }
+}
+
+#[inline(always)]
+fn best_guess<S: Simd>(
+    simd: S,
+    own: &Samples,
+    other: &Samples,
+    sums: &mut Samples,
+    reading: Reading,
+    closed: bool,
+    blocks: usize,
+) -> Guess {
+    let (steps, size) = (other.x.len() - BEYOND, (blocks * BLOCK) as f32);
+    let windows = if closed { BLOCKS } else { BLOCKS + 1 - blocks };
+    // Sums over one block, for each shift. A ring's blocks come round again, a turn farther on.
+    let shifts = steps.next_multiple_of(8);
+    let stride = shifts + if closed { HEADINGS } else { 0 };
+    sums.x.resize(BLOCKS * stride, 0.0);
+    sums.y.resize(BLOCKS * stride, 0.0);
+    let mut straightness = [Complex32::ZERO; BLOCKS];
+    for (block, straight) in straightness.iter_mut().enumerate() {
+        let (ax, ay) = (
+            &own.x[block * BLOCK..][..BLOCK],
+            &own.y[block * BLOCK..][..BLOCK],
+        );
+        *straight = Complex32::new(ax.iter().sum(), ay.iter().sum());
+        let (sums_x, sums_y) = (
+            &mut sums.x[block * stride..][..stride],
+            &mut sums.y[block * stride..][..stride],
+        );
+        for shift in (0..shifts).step_by(8) {
+            let (bx, by) = (
+                &other.x[shift + block * BLOCK..][..BLOCK + 7],
+                &other.y[shift + block * BLOCK..][..BLOCK + 7],
+            );
+            let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+            for i in 0..BLOCK {
+                let (u, v) = (load(simd, bx, i), load(simd, by, i));
+                x += u * ax[i] + v * ay[i];
+                y += v * ax[i] - u * ay[i];
+            }
+            x.store_slice(&mut sums_x[shift..][..8]);
+            y.store_slice(&mut sums_y[shift..][..8]);
+        }
+        if closed && block + 1 < blocks {
+            repeat(sums_x, steps);
+            repeat(sums_y, steps);
+        }
+    }
+
+    let mut best = Guess {
+        score: 0.0,
+        reading,
+        steps,
+        shift: 0,
+        block: 0,
+    };
+    for block in 0..windows {
+        // A straight stretch agrees with any other, so agreement counts by how much there was to explain.
+        let straight: Complex32 = (block..block + blocks)
+            .map(|k| straightness[k % BLOCKS])
+            .sum();
+        let to_explain = 1.0 + PLAINEST - straight.norm_sqr() / (size * size);
+        let (mut peak, mut peak_shift) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+        let starts: [usize; BLOCKS] = std::array::from_fn(|k| {
+            (block + k) % BLOCKS * stride + (block + k) / BLOCKS * HEADINGS
+        });
+        for shift in (0..shifts).step_by(8) {
+            let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
+            for start in &starts[..blocks] {
+                (x, y) = (
+                    x + load(simd, &sums.x, start + shift),
+                    y + load(simd, &sums.y, start + shift),
+                );
+            }
+            let strength = x * x + y * y;
+            peak_shift = strength
+                .simd_gt(peak)
+                .select(f32x8::splat(simd, shift as f32), peak_shift);
+            peak = peak.max(strength);
+        }
+        let strength = peak.reduce_max();
+        let score = to_explain / (1.0 + NOISE - strength / (size * size));
+        if score > best.score {
+            let lane = peak.simd_eq(strength).to_bitmask().trailing_zeros() as usize;
+            best = Guess {
+                score,
+                shift: (peak_shift[lane] as usize + lane) % steps,
+                block,
+                ..best
+            };
+        }
+    }
+    best
+}
+
+impl Guess {
+    /// The guess as a matching, extended both ways for as long as the headings agree.
+    /// None if it turns farther than allowed.
+    fn grown(
+        &self,
+        own: &Samples,
+        other: &Samples,
+        closed: (bool, bool),
+        blocks: usize,
+        bounds: &Bounds,
+    ) -> Option<Matching> {
+        let lead = lead(closed.1);
+        let (count, steps, shift) = (
+            HEADINGS as i32,
+            self.steps as i32,
+            self.shift as i32 - lead as i32,
+        );
+        let turn = |i: i32| {
+            let inside = (closed.0 || (0..count).contains(&i))
+                && (closed.1 || (0..steps).contains(&(i + shift)));
+            inside.then(|| {
+                own.get(i.rem_euclid(count) as usize).conj()
+                    * other.get(lead + (i + shift).rem_euclid(steps) as usize)
+            })
+        };
+        let (first, end) = (
+            (self.block * BLOCK) as i32,
+            ((self.block + blocks) * BLOCK) as i32,
+        );
+        let first = (first..end).find(|&i| turn(i).is_some())?;
+        let end = (first..=end).take_while(|&i| turn(i).is_some()).last()?;
+        let rotation: Complex32 = (first..end).filter_map(turn).sum();
+        let rotation = rotation / (rotation.norm_sqr() + 1e-12).sqrt();
+        let map = Similarity {
+            factor: widen(rotation),
+            ..Similarity::IDENTITY
+        }
+        .then(&self.reading.mirror());
+        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr()
+            > ROUGH_TURN * ROUGH_TURN
+        {
+            return None;
+        }
+
+        let reach = |from: i32, direction: i32, room: i32| {
+            let (mut total, mut best) = (0.0, (0.0, 0));
+            for (step, turn) in
+                (1..=room).map_while(|step| Some((step, turn(from + direction * step)?)))
+            {
+                total += (turn * rotation.conj()).re - AGREEING;
+                best = if total > best.0 { (total, step) } else { best };
+            }
+            best.1
+        };
+        let room = count.min(steps) - (end - first);
+        let ahead = reach(end, 1, room);
+        let ends = [first - reach(first, -1, room - ahead), end + ahead];
+        let pair = |i: i32| {
+            (
+                f64::from(i) / f64::from(count),
+                self.reading.share(f64::from(i + shift) / f64::from(steps)),
+            )
+        };
+        (end > first).then(|| Matching {
+            runs: vec![ends.map(pair).to_vec()],
+            reversed: self.reading.reversed,
+            reflected: self.reading.reflected,
+        })
+    }
+}
+
+/// Whether a warp from one would find the other anyway.
+fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
+    let [from, to] = [guess.runs[0][0], guess.runs[0][1]];
+    let near = |part: f64| {
+        let partner = known.partner(from.0 + (to.0 - from.0) * part, a_is_closed);
+        partner.is_some_and(|partner| {
+            let apart = partner - from.1 - (to.1 - from.1) * part;
+            (apart - apart.round()).abs() < ALIKE * (to.1 - from.1).abs()
+        })
+    };
+    (known.reversed, known.reflected) == (guess.reversed, guess.reflected)
+        && near(0.15)
+        && near(0.85)
+}

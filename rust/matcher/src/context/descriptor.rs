@@ -1,0 +1,243 @@
+//! What the context distance keeps of a shape.
+
+use super::contour_field;
+use super::views::{SAMPLES, STRIDE, Views, direction};
+use bytemuck::{Pod, Zeroable};
+use shapekin_geometry::{Point, Shape, Standard, cross, magnitude};
+use std::array::from_fn;
+
+/// How many points ahead and behind each point looks: a finger, a limb and the body.
+const SIGHTS: [usize; 3] = [12, 32, 72];
+/// The byte value of a sine of 1. Higher, and the cost of unlike points saturates too soon.
+const SINE_SCALE: f64 = 36.0;
+/// The steps at which roughness is measured.
+const ROUGHNESS_STEPS: [usize; 2] = [1, 2];
+/// Roughness is averaged over fewer than this many points each side. Fewer make it a matter of
+/// where a tooth happens to fall; more blur a corner into its sides.
+const ROUGHNESS_REACH: usize = 6;
+
+/// For each view, the points each side that set a tangent, and the weight of roughness beside the
+/// sines. The first view tells leaves apart by their teeth, and the second is there for when the
+/// teeth are noise.
+const DETAIL: [(usize, f64); 2] = [(2, 120.0), (4, 92.0)];
+
+/// A rough shape is far from everything, its own kind included. Its distances are divided by e to
+/// the power of this times its mean roughness, less that of a typical shape. More draws a noisy
+/// query to rough shapes.
+const ROUGHNESS_ALLOWANCE: f32 = 0.0015;
+const TYPICAL_ROUGHNESS: f32 = 45.0;
+
+/// The sines come first, ahead and behind in turn, then the roughness.
+pub const SINES: usize = 2 * SIGHTS.len();
+pub const CHANNELS: usize = SINES + ROUGHNESS_STEPS.len();
+
+type Channels = [[u8; SAMPLES]; CHANNELS];
+
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct View {
+    pub(super) channels: Channels,
+    /// The x and the y of each point, which tell the rotation that a pairing implies.
+    pub(super) outline: [[i8; SAMPLES]; 2],
+    /// The mean cost between a point and the average point. Intricate shapes differ more among
+    /// themselves than plain ones, and this evens that out.
+    pub(super) spread: f32,
+}
+
+/// Plain data, so that it can be used straight from a mapped file.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Descriptor {
+    pub(super) views: [View; 2],
+    pub(super) extras: contour_field::Field,
+    pub(super) elongation: f32,
+    /// The log of the distance from the centre to the starting point, in radii.
+    pub(super) reach: f32,
+    /// The factor that this shape brings to each of its distances.
+    pub(super) allowance: f32,
+    pub(super) closed: u16,
+    /// A shape and its mirror image get the same bytes, and this says which of the two it is.
+    pub(super) reflected: u16,
+}
+
+impl Descriptor {
+    /// The shape's main contour, standardised as `new` needs it.
+    pub fn standardise(shape: &Shape) -> Standard {
+        let others = shape.contours[1..]
+            .iter()
+            .map(|contour| contour.centre_and_radius().0);
+        Standard::with_landmarks(shape.main(), &others.collect::<Vec<_>>())
+    }
+
+    pub fn of(shape: &Shape) -> Self {
+        Self::new(shape, &Self::standardise(shape))
+    }
+
+    pub fn new(shape: &Shape, standard: &Standard) -> Self {
+        let closed = shape.is_closed();
+        let Views { points, elongation } = Views::new(&standard.contour);
+        let views: [View; 2] = from_fn(|view| View::new(&points[view], closed, DETAIL[view]));
+        let described = from_fn(|i| points[0][i * STRIDE]);
+        let roughness = views[0].channels[SINES..].as_flattened();
+        let roughness =
+            roughness.iter().map(|&byte| f32::from(byte)).sum::<f32>() / roughness.len() as f32;
+        // So that copies in any pose agree to the last bit.
+        let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
+        let direct = Self {
+            views,
+            extras: contour_field::field(
+                &shape.contours[1..],
+                &standard.restore.inverse(),
+                &described,
+            ),
+            elongation: rounded(elongation),
+            reach: rounded(magnitude(described[0]).max(1.0).ln()),
+            allowance: (ROUGHNESS_ALLOWANCE * (TYPICAL_ROUGHNESS - roughness)).exp(),
+            closed: closed.into(),
+            reflected: 0,
+        };
+        let mirrored = direct.rearranged(true, closed);
+        if mirrored.content() < direct.content() {
+            mirrored
+        } else {
+            direct
+        }
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.closed != 0
+    }
+
+    /// An order that depends on form alone, not on pose.
+    pub(super) fn content(&self) -> (&Channels, &Channels, &contour_field::Field) {
+        (
+            &self.views[0].channels,
+            &self.views[1].channels,
+            &self.extras,
+        )
+    }
+
+    /// The descriptor of the reflected shape, of the one traced backwards, or both.
+    #[inline(always)]
+    pub(super) fn rearranged(&self, reflect: bool, reverse: bool) -> Self {
+        let mut result = *self;
+        result.reflected ^= u16::from(reflect);
+        if reverse {
+            backwards(&mut result.extras, self.is_closed());
+        }
+        for view in &mut result.views {
+            if reverse {
+                for channel in &mut view.channels {
+                    backwards(channel, self.is_closed());
+                }
+                for axis in &mut view.outline {
+                    backwards(axis, self.is_closed());
+                }
+                for ahead in (0..SINES).step_by(2) {
+                    view.channels.swap(ahead, ahead + 1);
+                }
+            }
+            if reflect != reverse {
+                for sine in view.channels[..SINES].as_flattened_mut() {
+                    *sine = sine.wrapping_neg();
+                }
+            }
+            if reflect {
+                view.outline[1] = view.outline[1].map(i8::wrapping_neg);
+            }
+        }
+        result
+    }
+}
+
+/// A ring keeps its starting point.
+#[inline(always)]
+fn backwards<T: Copy>(values: &mut [T; SAMPLES], closed: bool) {
+    values.reverse();
+    if closed {
+        let start = values[SAMPLES - 1];
+        values.copy_within(..SAMPLES - 1, 1);
+        values[0] = start;
+    }
+}
+
+impl View {
+    fn new(points: &[Point], closed: bool, (tangent_reach, roughness_scale): (usize, f64)) -> Self {
+        // A ring goes on past its seam, and an open curve stays at its ends.
+        let (margin, count) = (SIGHTS[2], points.len());
+        let beyond = |i: usize| {
+            if closed {
+                (i + count - margin) % count
+            } else {
+                i.clamp(margin, margin + count - 1) - margin
+            }
+        };
+        let padded: Vec<Point> = (0..count + 2 * margin).map(|i| points[beyond(i)]).collect();
+        let described = |i: usize| margin + i * STRIDE;
+
+        let mut channels = [[0; SAMPLES]; CHANNELS];
+        let tangents: [Point; SAMPLES] = from_fn(|i| {
+            direction(padded[described(i) + tangent_reach] - padded[described(i) - tangent_reach])
+        });
+        let firsts_seen = SIGHTS
+            .iter()
+            .flat_map(|sight| [margin + sight, margin - sight]);
+        for (channel, first_seen) in channels.iter_mut().zip(firsts_seen) {
+            *channel = from_fn(|i| {
+                let sight = direction(padded[first_seen + i * STRIDE] - padded[described(i)]);
+                (128.5 + SINE_SCALE * cross(tangents[i], sight)) as u8
+            });
+        }
+        for (channel, step) in channels[SINES..].iter_mut().zip(ROUGHNESS_STEPS) {
+            let around = &padded
+                [margin + 1 - ROUGHNESS_REACH - step..margin + count + ROUGHNESS_REACH + step];
+            let headings: Vec<Point> = around
+                .iter()
+                .zip(&around[step..])
+                .map(|(a, b)| direction(b - a))
+                .collect();
+            // The product of the norms is 1, or 0 past the end of an open curve.
+            let turn = |(a, b): (&Point, &Point)| {
+                ((a - b).norm_sqr() * a.norm_sqr() * b.norm_sqr()).sqrt()
+            };
+            let turns: Vec<f64> = headings.iter().zip(&headings[step..]).map(turn).collect();
+            *channel = from_fn(|i| {
+                let near = turns[i * STRIDE..][..2 * ROUGHNESS_REACH - 1]
+                    .iter()
+                    .enumerate();
+                let total: f64 = near
+                    .map(|(k, turn)| {
+                        (ROUGHNESS_REACH - k.abs_diff(ROUGHNESS_REACH - 1)) as f64 * turn
+                    })
+                    .sum();
+                (0.5 + roughness_scale * total.sqrt() / ROUGHNESS_REACH as f64) as u8
+            });
+        }
+
+        let centre = points.iter().step_by(STRIDE).sum::<Point>() / SAMPLES as f64;
+        let offsets: [Point; SAMPLES] = from_fn(|i| points[i * STRIDE] - centre);
+        let reach = offsets
+            .iter()
+            .map(Point::norm_sqr)
+            .fold(1e-18, f64::max)
+            .sqrt();
+        let scaled = offsets.map(|z| z * (127.0 / reach));
+        Self {
+            channels,
+            outline: [
+                scaled.map(|z| z.re.round() as i8),
+                scaled.map(|z| z.im.round() as i8),
+            ],
+            spread: channels.iter().map(deviation).sum::<u32>() as f32 / (SAMPLES * SAMPLES) as f32,
+        }
+    }
+}
+
+/// The mean absolute deviation times SAMPLES², in integers so that order does not matter.
+fn deviation(channel: &[u8; SAMPLES]) -> u32 {
+    let total: u32 = channel.iter().map(|&value| u32::from(value)).sum();
+    channel
+        .iter()
+        .map(|&value| total.abs_diff(u32::from(value) * SAMPLES as u32))
+        .sum()
+}

@@ -1,0 +1,119 @@
+//! The chance model: the CPFs of a reference set, computed ahead for each cell of part space.
+
+use super::cell_cpf::{Ranks, Table};
+use super::code::{Code, WAVES, mean, mirrored};
+use super::cpf::Cpf;
+use super::k_means::k_means;
+use super::parts::Parts;
+use super::ssd::Codes;
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+use shapekin_geometry::Shape;
+use shapekin_geometry::simd::vector_level;
+
+/// Groups, and cells in each. More take longer to compute and to search, for slightly truer chances.
+const BRANCHES: usize = 32;
+
+pub struct Reference {
+    ranks: Ranks,
+    /// The mean of each group's cells.
+    centres: Codes,
+    groups: Vec<Group>,
+}
+
+/// A shape's parts and their CPFs: all that does not depend on what it is compared with.
+pub struct Prepared {
+    pub(super) parts: Parts,
+    pub(super) cpfs: Vec<Cpf>,
+}
+
+struct Group {
+    centres: Codes,
+    cells: Vec<Table>,
+}
+
+impl Reference {
+    /// The reference set is `parts` and their mirror images. None if they are too few for a table.
+    pub fn new(parts: &[Code]) -> Option<Self> {
+        let ranks = Ranks::new(2 * parts.len())?;
+        let mut parts: Vec<Code> = parts.iter().map(upright).collect();
+        let groups = k_means(&parts, BRANCHES);
+        parts.extend(parts.iter().map(mirrored).collect::<Vec<_>>());
+        let codes = Codes::new(&parts);
+        let tables = |members: &Vec<Code>| {
+            let cells = k_means(members, BRANCHES);
+            cells
+                .iter()
+                .map(|cell| Table::new(mean(cell), &parts, &codes, &ranks))
+                .collect()
+        };
+        let groups = groups.par_iter().map(tables).collect();
+        Some(Self::from_tables(ranks, groups))
+    }
+
+    fn from_tables(ranks: Ranks, groups: Vec<Vec<Table>>) -> Self {
+        let centres: Vec<Code> = groups
+            .iter()
+            .map(|cells| mean(cells.iter().map(|cell| &cell.centre)))
+            .collect();
+        let group = |cells: Vec<Table>| {
+            let centres: Vec<Code> = cells.iter().map(|cell| cell.centre).collect();
+            Group {
+                centres: Codes::new(&centres),
+                cells,
+            }
+        };
+        Self {
+            ranks,
+            centres: Codes::new(&centres),
+            groups: groups.into_iter().map(group).collect(),
+        }
+    }
+
+    pub fn prepare(&self, shape: &Shape) -> Prepared {
+        let parts = Parts::new(shape);
+        let cpfs = parts.codes.iter().map(|code| self.cpf(code)).collect();
+        Prepared { parts, cpfs }
+    }
+
+    pub fn cpf(&self, code: &Code) -> Cpf {
+        let code = upright(code);
+        let group = &self.groups[self.centres.nearest(&code).0];
+        let (cell, offset) = group.centres.nearest(&code);
+        let radii =
+            dispatch!(vector_level(), _simd => group.cells[cell].radii(&code, offset, &self.ranks));
+        Cpf::new(radii, self.ranks.log_chances)
+    }
+
+    /// Little-endian: the u32 size of the reference set; then for each group, its u32 number of
+    /// cells and their tables.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = (self.ranks.count() as u32).to_le_bytes().to_vec();
+        for Group { cells, .. } in &self.groups {
+            bytes.extend((cells.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(bytemuck::cast_slice(cells));
+        }
+        bytes
+    }
+
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        let count = |bytes: &mut &[u8]| {
+            let count = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
+            (count > 0).then_some(count as usize)
+        };
+        let (ranks, mut groups) = (Ranks::new(count(&mut bytes)?)?, Vec::new());
+        while groups.is_empty() || !bytes.is_empty() {
+            let size = count(&mut bytes)?.checked_mul(size_of::<Table>())?;
+            groups.push(bytemuck::pod_collect_to_vec(bytes.split_off(..size)?));
+        }
+        Some(Self::from_tables(ranks, groups))
+    }
+}
+
+/// The same one of a part and its mirror image. They have one CPF, so half the cells will do.
+fn upright(code: &Code) -> Code {
+    match code[WAVES..].iter().find(|&&value| value != 0.0) {
+        Some(&value) if value < 0.0 => mirrored(code),
+        _ => *code,
+    }
+}

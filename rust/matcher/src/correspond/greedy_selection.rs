@@ -1,0 +1,252 @@
+//! The greedy selection (Super, section 2.3): take the best pair of parts, keep what is still
+//! unmatched of it, and repeat.
+//!
+//! No table of all pairs is made. Each part of the first shape waits in a queue under a score that
+//! none of its pairs can beat, and looks for its best partner only when it reaches the front.
+
+use super::arrangement::{Layout, displacement};
+use super::coverage::Cover;
+use super::pair_scores::{Measure, Pairing};
+use super::stretch::Stretch;
+use shapekin_geometry::Similarity;
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// A pair is void unless its log chance is this share of the best on its contour. With less, an
+/// extra limb finds a partner; with more, the most bent stretch of a true match loses its own.
+const NULL_BELOW: f32 = 0.5;
+
+/// A charge that only settles ties, such as those between the sides of a regular polygon.
+const TIE_BREAK: f64 = 0.02;
+
+/// Two stretches whose points correspond, start to start.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Match {
+    pub a: Stretch,
+    pub b: Stretch,
+    /// Of the whole parts that the stretches were cut from.
+    pub log_chance: f32,
+    pub distance: f32,
+    score: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Partner {
+    q: usize,
+    distance: f32,
+    score: f32,
+    /// The score, and a charge for lying far from where `Selection::pose` expects it.
+    cost: f32,
+}
+
+struct Selection<'a> {
+    pairing: &'a Pairing<'a>,
+    reflected: bool,
+    /// That of the layout, or else of the first match.
+    pose: Option<Similarity>,
+    /// The charge for lying as far from the pose as can be.
+    pull: f64,
+    a: Cover<'a>,
+    b: Cover<'a>,
+    matches: Vec<Match>,
+}
+
+/// The matches, best first.
+pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec<Match> {
+    let mut selection = Selection::new(pairing, reflected, layout);
+    // Floats have no order of their own.
+    let entry = |cost: f32, p: usize| Reverse(((cost * 1e6) as i32, p as u32));
+    let bound = |p: usize| pairing.a.bounds[p][usize::from(reflected)];
+    let mut partners: Vec<Option<Partner>> = vec![None; pairing.a.bounds.len()];
+    let mut queue: BinaryHeap<_> = (0..partners.len()).map(|p| entry(bound(p), p)).collect();
+    while let Some(Reverse((_, p))) = queue.pop() {
+        let p = p as usize;
+        if selection.is_done_with(p) {
+            continue;
+        }
+        match partners[p]
+            .take()
+            .filter(|partner| selection.is_open(p, partner))
+        {
+            Some(partner) => {
+                let had_pose = selection.pose.is_some();
+                selection.accept(p, &partner);
+                if !had_pose {
+                    // The first match settles most parts, and it is quicker to drop them all at once.
+                    queue.retain(|&Reverse((_, p))| !selection.is_done_with(p as usize));
+                    // Costs found so far lack the charge, and so are only bounds.
+                    partners.fill(None);
+                }
+                queue.push(entry(partner.cost, p));
+            }
+            None => {
+                partners[p] = selection.best_partner(p);
+                queue.extend(partners[p].map(|partner| entry(partner.cost, p)));
+            }
+        }
+    }
+    selection.finish()
+}
+
+impl<'a> Selection<'a> {
+    fn new(pairing: &'a Pairing, reflected: bool, layout: Option<Layout>) -> Self {
+        Self {
+            pairing,
+            reflected,
+            pose: layout.map(|layout| layout.pose),
+            pull: layout.map_or(TIE_BREAK, |layout| layout.pull()),
+            a: Cover::new(pairing.a.parts, reflected),
+            b: Cover::new(pairing.b.parts, false),
+            matches: Vec::new(),
+        }
+    }
+
+    fn finish(mut self) -> Vec<Match> {
+        self.matches.sort_by(|x, y| x.score.total_cmp(&y.score));
+        self.matches
+    }
+
+    fn is_done_with(&self, p: usize) -> bool {
+        self.pairing.a.bounds[p][usize::from(self.reflected)] >= self.a.cutoff(p)
+            || self.a.free[p].is_spent()
+    }
+
+    fn is_open(&self, p: usize, partner: &Partner) -> bool {
+        partner.score < self.a.cutoff(p).min(self.b.cutoff(partner.q))
+            && !self.a.free[p].and(self.b.free[partner.q]).is_spent()
+    }
+
+    fn best_partner(&self, p: usize) -> Option<Partner> {
+        let (pairing, reflected) = (self.pairing, self.reflected);
+        let bound = pairing.a.bounds[p][usize::from(reflected)];
+        let mut best: Option<Partner> = None;
+        let mut reach = pairing.reach(p, self.a.cutoff(p));
+        pairing.scan(p, reflected, reach, |q, distance| {
+            if self.a.free[p].and(self.b.free[q]).is_spent() {
+                return reach;
+            }
+            let (charge, least) = (self.charge(p, q), best.map_or(f32::MAX, |best| best.cost));
+            if bound + charge >= least {
+                return reach;
+            }
+            let score = pairing.score(pairing.measure, p, q, distance);
+            let partner = Partner {
+                q,
+                distance,
+                score,
+                cost: score + charge,
+            };
+            if partner.cost < least && self.is_open(p, &partner) && pairing.allows(p, q, reflected)
+            {
+                best = Some(partner);
+                reach = reach.min(pairing.reach(p, partner.cost));
+            }
+            reach
+        });
+        best
+    }
+
+    /// For parts that are short, or far from where the pose expects them.
+    fn charge(&self, p: usize, q: usize) -> f32 {
+        let shares =
+            self.pairing.a.parts.stretches[p].share() + self.pairing.b.parts.stretches[q].share();
+        (TIE_BREAK * (2.0 - shares) + self.pull * displacement(self.squared_gap(p, q))) as f32
+    }
+
+    /// From where the pose puts the ends of `p` to those of `q`, in radii of its contour.
+    fn squared_gap(&self, p: usize, q: usize) -> f64 {
+        let Some(pose) = &self.pose else { return 0.0 };
+        let parts = self.pairing.b.parts;
+        let gaps = self
+            .pairing
+            .ends(p, q, self.reflected)
+            .map(|(from, to)| (pose.apply(from) - to).norm_sqr());
+        (gaps[0] + gaps[1]) / (2.0 * parts.outlines[parts.stretches[q].contour].radius().powi(2))
+    }
+
+    fn accept(
+        &mut self,
+        p: usize,
+        &Partner {
+            q, distance, score, ..
+        }: &Partner,
+    ) {
+        self.pose = self.pose.or(self.pairing.pose(p, q, self.reflected));
+        let log_chance = self.pairing.score(Measure::Chance, p, q, distance);
+        // A plain distance says nothing about significance, so it voids no match.
+        let cutoff = match self.pairing.measure {
+            Measure::Chance => NULL_BELOW * score,
+            Measure::Ssd => 0.0,
+        };
+        for portion in self.a.free[p].and(self.b.free[q]).portions() {
+            let (a, b) = (self.a.portion(p, portion), self.b.portion(q, portion));
+            self.a.take(&a, cutoff);
+            self.b.take(&b, cutoff);
+            self.matches.push(Match {
+                a,
+                b,
+                log_chance,
+                distance,
+                score,
+            });
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::correspond::cpf_tables::Reference;
+    use crate::correspond::parts::Parts;
+    use crate::correspond::ssd::FAR;
+    use shapekin_geometry::{Contour, Point, PoseLimits, Shape};
+
+    fn polygon(seed: u64) -> Shape {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let corner = |i: u8| Point::from_polar(0.4 + random.f64(), f64::from(i) * 0.57);
+        Contour::new((0..11).map(corner).collect(), true).into()
+    }
+
+    /// Looks at every pair in every round.
+    fn plain_select(pairing: &Pairing, reflected: bool) -> Vec<Match> {
+        let mut selection = Selection::new(pairing, reflected, None);
+        loop {
+            let mut open = Vec::new();
+            for p in 0..pairing.a.bounds.len() {
+                pairing.scan(p, reflected, FAR, |q, distance| {
+                    let score = pairing.score(pairing.measure, p, q, distance);
+                    let partner = Partner {
+                        q,
+                        distance,
+                        score,
+                        cost: score + selection.charge(p, q),
+                    };
+                    open.extend(selection.is_open(p, &partner).then_some((p, partner)));
+                    FAR
+                });
+            }
+            match open
+                .into_iter()
+                .min_by(|x, y| x.1.cost.total_cmp(&y.1.cost))
+            {
+                Some((p, partner)) => selection.accept(p, &partner),
+                None => return selection.finish(),
+            }
+        }
+    }
+
+    #[test]
+    fn the_queue_selects_what_a_search_of_all_pairs_selects() {
+        let reference = Reference::new(&Parts::new(&polygon(100)).codes).unwrap();
+        for seed in 0..8 {
+            let [a, b] = [seed, seed + 50].map(|seed| reference.prepare(&polygon(seed)));
+            let reflected = seed % 2 == 1;
+            for measure in [Measure::Chance, Measure::Ssd] {
+                let pairing = Pairing::new(&a, &b, measure, PoseLimits::FREE);
+                let matches = select(&pairing, reflected, None);
+                assert!(matches.len() > 1);
+                assert_eq!(matches, plain_select(&pairing, reflected));
+            }
+        }
+    }
+}

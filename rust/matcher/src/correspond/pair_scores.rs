@@ -1,0 +1,178 @@
+//! The parts of two shapes side by side: how well any two match, and which mirror image fits.
+
+use super::code::{RADIUS, mirrored};
+use super::cpf::{Cpf, GRAIN};
+use super::cpf_tables::Prepared;
+use super::parts::Parts;
+use super::ssd::{Codes, FAR, Nearest};
+use shapekin_geometry::{Point, PoseLimits, Similarity};
+
+/// What ranks the pairs. Either gives a score that is a logarithm, never positive, and lower for a
+/// better pair.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Measure {
+    /// The chance of so small a distance.
+    Chance,
+    /// The distance itself, over the greatest possible one.
+    Ssd,
+}
+
+const GREATEST_DISTANCE: f32 = 4.1 * RADIUS * RADIUS;
+
+impl Measure {
+    fn score(self, cpf: &Cpf, distance: f32) -> f32 {
+        match self {
+            Self::Chance => cpf.log_chance(distance),
+            Self::Ssd => ((distance + GRAIN) / GREATEST_DISTANCE).ln().min(0.0),
+        }
+    }
+
+    /// A distance from which on no pair scores under `score`, with room for rounding.
+    fn reach(self, cpf: &Cpf, score: f32) -> f32 {
+        let distance = match self {
+            Self::Chance => cpf.distance(score),
+            Self::Ssd => GREATEST_DISTANCE * score.exp() - GRAIN,
+        };
+        (1.001 * distance + 1.0).min(FAR)
+    }
+}
+
+pub struct Side<'a> {
+    pub parts: &'a Parts,
+    cpfs: &'a [Cpf],
+    /// For each part, a score that none of its pairs beats: as given, and reflected.
+    pub bounds: Vec<[f32; 2]>,
+}
+
+impl<'a> Side<'a> {
+    fn new(Prepared { parts, cpfs }: &'a Prepared, nearest: Nearest, measure: Measure) -> Self {
+        let bounds = cpfs
+            .iter()
+            .zip(nearest)
+            .map(|(cpf, nearest)| nearest.map(|distance| measure.score(cpf, distance)));
+        Self {
+            parts,
+            bounds: bounds.collect(),
+            cpfs,
+        }
+    }
+
+    /// Every part votes with its best score. Short parts weigh more: there are few of them, and
+    /// only they see the details that tell a nearly symmetric shape from its mirror image.
+    fn support(&self, reflected: bool) -> f64 {
+        let votes = self.bounds.iter().zip(&self.parts.stretches);
+        votes
+            .map(|(bounds, stretch)| {
+                f64::from(bounds[usize::from(reflected)]).powi(2) / stretch.share()
+            })
+            .sum()
+    }
+}
+
+/// `p` numbers the parts of `a`, and `q` those of `b`.
+pub struct Pairing<'a> {
+    pub a: Side<'a>,
+    pub b: Side<'a>,
+    pub measure: Measure,
+    columns: Codes,
+    limits: PoseLimits,
+}
+
+impl<'a> Pairing<'a> {
+    pub fn new(a: &'a Prepared, b: &'a Prepared, measure: Measure, limits: PoseLimits) -> Self {
+        let columns = Codes::new(&b.parts.codes);
+        let (to_a, to_b) = columns.cross(&a.parts.codes);
+        let mut pairing = Self {
+            a: Side::new(a, to_a, measure),
+            b: Side::new(b, to_b, measure),
+            measure,
+            columns,
+            limits,
+        };
+        if pairing.is_bounded() {
+            pairing.tighten_bounds();
+        }
+        pairing
+    }
+
+    fn is_bounded(&self) -> bool {
+        self.limits.bounds_rotation() || self.limits.max_scale.is_finite()
+    }
+
+    /// Leaves out the pairs that the pose limits forbid, lest they choose the mirror.
+    fn tighten_bounds(&mut self) {
+        for reflected in self.limits.reflections() {
+            let image = usize::from(reflected);
+            let mut to_b = vec![FAR; self.b.bounds.len()];
+            for p in 0..self.a.bounds.len() {
+                let mut to_p = FAR;
+                self.scan(p, reflected, FAR, |q, distance| {
+                    if distance < to_p.max(to_b[q]) && self.allows(p, q, reflected) {
+                        (to_p, to_b[q]) = (to_p.min(distance), to_b[q].min(distance));
+                    }
+                    FAR
+                });
+                self.a.bounds[p][image] = self.measure.score(&self.a.cpfs[p], to_p);
+            }
+            for (q, distance) in to_b.into_iter().enumerate() {
+                self.b.bounds[q][image] = self.measure.score(&self.b.cpfs[q], distance);
+            }
+        }
+    }
+
+    /// How strongly the parts speak for one mirror image, as a logarithm.
+    pub fn support(&self, reflected: bool) -> f64 {
+        (self.a.support(reflected) + self.b.support(reflected))
+            .max(f64::MIN_POSITIVE)
+            .ln()
+    }
+
+    pub fn reach(&self, p: usize, score: f32) -> f32 {
+        self.measure.reach(&self.a.cpfs[p], score)
+    }
+
+    /// As `Codes::scan`, from `p` to the parts of `b`.
+    pub fn scan(
+        &self,
+        p: usize,
+        reflected: bool,
+        limit: f32,
+        visit: impl FnMut(usize, f32) -> f32,
+    ) {
+        let code = &self.a.parts.codes[p];
+        self.columns.scan(
+            &if reflected { mirrored(code) } else { *code },
+            limit,
+            visit,
+        );
+    }
+
+    /// The worse of the two parts' scores, so that it is symmetric (the paper's equation 2).
+    pub fn score(&self, measure: Measure, p: usize, q: usize, distance: f32) -> f32 {
+        measure
+            .score(&self.a.cpfs[p], distance)
+            .max(measure.score(&self.b.cpfs[q], distance))
+    }
+
+    /// The ends of `p`, each with the end of `q` that it goes to.
+    pub fn ends(&self, p: usize, q: usize, reflected: bool) -> [(Point, Point); 2] {
+        let (from, to, first) = (
+            self.a.parts.ends[p],
+            self.b.parts.ends[q],
+            usize::from(reflected),
+        );
+        [(from[first], to[0]), (from[1 - first], to[1])]
+    }
+
+    /// The map that lays `p` on `q`. None if the ends of either meet.
+    pub fn pose(&self, p: usize, q: usize, reflected: bool) -> Option<Similarity> {
+        Similarity::fit(self.ends(p, q, reflected).into_iter(), reflected)
+    }
+
+    pub fn allows(&self, p: usize, q: usize, reflected: bool) -> bool {
+        !self.is_bounded()
+            || self
+                .pose(p, q, reflected)
+                .is_some_and(|pose| self.limits.allows(&pose))
+    }
+}

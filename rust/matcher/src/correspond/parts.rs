@@ -1,0 +1,146 @@
+//! All the parts of a shape (Super, section 2.2): every stretch between two key points of a contour.
+
+use super::code::{Code, SAMPLES, encode};
+use super::contours::{holes, standardise};
+use super::stretch::Stretch;
+use num_complex::Complex32;
+use shapekin_geometry::key_points::key_points;
+use shapekin_geometry::{Point, Shape, Standard};
+use std::ops::Range;
+
+/// Even steps along each contour. Fewer blur the short parts; more only cost time.
+const STEPS: usize = 256;
+
+/// Curvature extrema on one contour. Fewer miss limbs; time grows as the fourth power of more.
+const MOST_EXTREMA: f64 = 15.0;
+
+/// The longest share of a contour without a key point. With more, a smooth outline has too few
+/// parts to choose from; with less, time goes on parts that say nothing new.
+pub const LONGEST_GAP: f64 = 0.1;
+
+/// About the most parts that the contours of one shape share out by length. Time grows as its square.
+const BUDGET: f64 = 1500.0;
+
+/// The key points that even the least of many contours gets: a rectangle needs its corners.
+const FEWEST_KEY_POINTS: f64 = 4.0;
+
+/// How much wider than even the gaps between a small contour's key points may be before they are
+/// filled. With less, its parts double; with more, a round hole has only three key points.
+const SPARSE: f64 = 1.3;
+
+pub struct Outline {
+    pub standard: Standard,
+    /// Which of the shape's parts lie on it.
+    pub parts: Range<usize>,
+}
+
+impl Outline {
+    pub fn centre(&self) -> Point {
+        self.standard.restore.offset
+    }
+
+    pub fn radius(&self) -> f64 {
+        self.standard.restore.factor.re
+    }
+}
+
+/// Parts of a ring have the shape's inside on their left. An open curve has no inside, so its parts
+/// come in both directions.
+#[derive(Default)]
+pub struct Parts {
+    pub outlines: Vec<Outline>,
+    pub stretches: Vec<Stretch>,
+    pub codes: Vec<Code>,
+    /// Where each part starts and ends, in the shape's coordinates.
+    pub ends: Vec<[Point; 2]>,
+}
+
+impl Parts {
+    pub fn new(shape: &Shape) -> Self {
+        let total: f64 = shape.contours.iter().map(|contour| contour.length()).sum();
+        let mut parts = Self::default();
+        for ((standard, hole), contour) in standardise(shape)
+            .into_iter()
+            .zip(holes(shape))
+            .zip(&shape.contours)
+        {
+            let allowed = (BUDGET * contour.length() / total).sqrt().round();
+            parts.add(standard, hole, allowed.max(FEWEST_KEY_POINTS));
+        }
+        parts
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.outlines[0].standard.contour.is_closed()
+    }
+
+    fn add(&mut self, standard: Standard, hole: bool, allowed: f64) {
+        let (contour, first) = (self.outlines.len(), self.stretches.len());
+        let closed = standard.contour.is_closed();
+        let samples = standard.contour.resample(STEPS + usize::from(!closed));
+        let keys = key_points(
+            &samples,
+            closed,
+            allowed.min(MOST_EXTREMA) as usize,
+            (SPARSE / allowed).max(LONGEST_GAP),
+        );
+        let places: Vec<Point> = keys
+            .iter()
+            .map(|&key| standard.restore.apply(standard.contour.at(key)))
+            .collect();
+        let count = keys.len() * (keys.len() - 1);
+        self.codes.reserve(count);
+        self.stretches.reserve(count);
+        self.ends.reserve(count);
+        let sampler = Sampler::new(&samples);
+        for (i, &start) in keys.iter().enumerate() {
+            for (j, &end) in keys.iter().enumerate().filter(|&(j, _)| j != i) {
+                let mut stretch = Stretch {
+                    contour,
+                    start,
+                    end: end + f64::from(closed && j < i),
+                };
+                let mut ends = [places[i], places[j]];
+                if hole {
+                    stretch = stretch.reversed();
+                    ends.reverse();
+                }
+                self.codes.push(encode(&sampler.points(&stretch)));
+                self.stretches.push(stretch);
+                self.ends.push(ends);
+            }
+        }
+        self.outlines.push(Outline {
+            standard,
+            parts: first..self.stretches.len(),
+        });
+    }
+}
+
+/// Each even point of a contour, and the step to the next.
+struct Sampler([[Complex32; 2]; STEPS]);
+
+impl Sampler {
+    fn new(samples: &[Point]) -> Self {
+        let narrow = |z: Point| Complex32::new(z.re as f32, z.im as f32);
+        let next = |i: usize| samples.get(i + 1).unwrap_or(&samples[0]);
+        Self(std::array::from_fn(|i| {
+            [narrow(samples[i]), narrow(next(i) - samples[i])]
+        }))
+    }
+
+    fn points(&self, stretch: &Stretch) -> [Complex32; SAMPLES] {
+        // Fixed point, in steps. A lap is a hair short, so that an open curve's end does not wrap.
+        const ONE: i64 = 1 << 24;
+        const LAP: f64 = (STEPS as i64 * ONE - 1) as f64;
+        let mut position = (stretch.start * LAP) as i64;
+        let step = ((stretch.end - stretch.start) * LAP / (SAMPLES - 1) as f64) as i64;
+        let mut points = [Complex32::ZERO; SAMPLES];
+        for point in &mut points {
+            let [from, across] = self.0[(position as u64 / ONE as u64) as usize % STEPS];
+            *point = from + across * ((position & (ONE - 1)) as f32 / ONE as f32);
+            position += step;
+        }
+        points
+    }
+}

@@ -1,0 +1,168 @@
+//! The codes of parts, and the one vector kernel that compares them.
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{prelude::*, u8x64, u16x32};
+
+pub const CODE_BYTES: usize = 16;
+pub type Code = [u8; CODE_BYTES];
+
+/// Codes in a block.
+pub const LANES: usize = 64;
+pub type Distances = [u16; LANES];
+
+/// Codes side by side: a row for each byte, and a lane for each code.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Block([[u8; LANES]; CODE_BYTES]);
+
+impl Block {
+    /// Up to `LANES` codes. Lanes left over hold a code that is far from any real one.
+    pub fn new<'a>(codes: impl IntoIterator<Item = &'a Code>) -> Self {
+        let mut block = Self::zeroed();
+        for (lane, code) in codes.into_iter().enumerate() {
+            // Low and high bytes widen into the first and second half of the distances.
+            let byte = 2 * (lane % (LANES / 2)) + lane / (LANES / 2);
+            for (row, &value) in block.0.iter_mut().zip(code) {
+                row[byte] = value;
+            }
+        }
+        block
+    }
+
+    pub fn all(codes: &[Code]) -> Vec<Self> {
+        codes.chunks(LANES).map(Self::new).collect()
+    }
+
+    /// Asks memory for the block. Doing so for several before reading any overlaps the waits.
+    #[inline(always)]
+    pub fn fetch(&self) {
+        std::hint::black_box(self.0.iter().step_by(2).fold(0, |bits, row| bits | row[0]));
+    }
+
+    /// The L1 distance to each code, with each four bytes counting for at most 255.
+    #[inline(always)]
+    pub fn distances<S: Simd>(&self, simd: S, code: &Code) -> Distances {
+        let (mut low, mut high) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
+        for (rows, values) in self.0.chunks_exact(4).zip(code.chunks_exact(4)) {
+            let mut sum = u8x64::splat(simd, 0);
+            for (row, &value) in rows.iter().zip(values) {
+                let (ours, theirs) = (u8x64::splat(simd, value), u8x64::from_slice(simd, row));
+                sum = sum.saturating_add(ours.max(theirs) - ours.min(theirs));
+            }
+            let pairs: u16x32<S> = sum.bitcast();
+            low += pairs & 0xff;
+            high += pairs >> 8;
+        }
+        let mut distances = [0; LANES];
+        low.store_slice(&mut distances[..LANES / 2]);
+        high.store_slice(&mut distances[LANES / 2..]);
+        distances
+    }
+}
+
+/// No distance reaches this, so it marks a lane to be passed over.
+pub const FAR: u16 = 1023;
+
+/// Calls `visit` with the index and the value of the `count` least distances, in order of index.
+/// Returns the least bound that takes in that many.
+#[inline(always)]
+pub fn for_nearest<S: Simd>(
+    simd: S,
+    rows: &[Distances],
+    count: usize,
+    mut visit: impl FnMut(usize, u16),
+) -> u16 {
+    let vectors = rows.as_flattened().chunks_exact(32);
+    // Bisection on the bound: counting is cheap in vector code, and sorting is not.
+    let (mut bound, mut nearer) = (0, 0);
+    for bit in (0..=FAR.ilog2()).rev() {
+        let trial = u16x32::splat(simd, bound | 1 << bit);
+        let mut tally = u16x32::splat(simd, 0);
+        for vector in vectors.clone() {
+            tally += (u16x32::from_slice(simd, vector) - trial) >> 15;
+        }
+        let below = tally
+            .as_slice()
+            .iter()
+            .map(|&lane| u32::from(lane))
+            .sum::<u32>() as usize;
+        if below < count {
+            (bound, nearer) = (bound | 1 << bit, below);
+        }
+    }
+    let mut ties = count - nearer;
+    for (number, vector) in vectors.enumerate() {
+        let mut lanes = u16x32::from_slice(simd, vector)
+            .simd_le(bound.min(FAR - 1))
+            .to_bitmask();
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
+            if vector[lane] < bound || ties > 0 {
+                ties -= usize::from(vector[lane] == bound);
+                visit(32 * number + lane, vector[lane]);
+            }
+        }
+    }
+    bound
+}
+
+/// The index and the value of the least distance; the first among equals.
+#[inline(always)]
+pub fn nearest<S: Simd>(simd: S, rows: &[Distances]) -> (usize, u16) {
+    let vectors = rows.as_flattened().chunks_exact(32);
+    let mut least = u16x32::splat(simd, u16::MAX);
+    for vector in vectors.clone() {
+        least = least.min(u16x32::from_slice(simd, vector));
+    }
+    let least = least.reduce_min();
+    let mut index = 0;
+    for vector in vectors {
+        let lanes = u16x32::from_slice(simd, vector).simd_eq(least).to_bitmask();
+        if lanes != 0 {
+            return (index + lanes.trailing_zeros() as usize, least);
+        }
+        index += 32;
+    }
+    unreachable!("the least of some distances is one of them")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use fearless_simd::dispatch;
+    use shapekin_geometry::simd::supported_levels;
+    use std::array::from_fn;
+
+    #[test]
+    fn every_vector_level_finds_the_nearest_codes_that_sorting_does() {
+        let mut random = fastrand::Rng::with_seed(2);
+        for count in 1..40 {
+            let mut code = || -> Code { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
+            let (query, codes) = (code(), (0..3 * LANES).map(|_| code()).collect::<Vec<_>>());
+            let plain = |code: &Code| -> u16 {
+                let gaps: [u16; CODE_BYTES] = from_fn(|i| code[i].abs_diff(query[i]).into());
+                gaps.chunks(4)
+                    .map(|four| four.iter().sum::<u16>().min(255))
+                    .sum()
+            };
+            let mut expected: Vec<_> = codes.iter().map(plain).zip(0usize..).collect();
+            expected.sort_unstable();
+            for (name, level) in supported_levels() {
+                let blocks = Block::all(&codes);
+                let rows: Vec<_> = blocks
+                    .iter()
+                    .map(|block| dispatch!(level, simd => block.distances(simd, &query)))
+                    .collect();
+                let mut found = Vec::new();
+                dispatch!(level, simd => for_nearest(simd, &rows, count, |i, gap| found.push((gap, i))));
+                found.sort_unstable();
+                assert_eq!(found, expected[..count], "{name}");
+                assert_eq!(
+                    dispatch!(level, simd => nearest(simd, &rows)),
+                    (expected[0].1, expected[0].0)
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! The fixed division of part codes into cells. `tools/make_codebook.py` makes the table.
+
+use super::code_block::{Block, Code, Distances, FAR, LANES, for_nearest, nearest};
+use fearless_simd::Simd;
+use std::sync::LazyLock;
+
+/// There are this many regions, and this many cells in each.
+const BRANCHES: usize = 128;
+pub const CELLS: usize = BRANCHES * BRANCHES;
+const ROWS: usize = BRANCHES / LANES;
+
+/// Regions searched for a part's cells. Fewer miss the cells across a region's border.
+const REGIONS_TO_FILE: usize = 2;
+const REGIONS_TO_PROBE: usize = 3;
+
+pub struct Codebook {
+    regions: Vec<Block>,
+    cells: Vec<Block>,
+    radii: Vec<u16>,
+}
+
+/// The centres of the regions, those of the cells, and each cell's radius as a little-endian u16.
+const TABLE: &[u8] = include_bytes!("../../tables/codebook.bin");
+
+pub static CODEBOOK: LazyLock<Codebook> = LazyLock::new(|| {
+    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<Code>());
+    let (regions, cells) = centres.as_chunks().0.split_at(BRANCHES);
+    Codebook {
+        regions: Block::all(regions),
+        cells: Block::all(cells),
+        radii: bytemuck::pod_collect_to_vec(radii),
+    }
+});
+
+impl Codebook {
+    /// The distance from a cell's centre within which a reference part lies by a chance of 1 in
+    /// 4,096. With a power-law tail that one number is the cell's chance probability function.
+    pub fn radius(&self, cell: usize) -> f32 {
+        self.radii[cell].into()
+    }
+
+    #[inline(always)]
+    fn under_nearest_regions<S: Simd, const COUNT: usize>(
+        &self,
+        simd: S,
+        code: &Code,
+    ) -> ([usize; COUNT], [[Distances; ROWS]; COUNT]) {
+        let mut to_regions = [[0; LANES]; ROWS];
+        for (row, block) in to_regions.iter_mut().zip(&self.regions) {
+            *row = block.distances(simd, code);
+        }
+        let (mut regions, mut to_cells) = ([0; COUNT], [[[0; LANES]; ROWS]; COUNT]);
+        for (region, rows) in regions.iter_mut().zip(&mut to_cells) {
+            *region = nearest(simd, &to_regions).0;
+            to_regions.as_flattened_mut()[*region] = FAR;
+            for (row, block) in rows.iter_mut().zip(&self.cells[*region * ROWS..]) {
+                *row = block.distances(simd, code);
+            }
+        }
+        (regions, to_cells)
+    }
+
+    #[inline(always)]
+    pub fn cell<S: Simd>(&self, simd: S, code: &Code) -> usize {
+        let (regions, distances) = self.under_nearest_regions::<S, REGIONS_TO_FILE>(simd, code);
+        let index = nearest(simd, distances.as_flattened()).0;
+        regions[index / BRANCHES] * BRANCHES + index % BRANCHES
+    }
+
+    /// Replaces `cells` with the `count` nearest and their distances.
+    #[inline(always)]
+    pub fn nearest_cells<S: Simd>(
+        &self,
+        simd: S,
+        code: &Code,
+        count: usize,
+        cells: &mut Vec<(usize, u16)>,
+    ) {
+        let (regions, distances) = self.under_nearest_regions::<S, REGIONS_TO_PROBE>(simd, code);
+        cells.clear();
+        for_nearest(simd, distances.as_flattened(), count, |index, distance| {
+            cells.push((
+                regions[index / BRANCHES] * BRANCHES + index % BRANCHES,
+                distance,
+            ));
+        });
+    }
+}

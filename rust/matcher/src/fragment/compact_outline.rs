@@ -1,0 +1,177 @@
+//! A contour in the compact form that the index keeps: simplified, turned to a standard pose, and
+//! rounded to 16 bits.
+
+use num_complex::Complex32;
+use shapekin_geometry::{
+    Contour, Point, Shape, Similarity, Standard, cross, dot, magnitude, narrow,
+};
+use std::borrow::Cow;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+/// Vertices that move the outline less than this, in radii, are dropped. Much more would blur the
+/// small differences by which the rigid score tells a shape from its near twin.
+const TOLERANCE: f64 = 0.0005;
+/// The tolerance grows until no more than this many are left.
+const MAX_VERTICES: usize = 320;
+/// Dense contours are first thinned to about this many points, which bounds the time to simplify.
+const MAX_DETAIL: f64 = 4096.0;
+
+/// Outlines are twins if they agree to this many radii at this many even points.
+const TWINS: (f64, usize) = (1.0 / 512.0, 64);
+
+pub type Vertex = [i16; 2];
+
+pub struct Outline {
+    pub vertices: Vec<Vertex>,
+    pub closed: bool,
+    /// From the vertices to the shape's own coordinates.
+    pub restore: Similarity,
+}
+
+impl Outline {
+    pub fn new(standard: &Standard) -> Self {
+        let contour = &standard.contour;
+        let reach = contour
+            .points()
+            .iter()
+            .map(Point::norm_sqr)
+            .fold(0.0, f64::max)
+            .sqrt();
+        // The start is the farthest point, or the farther end, which can lie on the centre.
+        let heading = Point::cis(contour.points()[0].arg());
+        let step = heading * (reach / f64::from(i16::MAX));
+        let rounded = simplified(contour).into_iter().map(|z| z / step);
+        Self {
+            vertices: rounded
+                .map(|z| [z.re.round() as i16, z.im.round() as i16])
+                .collect(),
+            closed: contour.is_closed(),
+            restore: Similarity {
+                factor: step,
+                ..Similarity::IDENTITY
+            }
+            .then(&standard.restore),
+        }
+    }
+}
+
+/// One contour of a stored shape: all that the partial distance needs to know of it.
+pub struct StoredOutline<'a> {
+    /// The vertices, which are borrowed if they lie in a segment of the index.
+    pub vertices: Cow<'a, [Vertex]>,
+    pub closed: bool,
+    /// Turns and scales the outline into the shape's coordinates, in units of the shape's radius.
+    pub factor: Complex32,
+    /// The outline's length, in the same units.
+    pub length: f32,
+    /// A hash that is equal for copies of one outline, whatever their pose.
+    pub twin_key: u64,
+}
+
+/// Each contour of a shape in compact form. `main` is the first contour, standardised.
+pub fn stored_outlines(shape: &Shape, main: &Standard) -> Vec<StoredOutline<'static>> {
+    let describe = |standard: &Standard| {
+        let outline = Outline::new(standard);
+        let contour = decode(&outline.vertices, outline.closed);
+        let factor = outline.restore.factor / (VERTEX_STEP * main.restore.factor.re);
+        StoredOutline {
+            vertices: outline.vertices.into(),
+            closed: outline.closed,
+            factor: narrow(factor),
+            length: (contour.length() * factor.norm()) as f32,
+            twin_key: twin_key(&contour),
+        }
+    };
+    let others = shape.contours[1..]
+        .iter()
+        .map(|contour| describe(&Standard::new(contour)));
+    [describe(main)].into_iter().chain(others).collect()
+}
+
+/// The vertices as a contour, in units that put the farthest at 1.
+pub fn decode(vertices: &[Vertex], closed: bool) -> Contour {
+    let points = vertices
+        .iter()
+        .map(|&[x, y]| Point::new(x.into(), y.into()) * VERTEX_STEP);
+    Contour::new(points.collect(), closed)
+}
+
+pub const VERTEX_STEP: f64 = 1.0 / i16::MAX as f64;
+
+/// Equal for copies of one outline, whatever their pose.
+fn twin_key(contour: &Contour) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    contour.is_closed().hash(&mut hasher);
+    for z in contour.resample(TWINS.1) {
+        [z.re, z.im]
+            .map(|value| (value / TWINS.0).round() as i32)
+            .hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
+fn simplified(contour: &Contour) -> Vec<Point> {
+    let spacing = TOLERANCE.max(contour.length() / MAX_DETAIL);
+    let mut path = vec![contour.points()[0]];
+    for (_, end) in contour.edges() {
+        if (end - path[path.len() - 1]).norm_sqr() > spacing * spacing {
+            path.push(end);
+        }
+    }
+    if path.len() < 4 {
+        // A scribble may be thousands of times longer than it is wide.
+        path = contour.resample(MAX_DETAIL as usize);
+    }
+    path.push(contour.at(1.0));
+
+    let mut importance = vec![f64::INFINITY; path.len()];
+    rank(&path, &mut importance);
+    let mut tolerance = TOLERANCE;
+    while importance
+        .iter()
+        .filter(|&&value| value > tolerance)
+        .count()
+        > MAX_VERTICES
+    {
+        tolerance *= 1.25;
+    }
+    let kept = path
+        .iter()
+        .zip(&importance)
+        .filter(|(_, value)| **value > tolerance);
+    let mut points: Vec<Point> = kept.map(|(&z, _)| z).collect();
+    points.truncate(points.len() - usize::from(contour.is_closed()));
+    points
+}
+
+/// Douglas and Peucker's simplification, noting the tolerance at which each inner point would go.
+fn rank(path: &[Point], importance: &mut [f64]) {
+    let mut pending = vec![(0, path.len() - 1, f64::INFINITY)];
+    while let Some((first, last, ceiling)) = pending.pop() {
+        let chord = path[last] - path[first];
+        let (length, mut farthest) = (magnitude(chord), (0.0, first));
+        let direction = if length > 0.0 {
+            chord / length
+        } else {
+            Point::ONE
+        };
+        for (i, z) in path.iter().enumerate().take(last).skip(first + 1) {
+            let (along, across) = (
+                dot(direction, z - path[first]),
+                cross(direction, z - path[first]),
+            );
+            let gap = (along - along.clamp(0.0, length)).powi(2) + across * across;
+            // Among equals the first, so that rounding in another pose does not choose otherwise.
+            if gap > farthest.0 * (1.0 + 1e-6) {
+                farthest = (gap, i);
+            }
+        }
+        let (gap, split) = (farthest.0.sqrt().min(ceiling), farthest.1);
+        if gap <= TOLERANCE {
+            importance[first + 1..last].fill(0.0);
+        } else {
+            importance[split] = gap;
+            pending.extend([(first, split, gap), (split, last, gap)]);
+        }
+    }
+}

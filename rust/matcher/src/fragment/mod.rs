@@ -1,0 +1,26 @@
+mod code_block;
+mod codebook;
+mod compact_outline;
+mod curve;
+mod distance;
+mod elastic;
+mod fast_log;
+mod parts;
+mod poses;
+mod query;
+mod rigid;
+mod screen;
+
+pub use distance::{Placement, place};
+pub use parts::part_codes;
+pub use query::PartialQuery;
+
+// What the part index needs in order to file parts, to find them again and to rank their outlines.
+pub use code_block::{Block, CODE_BYTES, Code, Distances, FAR, LANES, for_nearest};
+pub use codebook::{CELLS, CODEBOOK};
+pub use compact_outline::{StoredOutline, Vertex, decode, stored_outlines};
+pub use curve::Curve;
+pub use distance::best_fit;
+pub use parts::{Arc, stored_arcs, stored_parts};
+pub use query::{Variant, gain};
+pub use screen::Screen;

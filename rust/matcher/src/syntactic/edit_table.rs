@@ -1,0 +1,274 @@
+//! The best edit for one reference pair, by dynamic programming (equation 2), a row at a time.
+//!
+//! An entry holds R[i, j] − w2 (i + j): the gain beyond what gaps would earn. A gap then costs its
+//! interruption whatever its length, so the best one is a running maximum along a row or column.
+
+use super::problem::{Problem, Reference, Terms};
+use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
+use shapekin_geometry::simd::{load, vector_level};
+
+const LANES: usize = 8;
+/// Entries to the left of column 0, where the longest merge may look.
+const MARGIN: usize = 8;
+const IMPOSSIBLE: f32 = -1e30;
+/// How far the vector and the scalar form of a similarity may differ, as a share of the best.
+const ROUNDING: f32 = 1e-4;
+/// The most segments in a polygon. The exact search takes their fourth power.
+pub const MOST_SEGMENTS: usize = 128;
+
+/// A substitution, between the vertices (of `a`, of `b`) at which it starts and ends, as read.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Substitution {
+    pub from: (usize, usize),
+    pub to: (usize, usize),
+}
+
+pub struct Table {
+    pub reference: Reference,
+    /// The greatest entry of each column so far, and then the rows that are kept.
+    entries: Vec<f32>,
+    stride: usize,
+    /// Row i is kept in place `i & mask`.
+    mask: usize,
+    pub rows_done: usize,
+}
+
+impl Table {
+    /// Unless `traceable`, it keeps only the rows that the next one needs.
+    pub fn new(problem: &Problem, reference: Reference, traceable: bool) -> Self {
+        let stride = MARGIN + 1 + problem.b.count.next_multiple_of(LANES);
+        let few = problem.weights.merge_limit.next_power_of_two();
+        let (kept, mask) = if traceable {
+            (problem.a.count + 1, usize::MAX)
+        } else {
+            (few, few - 1)
+        };
+        let mut entries = vec![IMPOSSIBLE; (kept + 1) * stride];
+        let lead_in = if problem.b_overhangs() {
+            0.0
+        } else {
+            -problem.weights.interruption
+        };
+        for row in entries.chunks_exact_mut(stride).take(2) {
+            row[MARGIN] = 0.0;
+            row[MARGIN + 1..].fill(lead_in);
+        }
+        Self {
+            reference,
+            entries,
+            stride,
+            mask,
+            rows_done: 0,
+        }
+    }
+
+    #[inline(always)]
+    fn place(&self, row: usize) -> usize {
+        ((row & self.mask) + 1) * self.stride + MARGIN
+    }
+
+    fn row(&self, problem: &Problem, row: usize) -> &[f32] {
+        &self.entries[self.place(row)..][..=problem.b.count]
+    }
+
+    fn column_peaks(&self, problem: &Problem) -> &[f32] {
+        &self.entries[MARGIN..][..=problem.b.count]
+    }
+
+    pub fn is_complete(&self, problem: &Problem) -> bool {
+        self.rows_done == problem.a.count
+    }
+
+    /// Fills up to `rows` more rows.
+    pub fn extend(&mut self, problem: &Problem, rows: usize) {
+        let last = problem.a.count.min(self.rows_done + rows);
+        dispatch!(vector_level(), simd => {
+            for row in self.rows_done + 1..=last {
+                self.fill(simd, problem, row);
+            }
+        });
+        self.rows_done = last;
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S, problem: &Problem, row: usize) {
+        let (
+            weights,
+            Reference {
+                start,
+                rotation,
+                scale,
+            },
+        ) = (&problem.weights, self.reference);
+        let width = self.stride - MARGIN - 1;
+        let here = self.place(row);
+        let mut best = [f32x8::splat(simd, IMPOSSIBLE); MOST_SEGMENTS / LANES];
+        let best = &mut best[..width / LANES];
+
+        // cos 2δ = 2 cos²δ − 1, and cos δ is the dot product of two unit vectors.
+        let scale = scale * (2.0 * weights.scale).sqrt();
+        // The row just written comes last, which gives its stores time to land.
+        for taken in (1..weights.merge_limit.min(row + 1)).rev() {
+            let (direction, length) = problem.a.merged[taken - 1].get(start.0 + row);
+            let direction = direction * rotation;
+            let (along, square) = (length * scale.re, length * length);
+            for (given, chords) in (1..=weights.merge_limit - taken).zip(&problem.b.merged) {
+                let [x, y, lengths] = chords.parts();
+                let first = start.1 + 1;
+                let (x, y, lengths) = (
+                    &x[first..][..width],
+                    &y[first..][..width],
+                    &lengths[first..][..width],
+                );
+                let before = &self.entries[self.place(row - taken) + 1 - given..][..width];
+                let forgone = weights.scale + weights.gap_gain * (taken + given) as f32;
+                let chords = x
+                    .chunks_exact(LANES)
+                    .zip(y.chunks_exact(LANES))
+                    .zip(lengths.chunks_exact(LANES));
+                for ((best, before), ((x, y), length)) in
+                    best.iter_mut().zip(before.chunks_exact(LANES)).zip(chords)
+                {
+                    let length = load(simd, length, 0);
+                    let cosine = length * scale.im + along;
+                    let similarity = cosine * cosine / (length * length + square)
+                        + (load(simd, x, 0) * direction.re + load(simd, y, 0) * direction.im
+                            - forgone);
+                    *best = best.max(load(simd, before, 0) + similarity);
+                }
+            }
+        }
+
+        let (peaks, rows) = self.entries.split_at_mut(here);
+        rows[0] = if problem.a_overhangs() {
+            0.0
+        } else {
+            -weights.interruption
+        };
+        let mut row_peak = f32x8::splat(simd, rows[0]);
+        let slots = rows[1..=width]
+            .chunks_exact_mut(LANES)
+            .zip(peaks[MARGIN + 1..][..width].chunks_exact_mut(LANES));
+        for (best, (slots, peak_slots)) in best.iter().zip(slots) {
+            let column_peak = load(simd, peak_slots, 0);
+            let entry = best.max(column_peak - weights.interruption);
+            let mut peak = entry.max(entry.shift_elements_right::<1>(IMPOSSIBLE));
+            peak = peak.max(peak.shift_elements_right::<2>(IMPOSSIBLE));
+            peak = peak
+                .max(peak.shift_elements_right::<4>(IMPOSSIBLE))
+                .max(row_peak);
+            row_peak = f32x8::splat(simd, peak[LANES - 1]);
+            let entry = entry.max(peak - weights.interruption);
+            entry.store_slice(slots);
+            entry.max(column_peak).store_slice(peak_slots);
+        }
+    }
+
+    /// No edit with this reference pair gains more, and once the table is complete the best one
+    /// gains this much. Every edit passes through one of the last K − 1 rows or jumps them in a gap.
+    pub fn potential(&self, problem: &Problem) -> f32 {
+        let (weights, columns) = (&problem.weights, problem.b.count);
+        let peaks = self.column_peaks(problem);
+        let ended = if problem.a_overhangs() {
+            peaks[columns]
+        } else {
+            IMPOSSIBLE
+        };
+        let best = if self.is_complete(problem) {
+            let last = self.row(problem, self.rows_done);
+            last[if problem.b_overhangs() { 0 } else { columns }..]
+                .iter()
+                .copied()
+                .fold(ended, f32::max)
+        } else {
+            let surplus = weights.best_match() - 2.0 * weights.gap_gain;
+            let hope = |entries: &[f32], row: usize| {
+                let (rows_left, mut most) = ((problem.a.count - row) as i32, [IMPOSSIBLE; LANES]);
+                for (first, entries) in (0..).step_by(LANES).zip(entries.chunks(LANES)) {
+                    for ((lane, most), entry) in (0..).zip(&mut most).zip(entries) {
+                        let hope =
+                            entry + surplus * rows_left.min(columns as i32 - first - lane) as f32;
+                        *most = if hope > *most { hope } else { *most };
+                    }
+                }
+                most.into_iter().fold(IMPOSSIBLE, f32::max)
+            };
+            let recent = (self.rows_done + 2).saturating_sub(weights.merge_limit)..=self.rows_done;
+            let in_gap = hope(peaks, self.rows_done) - weights.interruption;
+            recent
+                .map(|row| hope(self.row(problem, row), row))
+                .fold(ended.max(in_gap), f32::max)
+        };
+        best + problem.gap_gain()
+    }
+
+    /// The substitutions of the best edit, in order. The table must be complete and traceable.
+    pub fn trace(&self, problem: &Problem) -> Vec<Substitution> {
+        let (weights, start) = (&problem.weights, self.reference.start);
+        let entry = |(i, j): (usize, usize)| self.entries[self.place(i) + j];
+        let greatest = |cells: &mut dyn Iterator<Item = (usize, usize)>| {
+            cells.reduce(|best, cell| {
+                if entry(cell) > entry(best) {
+                    cell
+                } else {
+                    best
+                }
+            })
+        };
+        let (rows, columns) = (problem.a.count, problem.b.count);
+        let last_row = (0..columns)
+            .filter(|_| problem.b_overhangs())
+            .map(|j| (rows, j));
+        let last_column = (0..rows)
+            .filter(|_| problem.a_overhangs())
+            .map(|i| (i, columns));
+        let corner = (rows, columns);
+        let (mut i, mut j) = greatest(&mut [corner].into_iter().chain(last_row).chain(last_column))
+            .unwrap_or(corner);
+
+        let mut path = Vec::with_capacity(rows);
+        while i > 0 && j > 0 {
+            let merges = (1..weights.merge_limit.min(i + 1)).flat_map(|taken| {
+                (1..=j.min(weights.merge_limit - taken)).map(move |given| (taken, given))
+            });
+            let explains = |&(taken, given): &(usize, usize)| {
+                let needed = entry((i, j)) - entry((i - taken, j - given))
+                    + weights.gap_gain * (taken + given) as f32
+                    - ROUNDING * weights.best_match();
+                needed <= weights.best_match() && {
+                    let mut terms = Terms::default();
+                    terms.add(
+                        problem.a.merged[taken - 1].get(start.0 + i),
+                        problem.b.merged[given - 1].get(start.1 + j),
+                    );
+                    terms.similarity(&self.reference, weights) >= needed
+                }
+            };
+            if let Some((taken, given)) = { merges }.find(explains) {
+                let to = (start.0 + i, start.1 + j);
+                path.push(Substitution {
+                    from: (to.0 - taken, to.1 - given),
+                    to,
+                });
+                (i, j) = (i - taken, j - given);
+            } else {
+                let mut before_gap = (0..i)
+                    .map(|row| (row, j))
+                    .chain((0..j).map(|column| (i, column)));
+                (i, j) = greatest(&mut before_gap).unwrap_or((0, 0));
+            }
+        }
+        path.reverse();
+        path
+    }
+}
+
+impl Problem {
+    fn b_overhangs(&self) -> bool {
+        self.free_ends && !self.a.closed
+    }
+
+    fn a_overhangs(&self) -> bool {
+        self.free_ends && !self.b.closed
+    }
+}

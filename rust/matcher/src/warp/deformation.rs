@@ -1,0 +1,162 @@
+//! A smooth map of the plane that takes the points of one contour near to their partners.
+//!
+//! It is a similarity, plus an affine part and a few bumps fitted by ridge regression. Being smooth
+//! in the plane, and not only along the contour, it moves both sides of a limb together.
+
+use fearless_simd::{Simd, f32x8, prelude::*};
+use num_complex::Complex32;
+use shapekin_geometry::Samples;
+use shapekin_geometry::simd::load;
+
+/// With the three affine terms, they fill whole vectors.
+const BUMPS: usize = 13;
+const TERMS: usize = BUMPS + 3;
+/// The width of a bump, in radii. Narrower ones fit wrong partners; wider ones cannot bend a limb.
+const WIDTH: f32 = 1.8;
+/// The ridge, per unit of weight. Lower bends an outline into its own gaps; higher leaves it rigid.
+const STIFFNESS: f32 = 0.004;
+
+/// Where each point should go, and how much that counts. The length fills whole vectors.
+pub struct Targets {
+    pub points: Samples,
+    pub weights: Vec<f32>,
+}
+
+#[inline(always)]
+fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
+    let mut sum = f32x8::splat(simd, 0.0);
+    for (a, b) in a.chunks_exact(8).zip(b.chunks_exact(8)) {
+        sum += f32x8::from_slice(simd, a) * f32x8::from_slice(simd, b);
+    }
+    sum.reduce_sum()
+}
+
+/// The points under the best similarity.
+#[inline(always)]
+pub fn posed<S: Simd>(simd: S, points: &Samples, targets: &Targets) -> Samples {
+    let mut sums = [f32x8::splat(simd, 0.0); 8];
+    for i in (0..points.x.len()).step_by(8) {
+        let (x, y, weight) = (
+            load(simd, &points.x, i),
+            load(simd, &points.y, i),
+            load(simd, &targets.weights, i),
+        );
+        let (u, v) = (
+            load(simd, &targets.points.x, i),
+            load(simd, &targets.points.y, i),
+        );
+        sums[0] += weight;
+        for (sum, term) in
+            sums[1..]
+                .iter_mut()
+                .zip([x, y, u, v, x * u + y * v, x * v - y * u, x * x + y * y])
+        {
+            *sum += weight * term;
+        }
+    }
+    let mut means = [0.0; 8];
+    for (mean, sum) in means.iter_mut().zip(sums) {
+        *mean = sum.reduce_sum() / (sums[0].reduce_sum() + 1e-9);
+    }
+    let [_, from, to, product] = [0, 1, 3, 5].map(|k| Complex32::new(means[k], means[k + 1]));
+    let factor = (product - from.conj() * to) / (means[7] - from.norm_sqr()).max(1e-6);
+    mapped(points, factor, to - factor * from)
+}
+
+#[inline(always)]
+pub fn mapped(points: &Samples, factor: Complex32, offset: Complex32) -> Samples {
+    let mut moved = points.clone();
+    for (x, y) in moved.x.iter_mut().zip(&mut moved.y) {
+        let z = factor * Complex32::new(*x, *y) + offset;
+        (*x, *y) = (z.re, z.im);
+    }
+    moved
+}
+
+/// The value of each term at each point.
+pub struct Basis(Vec<f32>);
+
+impl Basis {
+    /// Centres the bumps on points spread evenly among those with targets, whose extent is `radius`.
+    #[inline(always)]
+    pub fn new(points: &Samples, targets: &Targets, radius: f32) -> Self {
+        let count = points.x.len();
+        let mut sites = Vec::with_capacity(count);
+        sites.extend((0..count).filter(|&i| targets.weights[i] > 0.0));
+        let mut values = Vec::with_capacity(TERMS * count);
+        values.resize(count, 1.0);
+        values.extend(points.x.iter().chain(&points.y).map(|value| value / radius));
+        values.resize(TERMS * count, 0.0);
+        let sharpness = (radius * WIDTH).powi(-2);
+        for (bump, slots) in values[3 * count..].chunks_exact_mut(count).enumerate() {
+            let centre = points.get(sites[(2 * bump + 1) * sites.len() / (2 * BUMPS)]);
+            for (slot, (&x, &y)) in slots.iter_mut().zip(points.x.iter().zip(&points.y)) {
+                let near = 1.0 / (1.0 + (Complex32::new(x, y) - centre).norm_sqr() * sharpness);
+                *slot = near * near;
+            }
+        }
+        Self(values)
+    }
+
+    /// Moves `points` smoothly towards their targets.
+    #[inline(always)]
+    pub fn bend<S: Simd>(&self, simd: S, points: &mut Samples, targets: &Targets) {
+        let count = points.x.len();
+        let term = |k: usize| &self.0[k * count..][..count];
+        let left = |targets: &[f32], values: &[f32]| -> Vec<f32> {
+            targets
+                .iter()
+                .zip(values)
+                .map(|(to, from)| to - from)
+                .collect()
+        };
+        let (left_x, left_y) = (
+            left(&targets.points.x, &points.x),
+            left(&targets.points.y, &points.y),
+        );
+        let ridge = STIFFNESS * (dot(simd, &targets.weights, term(0)) + 1.0);
+
+        let mut normal = [[0.0f32; TERMS]; TERMS];
+        let mut solution = [Complex32::ZERO; TERMS];
+        let mut weighted = vec![0.0; count];
+        for k in 0..TERMS {
+            for ((slot, value), weight) in weighted.iter_mut().zip(term(k)).zip(&targets.weights) {
+                *slot = value * weight;
+            }
+            for (other, entry) in normal[k].iter_mut().enumerate().skip(k) {
+                *entry = dot(simd, &weighted, term(other));
+            }
+            normal[k][k] += ridge;
+            solution[k] =
+                Complex32::new(dot(simd, &weighted, &left_x), dot(simd, &weighted, &left_y));
+        }
+        solve(&mut normal, &mut solution);
+        for (k, amount) in solution.into_iter().enumerate() {
+            for ((x, y), value) in points.x.iter_mut().zip(&mut points.y).zip(term(k)) {
+                *x += amount.re * value;
+                *y += amount.im * value;
+            }
+        }
+    }
+}
+
+/// Gaussian elimination on a positive definite matrix, of which the upper triangle is given.
+#[inline(always)]
+fn solve(matrix: &mut [[f32; TERMS]; TERMS], values: &mut [Complex32; TERMS]) {
+    for k in 0..TERMS {
+        let (pivot, value) = (matrix[k], values[k]);
+        for row in k + 1..TERMS {
+            let times = pivot[row] / pivot[k];
+            for (entry, above) in matrix[row].iter_mut().zip(pivot) {
+                *entry -= times * above;
+            }
+            values[row] -= value * times;
+        }
+    }
+    for k in (0..TERMS).rev() {
+        let known: Complex32 = (k + 1..TERMS)
+            .map(|other| values[other] * matrix[k][other])
+            .sum();
+        values[k] = (values[k] - known) / matrix[k][k];
+    }
+}

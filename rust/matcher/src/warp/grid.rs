@@ -1,0 +1,136 @@
+//! The dense warp. Points of the first contour are rows, and points of the second, twice as close
+//! together, are columns. Each pass lays the rows over the columns as the last one suggests, and
+//! searches a band around it for a better path.
+
+use super::banded_dp::BAND;
+use super::features::{CONTEXT, Features, LANES};
+use fearless_simd::dispatch;
+use shapekin_geometry::simd::vector_level;
+use shapekin_geometry::{Reading, Samples, Track};
+
+/// Rows on the shorter contour. Fewer miss fine detail; more cost time and narrow the band.
+pub const ROWS: f64 = 128.0;
+/// The most that one contour is taken to be longer than the other, which bounds the work.
+const LONGEST: f64 = 24.0;
+pub const ROW_CONTEXT: usize = CONTEXT / 2;
+pub const REACH: usize = BAND / 2;
+
+/// A row's place on the second contour.
+#[derive(Clone, Copy)]
+pub struct Partner {
+    /// It may lie a little outside a ring's first turn.
+    pub(super) column: i32,
+    pub(super) cost: i16,
+    /// It is in one run with the row before.
+    pub(super) joined: bool,
+}
+
+/// One contour as the warp sees it.
+pub struct Side {
+    pub(super) points: Samples,
+    pub(super) features: Features,
+    pub(super) steps: usize,
+    pub(super) closed: bool,
+}
+
+impl Side {
+    pub fn count(&self) -> usize {
+        self.steps + usize::from(!self.closed)
+    }
+}
+
+pub struct Warp {
+    pub(super) rows: Side,
+    pub(super) columns: Side,
+    pub(super) reading: Reading,
+    /// The first contour's size over the second's, once laid on it.
+    pub(super) scale: f32,
+    pub(super) laid: Samples,
+    pub(super) partners: Vec<Option<Partner>>,
+}
+
+impl Warp {
+    /// `ratio` is the second contour's length over the first's, once that is laid on it.
+    pub(super) fn new(a: &Track, b: &Track, reading: Reading, ratio: f64) -> Self {
+        let ratio = ratio.clamp(1.0 / LONGEST, LONGEST);
+        let row_steps = (ROWS / ratio.min(1.0) + 0.5) as usize;
+        let column_steps = (2.0 * ROWS * ratio.max(1.0) + 0.5) as usize;
+        let scale = b.length / a.length / ratio as f32;
+
+        let row_count = (row_steps + 1).next_multiple_of(LANES);
+        let total = (row_count + 2 * ROW_CONTEXT).next_multiple_of(8);
+        let row_points = a.sample(
+            row_steps,
+            ROW_CONTEXT,
+            total - ROW_CONTEXT - row_steps - 1,
+            Reading::default(),
+        );
+        let column_count = (column_steps + 1 + BAND).next_multiple_of(LANES);
+        let after = column_count + CONTEXT - REACH - column_steps - 1;
+        let column_points = b.sample(column_steps, CONTEXT + REACH, after, reading);
+        let (row_features, mut column_features) = dispatch!(vector_level(), simd => {
+            let mut columns = Features::new(simd, &column_points, column_count, 1);
+            columns.place(simd, &column_points, 1, scale.min(1.0));
+            (Features::new(simd, &row_points, row_count, 2), columns)
+        });
+        if !b.closed {
+            column_features.exclude(0..REACH);
+            column_features.exclude(REACH + column_steps + 1..column_count);
+        }
+        let rows = Side {
+            points: row_points,
+            features: row_features,
+            steps: row_steps,
+            closed: a.closed,
+        };
+        Self {
+            partners: vec![None; rows.count()],
+            rows,
+            columns: Side {
+                points: column_points,
+                features: column_features,
+                steps: column_steps,
+                closed: b.closed,
+            },
+            reading,
+            scale,
+            laid: Samples::default(),
+        }
+    }
+
+    /// The same column within a ring's first turn, or the nearest one on an open curve.
+    #[inline(always)]
+    pub(super) fn wrapped(&self, column: i32) -> i32 {
+        let steps = self.columns.steps as i32;
+        if self.columns.closed {
+            within(column, steps)
+        } else {
+            column.clamp(0, steps)
+        }
+    }
+
+    /// From one column to another, the shorter way round a ring.
+    #[inline(always)]
+    pub(super) fn advance(&self, from: i32, to: i32) -> i32 {
+        let steps = self.columns.steps as i32;
+        if self.columns.closed {
+            within(to - from + steps / 2, steps) - steps / 2
+        } else {
+            to - from
+        }
+    }
+}
+
+pub fn point_index(column: i32) -> usize {
+    (column + (CONTEXT + REACH) as i32) as usize
+}
+
+/// `value` modulo `period`, without a division when it is in range already.
+#[inline(always)]
+pub fn within(value: i32, period: i32) -> i32 {
+    if (0..period).contains(&value) {
+        value
+    } else {
+        value.rem_euclid(period)
+    }
+}

@@ -1,0 +1,154 @@
+//! Passes.
+
+use super::costs::{BREAK, Costs, HALF_AGREED, trust};
+use super::deformation::{Basis, Targets, mapped, posed};
+use super::grid::{Partner, ROW_CONTEXT, ROWS, Warp, point_index, within};
+use super::matching::Matching;
+use fearless_simd::{Simd, dispatch};
+use shapekin_geometry::simd::vector_level;
+use shapekin_geometry::{Contour, Reading, Samples, Similarity, Track, narrow};
+
+/// More find gaps a little better, and open false ones on bent outlines.
+const ELASTIC_PASSES: usize = 2;
+
+impl Matching {
+    /// A dense matching near this one, in which the contours bend alike. Partners move by up to
+    /// about 8% of the length, and so may the ends of gaps. The contours may be in any pose.
+    pub fn refined(&self, a: &Contour, b: &Contour) -> Self {
+        let (covered_a, covered_b) = self.coverage();
+        if covered_a <= 0.0 || covered_b <= 0.0 {
+            return self.clone();
+        }
+        Warp::from_matching(&Track::new(a), &Track::new(b), self)
+            .finish()
+            .unwrap_or_else(|| self.clone())
+    }
+}
+
+impl Warp {
+    /// Starts from a coarse matching that covers some of each contour.
+    pub fn from_matching(a: &Track, b: &Track, coarse: &Matching) -> Self {
+        let (covered_a, covered_b) = coarse.coverage();
+        let reading = coarse.reading();
+        let mut warp = Self::new(a, b, reading, covered_a / covered_b);
+        let (rows, columns) = (warp.rows.steps as f64, warp.columns.steps as f64);
+        let count = warp.rows.count() as i32;
+        for ends in coarse.runs.iter().flat_map(|run| run.windows(2)) {
+            let [from, to] =
+                [ends[0], ends[1]].map(|(a, b)| (a * rows, reading.share(b) * columns));
+            let slope = (to.1 - from.1) / (to.0 - from.0).max(1e-9);
+            for row in floor(from.0 - 1e-6) + 1..=floor(to.0 + 1e-6) {
+                let column = warp.wrapped(floor(
+                    from.1 + (f64::from(row) - from.0).max(0.0) * slope + 0.5,
+                ));
+                warp.partners[within(row, count) as usize] = Some(Partner {
+                    column,
+                    cost: 0,
+                    joined: true,
+                });
+            }
+        }
+        dispatch!(vector_level(), simd => {
+            warp.laid = posed(simd, &warp.rows.points, &warp.targets());
+            warp.search(simd, &Costs::FROM_MATCHING);
+        });
+        warp
+    }
+
+    /// Starts from a map that lays part of the first track on part of the second.
+    pub fn from_pose(a: &Track, b: &Track, pose: &Similarity, reversed: bool) -> Self {
+        let reading = Reading {
+            reversed,
+            reflected: pose.reflected,
+        };
+        let pose = pose.then(&reading.mirror());
+        let mut warp = Self::new(
+            a,
+            b,
+            reading,
+            f64::from(b.length / a.length) / pose.factor.norm(),
+        );
+        warp.laid = mapped(&warp.rows.points, narrow(pose.factor), narrow(pose.offset));
+        dispatch!(vector_level(), simd => warp.search(simd, &Costs::FROM_POSE));
+        warp
+    }
+
+    /// How well the contours agree, from 0 for not at all to 1 for all of the shorter one exactly.
+    pub fn agreement(&self) -> f32 {
+        let reward = |partner: &Partner| {
+            HALF_AGREED / (HALF_AGREED + f32::from(partner.cost))
+                - if partner.joined { 0.0 } else { BREAK }
+        };
+        self.partners.iter().flatten().map(reward).sum::<f32>() / ROWS as f32
+    }
+
+    /// The shorter contour's length as a share of the other's.
+    pub fn shorter_share(&self) -> f32 {
+        2.0 * ROWS as f32 / (2 * self.rows.steps).max(self.columns.steps) as f32
+    }
+
+    /// Runs the elastic passes. None if nothing stays matched.
+    pub fn finish(mut self) -> Option<Matching> {
+        dispatch!(vector_level(), simd => {
+            for _ in 0..ELASTIC_PASSES {
+                self.elastic_pass(simd);
+                // Further passes only settle the ends of gaps.
+                if self.partners[1..].iter().all(|partner| partner.is_some_and(|partner| partner.joined)) {
+                    break;
+                }
+            }
+        });
+        let runs = self.runs();
+        (!runs.is_empty()).then_some(Matching {
+            runs,
+            reversed: self.reading.reversed,
+            reflected: self.reading.reflected,
+        })
+    }
+
+    /// Bends the rows towards the partners that they fit well, and searches again.
+    #[inline(always)]
+    fn elastic_pass<S: Simd>(&mut self, simd: S) {
+        let mut matched = Vec::with_capacity(self.partners.len());
+        matched.extend(self.partners.iter().flatten().map(|partner| partner.cost));
+        if matched.len() < 2 {
+            return;
+        }
+        let middle = matched.len() / 2;
+        let typical = *matched.select_nth_unstable(middle).1;
+        let mut targets = self.targets();
+        for (weight, partner) in targets.weights[ROW_CONTEXT..]
+            .iter_mut()
+            .zip(&self.partners)
+        {
+            *weight *= trust(partner.map_or(0, |partner| partner.cost), typical);
+        }
+        self.laid = posed(simd, &self.rows.points, &targets);
+        let basis = Basis::new(&self.rows.points, &targets, self.scale.recip().min(1.0));
+        basis.bend(simd, &mut self.laid, &targets);
+        self.search(simd, &Costs::elastic(typical));
+    }
+
+    #[inline(always)]
+    fn targets(&self) -> Targets {
+        let count = self.rows.points.x.len();
+        let mut targets = Targets {
+            points: Samples::zeros(count),
+            weights: vec![0.0; count],
+        };
+        for (row, partner) in self.partners.iter().enumerate() {
+            if let Some(partner) = partner {
+                targets.points.set(
+                    row + ROW_CONTEXT,
+                    self.columns.points.get(point_index(partner.column)),
+                );
+                targets.weights[row + ROW_CONTEXT] = 1.0;
+            }
+        }
+        targets
+    }
+}
+
+fn floor(value: f64) -> i32 {
+    value as i32 - i32::from(value < f64::from(value as i32))
+}
