@@ -88,20 +88,6 @@ impl Contour {
             .collect()
     }
 
-    /// The share of the length at which the contour comes nearest to `point`.
-    pub fn locate(&self, point: Point) -> f64 {
-        let mut nearest = (f64::INFINITY, 0.0);
-        for (edge, (from, to)) in self.edges().enumerate() {
-            let share = (dot(point - from, to - from) / (to - from).norm_sqr()).clamp(0.0, 1.0);
-            let gap = (from + (to - from) * share - point).norm_sqr();
-            if gap < nearest.0 {
-                let span = self.along[edge + 1] - self.along[edge];
-                nearest = (gap, self.along[edge] + span * share);
-            }
-        }
-        nearest.1 / self.length()
-    }
-
     /// The signed area, positive if the contour turns from x towards y. A chord closes an open one.
     pub fn area(&self) -> f64 {
         let origin = self.path[0];
@@ -126,15 +112,6 @@ impl Contour {
             origin + centre,
             (second / (3.0 * self.length()) - centre.norm_sqr()).sqrt(),
         )
-    }
-
-    /// Whether `point` is inside the ring, by the even-odd rule.
-    pub fn contains(&self, point: Point) -> bool {
-        let crosses = |&(a, b): &(Point, Point)| {
-            (a.im > point.im) != (b.im > point.im)
-                && (cross(b - a, point - a) > 0.0) == (b.im > a.im)
-        };
-        self.edges().filter(crosses).count() % 2 == 1
     }
 
     pub fn transformed(&self, similarity: &Similarity) -> Self {
@@ -165,7 +142,6 @@ mod tests {
         assert_eq!((square.length(), square.area()), (8.0, 4.0));
         assert_eq!(centre, Point::new(1.0, 1.0));
         assert!((radius - (4.0f64 / 3.0).sqrt()).abs() < 1e-12);
-        assert!(square.contains(centre) && !square.contains(Point::new(3.0, 1.0)));
     }
 
     #[test]
@@ -176,6 +152,5 @@ mod tests {
             contour(&SQUARE, false).resample(4),
             contour(&SQUARE, true).resample(4)
         );
-        assert_eq!(contour(&SQUARE, true).locate(Point::new(5.0, 1.0)), 0.375);
     }
 }

@@ -1,41 +1,74 @@
-//! A contour as a table of evenly spaced points, which is quick to sample again at any spacing.
+//! Even.
 
 use crate::{Contour, Point, Reading, Samples, narrow};
 use num_complex::Complex32;
 
-/// Fewer round off the corners of a stretch that a short piece must match; more only cost time.
-const STEPS: usize = 512;
+/// The usual number of steps along a contour. Fewer round off the corners of a stretch that a short
+/// piece must match; more only cost time.
+pub const EVEN_STEPS: usize = 512;
 
+/// The points that divide a contour into `STEPS` equal lengths.
+///
+/// They are in single precision unless `P` is [`Point`].
 #[derive(Clone, Debug)]
-pub struct Track {
-    /// From share 0 to share 1, both included.
-    points: Vec<Complex32>,
+pub struct EvenPoints<P = Complex32, const STEPS: usize = EVEN_STEPS> {
+    points: Vec<P>,
     pub length: f32,
     pub closed: bool,
 }
 
-impl Track {
-    /// Centres the contour and brings it to an RMS radius of 1.
-    pub fn new(contour: &Contour) -> Self {
-        let (centre, radius) = contour.centre_and_radius();
-        let shrink = radius.recip();
-        Self::mapped(contour, |z| (z - centre) * shrink, shrink)
-    }
-
-    /// For a contour that is centred already, with an RMS radius of 1.
-    pub fn of_standard(contour: &Contour) -> Self {
-        Self::mapped(contour, |z| z, 1.0)
-    }
-
-    fn mapped(contour: &Contour, map: impl Fn(Point) -> Point, scale: f64) -> Self {
+impl<P, const STEPS: usize> EvenPoints<P, STEPS> {
+    /// Passes each point through `map`, which multiplies lengths by `scale`.
+    fn mapped(contour: &Contour, map: impl Fn(Point) -> P, scale: f64) -> Self {
         let closed = contour.is_closed();
         let even = contour.resample(STEPS + usize::from(!closed));
         let points = even.iter().chain(closed.then_some(&even[0]));
         Self {
-            points: points.map(|&z| narrow(map(z))).collect(),
+            points: points.map(|&z| map(z)).collect(),
             length: (contour.length() * scale) as f32,
             closed,
         }
+    }
+
+    /// The `STEPS` + 1 points from share 0 to share 1. A ring ends with its first point again.
+    #[inline(always)]
+    pub fn points(&self) -> &[P] {
+        &self.points[..=STEPS]
+    }
+}
+
+impl EvenPoints {
+    /// Samples a contour in its own coordinates.
+    pub fn new(contour: &Contour) -> Self {
+        Self::mapped(contour, narrow, 1.0)
+    }
+
+    /// Samples a contour after moving its centre to zero and scaling its RMS radius to 1.
+    pub fn normalised(contour: &Contour) -> Self {
+        let (centre, radius) = contour.centre_and_radius();
+        let shrink = radius.recip();
+        Self::mapped(contour, |z| narrow((z - centre) * shrink), shrink)
+    }
+
+    /// A copy that is reflected, runs backwards, or both.
+    pub fn oriented(&self, orientation: Reading) -> Self {
+        Self {
+            points: orientation.apply(&self.points),
+            ..*self
+        }
+    }
+
+    /// A ring wraps around, and an open curve stops at its ends.
+    #[inline(always)]
+    pub fn at(&self, share: f32) -> Complex32 {
+        let share = if self.closed {
+            share - share.floor()
+        } else {
+            share.clamp(0.0, 1.0)
+        };
+        let step = ((share * EVEN_STEPS as f32) as i32 as usize).min(EVEN_STEPS - 1);
+        let (from, to) = (self.points[step], self.points[step + 1]);
+        from + (to - from) * (share * EVEN_STEPS as f32 - step as f32)
     }
 
     /// The points 1/`steps` of the length apart, from `before` steps ahead of the start to `after`
@@ -43,17 +76,17 @@ impl Track {
     pub fn sample(&self, steps: usize, before: usize, after: usize, reading: Reading) -> Samples {
         let mut samples = Samples::zeros(before + steps + 1 + after);
         let (spacing, sign) = (
-            STEPS as f32 / steps as f32,
+            EVEN_STEPS as f32 / steps as f32,
             if reading.reflected { -1.0 } else { 1.0 },
         );
         let (start, spacing) = if reading.reversed {
-            (STEPS as f32, -spacing)
+            (EVEN_STEPS as f32, -spacing)
         } else {
             (0.0, spacing)
         };
-        let points = &self.points[..=STEPS];
+        let points = &self.points[..=EVEN_STEPS];
         let slots = samples.x[before..].iter_mut().zip(&mut samples.y[before..]);
-        if STEPS.is_multiple_of(steps) {
+        if EVEN_STEPS.is_multiple_of(steps) {
             // Whole outlines, the usual case, need no interpolation.
             for (i, (x, y)) in (0..steps as i32 + 1).zip(slots) {
                 let z = points[(start as i32 + i * spacing as i32) as usize];
@@ -62,7 +95,7 @@ impl Track {
         } else {
             for (i, (x, y)) in (0..steps as i32 + 1).zip(slots) {
                 let at = start + i as f32 * spacing;
-                let edge = (at as u32).min(STEPS as u32 - 1);
+                let edge = (at as u32).min(EVEN_STEPS as u32 - 1);
                 let (from, to) = (points[edge as usize], points[edge as usize + 1]);
                 let z = from + (to - from) * (at - edge as f32);
                 (*x, *y) = (z.re, z.im * sign);
@@ -88,6 +121,36 @@ impl Track {
                     values[last] + tail * (i - last) as f32
                 };
             }
+        }
+        samples
+    }
+}
+
+impl<const STEPS: usize> EvenPoints<Point, STEPS> {
+    /// Samples a contour in its own coordinates, without rounding to single precision.
+    pub fn precise(contour: &Contour) -> Self {
+        Self::mapped(contour, |z| z, 1.0)
+    }
+
+    /// `N` evenly spaced points from the share `start` to the share `end`, both included. The shares
+    /// are not negative, and on a ring they may pass 1.
+    #[inline]
+    pub fn sample_between<const N: usize>(&self, start: f64, end: f64) -> [Complex32; N] {
+        // Positions are in fixed point, with `ONE` to a step. A lap is one unit short, so that the
+        // end of an open curve does not wrap around to its start.
+        const ONE: i64 = 1 << 24;
+        let lap = (STEPS as i64 * ONE - 1) as f64;
+        let mut position = (start * lap) as i64;
+        let spacing = ((end - start) * lap / (N - 1) as f64) as i64;
+        let (points, mut samples) = (self.points(), [Complex32::ZERO; N]);
+        for sample in &mut samples {
+            let step = (position as u64 / ONE as u64) as usize % STEPS;
+            let (from, across) = (
+                narrow(points[step]),
+                narrow(points[step + 1] - points[step]),
+            );
+            *sample = from + across * ((position & (ONE - 1)) as f32 / ONE as f32);
+            position += spacing;
         }
         samples
     }

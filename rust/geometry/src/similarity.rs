@@ -1,6 +1,7 @@
 //! Rotation, scaling, translation and reflection, and their least-squares fit.
 
 use crate::Point;
+use num_complex::Complex32;
 
 /// z → factor × z + offset, on the conjugate of z if `reflected`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -88,6 +89,31 @@ impl Similarity {
             [x.im, y.im, self.offset.im],
             [0.0, 0.0, 1.0],
         ]
+    }
+}
+
+/// z → factor × z + offset, from one curve's coordinates to another's.
+#[derive(Clone, Copy)]
+pub struct Map {
+    pub factor: Complex32,
+    pub offset: Complex32,
+}
+
+impl Map {
+    #[inline(always)]
+    pub fn apply(&self, z: Complex32) -> Complex32 {
+        self.factor * z + self.offset
+    }
+
+    pub fn inverse(&self) -> Self {
+        Self {
+            factor: self.factor.inv(),
+            offset: -self.offset / self.factor,
+        }
+    }
+
+    pub fn scale(&self) -> f32 {
+        self.factor.norm_sqr().sqrt()
     }
 }
 

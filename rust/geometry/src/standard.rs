@@ -1,6 +1,6 @@
 //! Standardising: removing position, size, winding and starting point from a contour.
 
-use crate::{Contour, Point, Similarity, cross};
+use crate::{Contour, Point, Shape, Similarity, cross};
 
 /// A contour with its centre at zero and an RMS radius of 1. A ring has positive area and starts
 /// at the vertex farthest from the centre; an open curve starts at its farther end.
@@ -25,6 +25,14 @@ const PROBES: [f64; 2] = [0.137, 0.379];
 impl Standard {
     pub fn new(contour: &Contour) -> Self {
         Self::with_landmarks(contour, &[])
+    }
+
+    /// Standardises a shape's main contour. If that is symmetric, the other contours settle its start.
+    pub fn of_main(shape: &Shape) -> Self {
+        let centres = shape.contours[1..]
+            .iter()
+            .map(|contour| contour.centre_and_radius().0);
+        Self::with_landmarks(shape.main(), &centres.collect::<Vec<_>>())
     }
 
     /// As `new`; `landmarks`, in the contour's coordinates, settle the start of a symmetric contour.

@@ -119,8 +119,7 @@ impl<'a> Nearest<'a> {
         let (index, first) = self.leaves[leaf];
         let contour = &self.contours[index];
         for (edge, from, to) in leaf_edges(contour, first) {
-            let part = (dot(point - from, to - from) / (to - from).norm_sqr()).clamp(0.0, 1.0);
-            let squared_gap = (from + (to - from) * part - point).norm_sqr();
+            let (part, squared_gap) = project(point, from, to);
             if squared_gap < found.squared_gap {
                 let share = |vertex| contour.share_of_vertex(vertex);
                 let place = Some((index, share(edge) + (share(edge + 1) - share(edge)) * part));
@@ -128,6 +127,13 @@ impl<'a> Nearest<'a> {
             }
         }
     }
+}
+
+/// How far along an edge its nearest point to `point` lies, from 0 to 1, and the squared distance.
+#[inline]
+fn project(point: Point, from: Point, to: Point) -> (f64, f64) {
+    let part = (dot(point - from, to - from) / (to - from).norm_sqr()).clamp(0.0, 1.0);
+    (part, (from + (to - from) * part - point).norm_sqr())
 }
 
 fn leaf_edges(contour: &Contour, first: usize) -> impl Iterator<Item = (usize, Point, Point)> {
@@ -146,6 +152,17 @@ mod tests {
     use super::*;
 
     #[test]
+    fn the_nearest_place_on_a_square_is_the_foot_of_the_perpendicular() {
+        let corners =
+            [(0.0, 0.0), (2.0, 0.0), (2.0, 2.0), (0.0, 2.0)].map(|(x, y)| Point::new(x, y));
+        let square = [Contour::new(corners.to_vec(), true)];
+        assert_eq!(
+            Nearest::new(&square).place(Point::new(5.0, 1.0)),
+            Some((0, 0.375))
+        );
+    }
+
+    #[test]
     fn the_tree_finds_what_a_scan_of_every_edge_finds() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut point = || Point::new(random.f64(), random.f64());
@@ -154,7 +171,11 @@ mod tests {
             let (contour, nearest) = (&contours[0], Nearest::new(&contours));
             for probe in (0..50).map(|_| point()) {
                 let found = contour.at(nearest.share_of_first(probe).unwrap());
-                assert!((found - contour.at(contour.locate(probe))).norm() < 1e-9);
+                let scanned = contour
+                    .edges()
+                    .map(|(from, to)| project(probe, from, to).1)
+                    .fold(f64::INFINITY, f64::min);
+                assert!(((found - probe).norm_sqr() - scanned).abs() < 1e-9);
             }
         }
     }

@@ -36,7 +36,7 @@ impl<'a> Gate<'a> {
             limits,
             reflected,
             heading: heading_byte(part.heading() * narrow(turn / turn.norm())),
-            length: f64::from(variant.curve.length * part.arc.length) * turn.norm(),
+            length: f64::from(variant.curve.length() * part.arc.length) * turn.norm(),
         }
     }
 

@@ -40,7 +40,7 @@ pub fn nominate(
         .map(|g| (total(g), g))
         .collect();
     let examined = 3 * effort.compared;
-    let screened = if variant.curve.closed {
+    let screened = if variant.curve.is_closed() {
         0
     } else {
         effort.screened
@@ -125,7 +125,10 @@ fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &
     let pace = seed.theirs.length / seed.ours.length;
     let (mut cover, mut total) = ([0.0f32; STRETCHES], 0.0);
     for &Pairing { ours, theirs, gain } in pairings {
-        let ahead = around(ours.middle() - seed.ours.middle(), variant.curve.closed);
+        let ahead = around(
+            ours.middle() - seed.ours.middle(),
+            variant.curve.is_closed(),
+        );
         let slip = around(
             theirs.middle() - seed.theirs.middle() - pace * ahead,
             stored_closed,

@@ -7,7 +7,7 @@ use crate::container;
 use crate::container::Damaged;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
-use shapekin_geometry::{Frame, Framed};
+use shapekin_geometry::{Frame, Framed, Standard};
 use shapekin_matcher::context::{Descriptor, Sketch};
 use shapekin_matcher::fragment::stored_outlines;
 use std::fs::File;
@@ -35,7 +35,7 @@ impl SegmentBuilder {
 
     pub fn add_shapes(&mut self, rows: &[i64], shapes: &[Framed]) {
         let describe = |framed: &Framed| {
-            let main = Descriptor::standardise(&framed.shape);
+            let main = Standard::of_main(&framed.shape);
             let descriptor = Descriptor::new(&framed.shape, &main);
             (
                 framed.frame(&main),

@@ -9,10 +9,10 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use rayon::prelude::*;
+use shapekin_geometry::Curve;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
-    Block, CELLS, CODE_BYTES, CODEBOOK, Code, Curve, LANES, StoredOutline, Vertex, decode,
-    stored_parts,
+    Block, CELLS, CODE_BYTES, CODEBOOK, Code, LANES, StoredOutline, Vertex, decode, stored_parts,
 };
 use std::array::from_fn;
 use std::collections::HashMap;

@@ -3,7 +3,7 @@
 use crate::collection::{Collection, Found, Request, growth, thoroughness};
 use crate::container::Damaged;
 use rayon::prelude::*;
-use shapekin_geometry::{Frame, Framed, PoseLimits};
+use shapekin_geometry::{Frame, Framed, PoseLimits, Standard};
 use shapekin_matcher::context::{Descriptor, Sketch, compare};
 
 /// In a collection of typical size, the shortlist holds the first of these times the root of the
@@ -25,7 +25,7 @@ pub struct WholeQuery {
 
 impl WholeQuery {
     pub fn new(framed: &Framed) -> Self {
-        let main = Descriptor::standardise(&framed.shape);
+        let main = Standard::of_main(&framed.shape);
         let descriptor = Descriptor::new(&framed.shape, &main);
         Self {
             frame: framed.frame(&main),

@@ -7,7 +7,7 @@ use crate::warp::Matching;
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::{load, repeat, vector_level};
-use shapekin_geometry::{Bounds, Point, Reading, Samples, Similarity, Track, widen};
+use shapekin_geometry::{Bounds, EvenPoints, Point, Reading, Samples, Similarity, widen};
 
 const BLOCK: usize = 8;
 const BLOCKS: usize = 8;
@@ -77,13 +77,13 @@ struct Guess {
 
 /// The best guesses, best first.
 pub fn overlaps(
-    a: &Track,
-    b: &Track,
+    a: &EvenPoints,
+    b: &EvenPoints,
     readings: &[Reading],
     scan: &Scan,
     bounds: &Bounds,
 ) -> Vec<Matching> {
-    let headings = |track: &Track, steps: usize| track.sample(steps, 1, 1, Reading::default());
+    let headings = |track: &EvenPoints, steps: usize| track.sample(steps, 1, 1, Reading::default());
     let (mut other, mut sums) = (Samples::default(), Samples::default());
     let mut guesses = Vec::new();
     let own = headings(a, HEADINGS).directions(2);

@@ -1,7 +1,7 @@
 //! One contour of a shape, prepared once for any number of alignments.
 
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Contour, Point, Shape, Similarity, Standard, Track, magnitude};
+use shapekin_geometry::{Contour, EvenPoints, Point, Shape, Similarity, Standard, magnitude};
 
 /// Shares of the length at which a ring's two directions are told apart. No symmetry divides them.
 const PROBES: [f64; 3] = [0.113, 0.271, 0.419];
@@ -16,7 +16,7 @@ pub struct Outline {
     /// From those coordinates back to the caller's.
     pub restore: Similarity,
     pub(super) polygon: Polygon,
-    pub(super) track: Track,
+    pub(super) track: EvenPoints,
     /// Sums over the other contours that do not depend on the pose.
     pub(super) others: [f64; 5],
 }
@@ -56,10 +56,7 @@ impl Outline {
             turn.then(&restore),
         );
 
-        let (polygon, track) = (
-            Polygon::new(&contour, segments),
-            Track::of_standard(&contour),
-        );
+        let (polygon, track) = (Polygon::new(&contour, segments), EvenPoints::new(&contour));
         let mut contours = vec![contour];
         contours.extend(others().map(|other| other.transformed(&restore.inverse())));
         Self {

@@ -61,16 +61,8 @@ pub struct Descriptor {
 }
 
 impl Descriptor {
-    /// The shape's main contour, standardised as `new` needs it.
-    pub fn standardise(shape: &Shape) -> Standard {
-        let others = shape.contours[1..]
-            .iter()
-            .map(|contour| contour.centre_and_radius().0);
-        Standard::with_landmarks(shape.main(), &others.collect::<Vec<_>>())
-    }
-
     pub fn of(shape: &Shape) -> Self {
-        Self::new(shape, &Self::standardise(shape))
+        Self::new(shape, &Standard::of_main(shape))
     }
 
     pub fn new(shape: &Shape, standard: &Standard) -> Self {

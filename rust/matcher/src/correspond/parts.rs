@@ -1,11 +1,11 @@
 //! All the parts of a shape (Super, section 2.2): every stretch between two key points of a contour.
 
-use super::code::{Code, SAMPLES, encode};
-use super::contours::{holes, standardise};
+use super::code::{Code, encode};
+use super::contours::standardise;
 use super::stretch::Stretch;
-use num_complex::Complex32;
 use shapekin_geometry::key_points::key_points;
-use shapekin_geometry::{Point, Shape, Standard};
+use shapekin_geometry::{EvenPoints, Point, Shape, Standard, holes};
+
 use std::ops::Range;
 
 /// Even steps along each contour. Fewer blur the short parts; more only cost time.
@@ -77,9 +77,9 @@ impl Parts {
     fn add(&mut self, standard: Standard, hole: bool, allowed: f64) {
         let (contour, first) = (self.outlines.len(), self.stretches.len());
         let closed = standard.contour.is_closed();
-        let samples = standard.contour.resample(STEPS + usize::from(!closed));
+        let even = EvenPoints::<Point, STEPS>::precise(&standard.contour);
         let keys = key_points(
-            &samples,
+            &even.points()[..STEPS + usize::from(!closed)],
             closed,
             allowed.min(MOST_EXTREMA) as usize,
             (SPARSE / allowed).max(LONGEST_GAP),
@@ -92,7 +92,7 @@ impl Parts {
         self.codes.reserve(count);
         self.stretches.reserve(count);
         self.ends.reserve(count);
-        let sampler = Sampler::new(&samples);
+
         for (i, &start) in keys.iter().enumerate() {
             for (j, &end) in keys.iter().enumerate().filter(|&(j, _)| j != i) {
                 let mut stretch = Stretch {
@@ -105,7 +105,8 @@ impl Parts {
                     stretch = stretch.reversed();
                     ends.reverse();
                 }
-                self.codes.push(encode(&sampler.points(&stretch)));
+                self.codes
+                    .push(encode(&even.sample_between(stretch.start, stretch.end)));
                 self.stretches.push(stretch);
                 self.ends.push(ends);
             }
@@ -114,33 +115,5 @@ impl Parts {
             standard,
             parts: first..self.stretches.len(),
         });
-    }
-}
-
-/// Each even point of a contour, and the step to the next.
-struct Sampler([[Complex32; 2]; STEPS]);
-
-impl Sampler {
-    fn new(samples: &[Point]) -> Self {
-        let narrow = |z: Point| Complex32::new(z.re as f32, z.im as f32);
-        let next = |i: usize| samples.get(i + 1).unwrap_or(&samples[0]);
-        Self(std::array::from_fn(|i| {
-            [narrow(samples[i]), narrow(next(i) - samples[i])]
-        }))
-    }
-
-    fn points(&self, stretch: &Stretch) -> [Complex32; SAMPLES] {
-        // Fixed point, in steps. A lap is a hair short, so that an open curve's end does not wrap.
-        const ONE: i64 = 1 << 24;
-        const LAP: f64 = (STEPS as i64 * ONE - 1) as f64;
-        let mut position = (stretch.start * LAP) as i64;
-        let step = ((stretch.end - stretch.start) * LAP / (SAMPLES - 1) as f64) as i64;
-        let mut points = [Complex32::ZERO; SAMPLES];
-        for point in &mut points {
-            let [from, across] = self.0[(position as u64 / ONE as u64) as usize % STEPS];
-            *point = from + across * ((position & (ONE - 1)) as f32 / ONE as f32);
-            position += step;
-        }
-        points
     }
 }

@@ -4,13 +4,13 @@
 //! The distance says how much of the piece fails to lie along the host.
 
 use super::compact_outline::{StoredOutline, decode, stored_outlines};
-use super::curve::{Curve, Map};
 use super::parts::stored_parts;
 use super::poses::{Pose, Setting};
 use super::query::{PartialQuery, Variant};
 use super::{elastic, rigid};
-use crate::context::Descriptor;
-use shapekin_geometry::{Frame, Framed, PoseLimits, Similarity, widen};
+use shapekin_geometry::{
+    Curve, EdgeWalker, Frame, Framed, Map, PoseLimits, Similarity, Standard, widen,
+};
 
 use rayon::prelude::*;
 use std::cell::OnceCell;
@@ -41,7 +41,7 @@ pub struct Placement {
 
 /// What a search finds for a shape, whether or not it is stored.
 pub fn place(query: &PartialQuery, stored: &Framed, limits: &PoseLimits) -> Option<Placement> {
-    let main = Descriptor::standardise(&stored.shape);
+    let main = Standard::of_main(&stored.shape);
     let mut found = best_fit(
         query,
         &stored_outlines(&stored.shape, &main),
@@ -81,7 +81,7 @@ pub fn best_fit(
 }
 
 fn fit(query: &PartialQuery, curve: Curve, setting: &Setting) -> Option<(f32, Similarity)> {
-    let both_closed = curve.closed && query.frame.closed != 0;
+    let both_closed = curve.is_closed() && query.frame.closed != 0;
     let (curves, mut parts) = stored_parts(curve);
     if query.frame.closed == 0 {
         // An open query comes in both directions itself.
@@ -128,7 +128,7 @@ fn fit(query: &PartialQuery, curve: Curve, setting: &Setting) -> Option<(f32, Si
 /// A stored curve, and its reverse if it is open.
 struct Stored {
     curves: Vec<Curve>,
-    track: OnceCell<rigid::Track>,
+    track: OnceCell<EdgeWalker>,
 }
 
 impl Stored {
@@ -138,8 +138,8 @@ impl Stored {
             &pose.variant.curve,
             &self.curves[usize::from(pose.theirs.arc.backwards)],
         );
-        let is_shorter = theirs.length < ours.length * pose.map.scale();
-        (!theirs.closed && (ours.closed || is_shorter)).then_some(theirs)
+        let is_shorter = theirs.length() < ours.length() * pose.map.scale();
+        (!theirs.is_closed() && (ours.is_closed() || is_shorter)).then_some(theirs)
     }
 
     fn elastic_misfit(&self, pose: &Pose) -> f32 {
@@ -169,20 +169,15 @@ impl Stored {
     /// The misfit of the refined pose, and that pose.
     fn rigid_misfit<'a>(&self, pose: &Pose<'a>, setting: &Setting) -> Option<(f32, Pose<'a>)> {
         let Variant { curve, piece, .. } = pose.variant;
-        let swapped = self.as_piece(pose).map(|stored| {
-            (
-                stored.radius,
-                rigid::points(stored),
-                rigid::Track::new(curve),
-            )
-        });
+        let swapped = self
+            .as_piece(pose)
+            .map(|stored| (stored.radius, rigid::points(stored), EdgeWalker::new(curve)));
         let (radius, points, host) = match &swapped {
             Some((radius, points, host)) => (*radius, points, host),
             None => (
                 curve.radius,
                 &piece.points,
-                self.track
-                    .get_or_init(|| rigid::Track::new(&self.curves[0])),
+                self.track.get_or_init(|| EdgeWalker::new(&self.curves[0])),
             ),
         };
         let facing = |map: Map| {

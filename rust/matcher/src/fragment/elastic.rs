@@ -1,10 +1,10 @@
 //! How well a piece follows a host in one pose if it may bend, stretch and skip: the score that
 //! finds a shape's kin.
 
-use super::curve::{Curve, Map};
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
+use shapekin_geometry::{Curve, Map};
 use std::array::from_fn;
 
 /// Points on the piece. The host is sampled twice as densely.
@@ -42,7 +42,7 @@ impl Features {
         let padded = count + 2 * MARGIN;
         let (mut xs, mut ys) = (vec![0.0; padded], vec![0.0; padded]);
         for (i, (x, y)) in xs.iter_mut().zip(&mut ys).enumerate() {
-            Complex32 { re: *x, im: *y } = map.apply(curve.at(share(i)));
+            Complex32 { re: *x, im: *y } = map.apply(curve.even.at(share(i)));
         }
 
         let (mut us, mut vs, mut wiggles) =
@@ -93,7 +93,11 @@ impl Features {
         for sum in &mut features[5] {
             *sum = (*sum / (2 * REACHES[2] + 1) as f32).sqrt() * roughness;
         }
-        for (i, x) in features[0].iter_mut().enumerate().filter(|_| !curve.closed) {
+        for (i, x) in features[0]
+            .iter_mut()
+            .enumerate()
+            .filter(|_| !curve.is_closed())
+        {
             if !(-0.01..=1.01).contains(&share(i + MARGIN)) {
                 *x = 1e3; // past the end, where nothing can match
             }
@@ -135,8 +139,8 @@ pub fn misfit(
     dispatch!(vector_level(), simd => {
         let back = map.inverse();
         let view = Map { factor: back.factor / piece.radius, offset: back.offset / piece.radius };
-        let pace = piece.length * map.scale() / host.length;
-        if piece.closed {
+        let pace = piece.length() * map.scale() / host.length();
+        if piece.is_closed() {
             let count = ((2.0 * POINTS as f32 / pace) as usize).clamp(BAND, MAX_HOST_SAMPLES).next_multiple_of(16);
             best_path(simd, features, &Features::sample(host, &view, 0.0, 1.0 / count as f32, count), count, 0)
         } else {

@@ -1,7 +1,7 @@
 mod code_block;
 mod codebook;
 mod compact_outline;
-mod curve;
+
 mod distance;
 mod elastic;
 mod fast_log;
@@ -19,7 +19,7 @@ pub use query::PartialQuery;
 pub use code_block::{Block, CODE_BYTES, Code, Distances, FAR, LANES, for_nearest};
 pub use codebook::{CELLS, CODEBOOK};
 pub use compact_outline::{StoredOutline, Vertex, decode, stored_outlines};
-pub use curve::Curve;
+
 pub use distance::best_fit;
 pub use parts::{Arc, stored_arcs, stored_parts};
 pub use query::{Variant, gain};

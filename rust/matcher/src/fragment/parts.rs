@@ -5,11 +5,10 @@
 
 use super::code_block::{CODE_BYTES, Code};
 use super::compact_outline::{Outline, decode};
-use super::curve::{Curve, Map, STEPS};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Shape, Standard};
+use shapekin_geometry::{Curve, EVEN_STEPS, Map, Reading, Shape, Standard};
 use std::array::from_fn;
 use std::f32::consts::PI;
 use std::sync::LazyLock;
@@ -127,15 +126,17 @@ impl Part {
 /// The parts at these arcs, which are counted on `curve` as it runs.
 pub fn parts(curve: &Curve, arcs: &[Arc]) -> Vec<Part> {
     // Twice around, so that a ring's arcs need not wrap.
-    let mut sums = Vec::with_capacity(2 * STEPS + 1);
+    let mut sums = Vec::with_capacity(2 * EVEN_STEPS + 1);
     let mut sum = Complex32::ZERO;
     sums.push(sum);
-    sums.extend(curve.even.windows(2).map(|step| {
+    sums.extend(curve.even.points().windows(2).map(|step| {
         sum += (step[0] + step[1]) * 0.5;
         sum
     }));
     sums.extend_from_within(1..);
-    sums[STEPS + 1..].iter_mut().for_each(|later| *later += sum);
+    sums[EVEN_STEPS + 1..]
+        .iter_mut()
+        .for_each(|later| *later += sum);
 
     let mut parts = Vec::with_capacity(arcs.len());
     dispatch!(vector_level(), _ => for &arc in arcs {
@@ -153,9 +154,9 @@ static COSINES: LazyLock<[([f32; CODE_BYTES / 2], f32); BINS]> = LazyLock::new(|
 
 #[inline(always)]
 fn part(sums: &[Complex32], arc: Arc) -> Part {
-    let width = arc.length * (STEPS / BINS) as f32;
+    let width = arc.length * (EVEN_STEPS / BINS) as f32;
     let sum_to = |bin: usize| {
-        let place = arc.start * STEPS as f32 + width * bin as f32;
+        let place = arc.start * EVEN_STEPS as f32 + width * bin as f32;
         let step = place as i32;
         let (from, to) = (sums[step as usize], sums[step as usize + 1]);
         from + (to - from) * (place - step as f32)
@@ -198,8 +199,13 @@ fn part(sums: &[Complex32], arc: Arc) -> Part {
 
 /// A stored curve, then its reverse if it is open, and their parts in the order of `stored_arcs`.
 pub fn stored_parts(curve: Curve) -> (Vec<Curve>, Vec<Part>) {
-    let arcs = stored_arcs(curve.closed);
-    let reverse = (!curve.closed).then(|| curve.rearranged(false, true));
+    let arcs = stored_arcs(curve.is_closed());
+    let reverse = (!curve.is_closed()).then(|| {
+        curve.oriented(Reading {
+            reversed: true,
+            reflected: false,
+        })
+    });
     let curves: Vec<Curve> = [curve].into_iter().chain(reverse).collect();
     let each = curves.iter().zip(arcs.chunks(arcs.len() / curves.len()));
     let parts = each.flat_map(|(curve, arcs)| parts(curve, arcs)).collect();

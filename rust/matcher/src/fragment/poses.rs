@@ -1,12 +1,11 @@
 //! The poses in which a query may lie on a stored curve, as pairs of like parts suggest them.
 
 use super::code_block::{LANES, nearest};
-use super::curve::Map;
 use super::parts::Part;
 use super::query::{PartialQuery, Variant, gain};
 use fearless_simd::dispatch;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Point, PoseLimits, Similarity, narrow, widen};
+use shapekin_geometry::{Map, Point, PoseLimits, Similarity, narrow, widen};
 
 /// Pairs of parts looked at, unless bounds on the pose may strike most of them.
 const PAIRS: usize = 96;
@@ -56,7 +55,7 @@ impl Setting {
         }
         let transform = self.transform(&pose);
         let change = self.limits.clamp(&transform, Point::ZERO).factor / transform.factor;
-        let pivot = pose.variant.curve.at(pose.ours.arc.middle());
+        let pivot = pose.variant.curve.even.at(pose.ours.arc.middle());
         let factor = pose.map.factor * narrow(change);
         let map = Map {
             factor,

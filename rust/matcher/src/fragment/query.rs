@@ -3,16 +3,14 @@
 use super::code_block::Block;
 use super::codebook::CODEBOOK;
 use super::compact_outline::{Outline, VERTEX_STEP, decode};
-use super::curve::Curve;
 use super::fast_log::log;
 use super::parts::{Part, parts, query_arcs};
 use super::{elastic, rigid};
-use crate::context::Descriptor;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use rayon::prelude::*;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Frame, Framed, Similarity};
+use shapekin_geometry::{Curve, Frame, Framed, Reading, Similarity, Standard};
 
 /// A curve prepared to be laid on others.
 pub struct Piece {
@@ -47,7 +45,7 @@ pub struct PartialQuery {
 
 impl PartialQuery {
     pub fn new(framed: &Framed) -> Self {
-        let main = Descriptor::standardise(&framed.shape);
+        let main = Standard::of_main(&framed.shape);
         let Outline {
             vertices,
             closed,
@@ -59,7 +57,10 @@ impl PartialQuery {
         };
         let (curve, arcs) = (Curve::new(&decode(&vertices, closed)), query_arcs(closed));
         let variant = |&(reflected, reversed): &(bool, bool)| {
-            let curve = curve.rearranged(reflected, reversed);
+            let curve = curve.oriented(Reading {
+                reversed,
+                reflected,
+            });
             let parts = parts(&curve, &arcs);
             let mut radii = Vec::with_capacity(parts.len());
             dispatch!(vector_level(), simd => for part in &parts {

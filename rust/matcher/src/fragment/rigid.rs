@@ -1,18 +1,16 @@
 //! How much of a piece lies exactly on a host, once the pose is refined: the score that tells the
 //! very shape that a piece came from.
 
-use super::curve::{Curve, Map, STEPS};
 use super::fast_log::log;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
+use shapekin_geometry::{Curve, EdgeWalker, Map};
 
 /// Points of an open piece and of a ring that are laid on the host, and those among them that refine
 /// the pose. With fewer, noise outweighs the difference between near twins.
 const POINTS: [usize; 2] = [128, 256];
 const FITTED: usize = 64;
-/// The host's even points among which a search for the nearest edge starts.
-const COARSE: usize = 128;
 
 /// Refinement takes this many steps, in which the distance that it trusts falls between these
 /// bounds, in radii of the piece. It must start wider than the error of a pose from one part.
@@ -26,7 +24,7 @@ const DAMPING: f32 = 0.0002;
 const GAPS: (f32, f32) = (0.004, 0.03);
 
 pub fn points(piece: &Curve) -> Vec<Complex32> {
-    let count = POINTS[usize::from(piece.closed)];
+    let count = POINTS[usize::from(piece.is_closed())];
     let point = |i: usize| {
         let share = (i as f32 + 0.5) / count as f32;
         let edge = piece.edge_at(share);
@@ -42,79 +40,8 @@ pub fn points(piece: &Curve) -> Vec<Complex32> {
     (0..count).map(point).collect()
 }
 
-/// A host prepared for finding the nearest point on it.
-pub struct Track {
-    /// Each edge's start, its vector, and one over its squared length.
-    edges: Vec<(Complex32, Complex32, f32)>,
-    closed: bool,
-    xs: [f32; COARSE],
-    ys: [f32; COARSE],
-    coarse_edges: [usize; COARSE],
-}
-
-impl Track {
-    pub fn new(host: &Curve) -> Self {
-        let edge = |ends: &[Complex32]| {
-            (
-                ends[0],
-                ends[1] - ends[0],
-                1.0 / (ends[1] - ends[0]).norm_sqr().max(1e-20),
-            )
-        };
-        let coarse = |i: usize| i * (STEPS / COARSE) + STEPS / COARSE / 2;
-        Self {
-            edges: host.vertices.windows(2).map(edge).collect(),
-            closed: host.closed,
-            xs: std::array::from_fn(|i| host.even[coarse(i)].re),
-            ys: std::array::from_fn(|i| host.even[coarse(i)].im),
-            coarse_edges: std::array::from_fn(|i| host.edge_at(coarse(i) as f32 / STEPS as f32)),
-        }
-    }
-
-    #[inline(always)]
-    fn rough_edge(&self, z: Complex32) -> usize {
-        let mut least = u32::MAX;
-        for i in 0..COARSE {
-            let gap = (self.xs[i] - z.re) * (self.xs[i] - z.re)
-                + (self.ys[i] - z.im) * (self.ys[i] - z.im);
-            least = least.min(gap.to_bits() & !(COARSE as u32 - 1) | i as u32);
-        }
-        self.coarse_edges[least as usize % COARSE]
-    }
-
-    /// The vector from the nearest point of an edge to `z`, and how far along the edge that point
-    /// would be if the edge went on.
-    #[inline(always)]
-    fn gap(&self, edge: usize, z: Complex32) -> (Complex32, f32) {
-        let (start, vector, inverse) = self.edges[edge];
-        let along = ((z - start) * vector.conj()).re * inverse;
-        (z - start - vector * along.clamp(0.0, 1.0), along)
-    }
-
-    /// Walks from `edge` while that brings it nearer to `z`, and returns the gap left.
-    #[inline(always)]
-    fn walk(&self, edge: &mut usize, z: Complex32) -> Complex32 {
-        let (mut gap, along) = self.gap(*edge, z);
-        let last = self.edges.len() - 1;
-        loop {
-            let next = match (along > 0.5, self.closed) {
-                (true, _) if *edge < last => *edge + 1,
-                (false, _) if *edge > 0 => *edge - 1,
-                (true, true) => 0,
-                (false, true) => last,
-                (_, false) => return gap,
-            };
-            let next_gap = self.gap(next, z).0;
-            if next_gap.norm_sqr() >= gap.norm_sqr() {
-                return gap;
-            }
-            (*edge, gap) = (next, next_gap);
-        }
-    }
-}
-
 /// Gauss-Newton steps towards the host's edges, trusting ever nearer points only.
-pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> Option<Map> {
+pub fn refine(points: &[Complex32], radius: f32, host: &EdgeWalker, mut map: Map) -> Option<Map> {
     let (wide, tight) = TRUST;
     let mut edges = [0; FITTED];
     dispatch!(vector_level(), _ => {
@@ -128,8 +55,7 @@ pub fn refine(points: &[Complex32], radius: f32, host: &Track, mut map: Map) -> 
                 }
                 let gap = host.walk(edge, z);
                 let weight = (reach * reach / (reach * reach + gap.norm_sqr())).powi(2);
-                let (_, vector, inverse) = host.edges[*edge];
-                let across = Complex32::new(-vector.im, vector.re) * inverse.sqrt();
+                let across = host.normal(*edge);
                 let lever = across * point.conj();
                 let row = [lever.re, lever.im, across.re, across.im];
                 let error = (gap * across.conj()).re;
@@ -170,7 +96,7 @@ fn solve(mut matrix: [[f32; 4]; 4], mut right: [f32; 4], damping: f32) -> [f32; 
 }
 
 /// From 0 if the points all lie on the host to 1 if none comes near.
-pub fn misfit(points: &[Complex32], radius: f32, host: &Track, map: &Map) -> f32 {
+pub fn misfit(points: &[Complex32], radius: f32, host: &EdgeWalker, map: &Map) -> f32 {
     let (near, far) = (GAPS.0.powi(2), GAPS.1.powi(2));
     let unit = (radius * map.scale()).powi(-2);
     let mut total = 0.0;

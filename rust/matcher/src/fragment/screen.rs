@@ -4,10 +4,10 @@
 //! outline as the vote suggests, at a hundredth of the cost of a full comparison.
 
 use super::compact_outline::Vertex;
-use super::curve::Curve;
 use super::parts::Arc;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
+use shapekin_geometry::Curve;
 use shapekin_geometry::simd::vector_level;
 use std::array::from_fn;
 
@@ -87,7 +87,7 @@ fn point([x, y]: Vertex) -> Complex32 {
 
 impl Screen {
     pub fn new(query: &Curve) -> Self {
-        let points = Samples::new(|point| query.at(0.5 + place(point))).centred();
+        let points = Samples::new(|point| query.even.at(0.5 + place(point))).centred();
         let norm = points.dot(&points).sqrt();
         Self {
             query: Samples::new(|i| points.at(i) / norm),

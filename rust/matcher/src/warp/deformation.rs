@@ -5,8 +5,8 @@
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use num_complex::Complex32;
-use shapekin_geometry::Samples;
 use shapekin_geometry::simd::load;
+use shapekin_geometry::{Samples, solve_positive_definite};
 
 /// With the three affine terms, they fill whole vectors.
 const BUMPS: usize = 13;
@@ -130,33 +130,12 @@ impl Basis {
             solution[k] =
                 Complex32::new(dot(simd, &weighted, &left_x), dot(simd, &weighted, &left_y));
         }
-        solve(&mut normal, &mut solution);
+        solve_positive_definite(&mut normal, &mut solution);
         for (k, amount) in solution.into_iter().enumerate() {
             for ((x, y), value) in points.x.iter_mut().zip(&mut points.y).zip(term(k)) {
                 *x += amount.re * value;
                 *y += amount.im * value;
             }
         }
-    }
-}
-
-/// Gaussian elimination on a positive definite matrix, of which the upper triangle is given.
-#[inline(always)]
-fn solve(matrix: &mut [[f32; TERMS]; TERMS], values: &mut [Complex32; TERMS]) {
-    for k in 0..TERMS {
-        let (pivot, value) = (matrix[k], values[k]);
-        for row in k + 1..TERMS {
-            let times = pivot[row] / pivot[k];
-            for (entry, above) in matrix[row].iter_mut().zip(pivot) {
-                *entry -= times * above;
-            }
-            values[row] -= value * times;
-        }
-    }
-    for k in (0..TERMS).rev() {
-        let known: Complex32 = (k + 1..TERMS)
-            .map(|other| values[other] * matrix[k][other])
-            .sum();
-        values[k] = (values[k] - known) / matrix[k][k];
     }
 }

@@ -6,7 +6,7 @@ use super::banded_dp::BAND;
 use super::features::{CONTEXT, Features, LANES};
 use fearless_simd::dispatch;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Reading, Samples, Track};
+use shapekin_geometry::{EvenPoints, Reading, Samples};
 
 /// Rows on the shorter contour. Fewer miss fine detail; more cost time and narrow the band.
 pub const ROWS: f64 = 128.0;
@@ -51,7 +51,7 @@ pub struct Warp {
 
 impl Warp {
     /// `ratio` is the second contour's length over the first's, once that is laid on it.
-    pub(super) fn new(a: &Track, b: &Track, reading: Reading, ratio: f64) -> Self {
+    pub(super) fn new(a: &EvenPoints, b: &EvenPoints, reading: Reading, ratio: f64) -> Self {
         let ratio = ratio.clamp(1.0 / LONGEST, LONGEST);
         let row_steps = (ROWS / ratio.min(1.0) + 0.5) as usize;
         let column_steps = (2.0 * ROWS * ratio.max(1.0) + 0.5) as usize;

@@ -6,7 +6,7 @@ use super::grid::{Partner, ROW_CONTEXT, ROWS, Warp, point_index, within};
 use super::matching::Matching;
 use fearless_simd::{Simd, dispatch};
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Contour, Reading, Samples, Similarity, Track, narrow};
+use shapekin_geometry::{Contour, EvenPoints, Reading, Samples, Similarity, narrow};
 
 /// More find gaps a little better, and open false ones on bent outlines.
 const ELASTIC_PASSES: usize = 2;
@@ -19,7 +19,7 @@ impl Matching {
         if covered_a <= 0.0 || covered_b <= 0.0 {
             return self.clone();
         }
-        Warp::from_matching(&Track::new(a), &Track::new(b), self)
+        Warp::from_matching(&EvenPoints::normalised(a), &EvenPoints::normalised(b), self)
             .finish()
             .unwrap_or_else(|| self.clone())
     }
@@ -27,7 +27,7 @@ impl Matching {
 
 impl Warp {
     /// Starts from a coarse matching that covers some of each contour.
-    pub fn from_matching(a: &Track, b: &Track, coarse: &Matching) -> Self {
+    pub fn from_matching(a: &EvenPoints, b: &EvenPoints, coarse: &Matching) -> Self {
         let (covered_a, covered_b) = coarse.coverage();
         let reading = coarse.reading();
         let mut warp = Self::new(a, b, reading, covered_a / covered_b);
@@ -56,7 +56,7 @@ impl Warp {
     }
 
     /// Starts from a map that lays part of the first track on part of the second.
-    pub fn from_pose(a: &Track, b: &Track, pose: &Similarity, reversed: bool) -> Self {
+    pub fn from_pose(a: &EvenPoints, b: &EvenPoints, pose: &Similarity, reversed: bool) -> Self {
         let reading = Reading {
             reversed,
             reflected: pose.reflected,

@@ -1,0 +1,68 @@
+//! Holes.
+
+use crate::{Point, Shape, cross};
+
+/// For each contour, whether it lies inside an odd number of the others.
+pub fn holes(shape: &Shape) -> Vec<bool> {
+    /// A hole may touch its outline, so several of its points vote. No symmetry divides the shares.
+    const PROBES: [f64; 3] = [0.137, 0.461, 0.793];
+    let count = shape.contours.len();
+    if count == 1 || !shape.is_closed() {
+        return vec![false; count];
+    }
+    let mut probes: Vec<(Point, usize, bool)> = (shape.contours.iter().enumerate())
+        .flat_map(|(owner, contour)| PROBES.map(|share| (contour.at(share), owner, false)))
+        .collect();
+    // Sorted by height, so that an edge meets only the probes level with it.
+    probes.sort_by(|x, y| x.0.im.total_cmp(&y.0.im));
+    for (index, contour) in shape.contours.iter().enumerate() {
+        for (from, to) in contour.edges() {
+            let (low, high) = if from.im < to.im {
+                (from, to)
+            } else {
+                (to, from)
+            };
+            let first = probes.partition_point(|probe| probe.0.im < low.im);
+            for (point, owner, inside) in probes[first..]
+                .iter_mut()
+                .take_while(|probe| probe.0.im < high.im)
+            {
+                *inside ^= *owner != index && cross(high - low, *point - low) > 0.0;
+            }
+        }
+    }
+    let mut votes = vec![0; count];
+    for (_, owner, inside) in probes {
+        votes[owner] += usize::from(inside);
+    }
+    votes
+        .into_iter()
+        .map(|votes| 2 * votes > PROBES.len())
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Contour;
+
+    fn square(left: f64, bottom: f64, side: f64) -> Contour {
+        let corners = [(0.0, 0.0), (side, 0.0), (side, side), (0.0, side)];
+        Contour::new(
+            corners
+                .map(|(x, y)| Point::new(left + x, bottom + y))
+                .to_vec(),
+            true,
+        )
+    }
+
+    #[test]
+    fn an_island_in_a_hole_and_a_separate_piece_are_not_holes() {
+        let (plate, hole) = (square(0.0, 0.0, 9.0), square(1.0, 1.0, 6.0));
+        let (island, piece) = (square(2.0, 2.0, 2.0), square(12.0, 1.0, 3.0));
+        let shape = Shape {
+            contours: vec![plate, hole, island, piece],
+        };
+        assert_eq!(holes(&shape), [false, true, false, false]);
+    }
+}
