@@ -1,11 +1,11 @@
-//! Values that cross between Python and Rust in more than one module.
+//! Conversions between Python and Rust that several submodules need.
 
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::prelude::*;
 use shapekin_geometry::{Point, PoseLimits, Shape};
 
-pyo3::import_exception!(shapekin._errors, ShapeError);
+pyo3::import_exception!(shapekin, ShapeError);
 
 pub fn shape_error(error: shapekin_geometry::ShapeError) -> PyErr {
     ShapeError::new_err(error.0)
@@ -15,7 +15,7 @@ pub fn unpack(packed: &[u8]) -> PyResult<Shape> {
     Shape::unpack(packed).map_err(shape_error)
 }
 
-/// The rows of an (n, 2) array in any memory layout.
+/// Reads the rows of an (n, 2) array, in any memory layout, as points.
 pub fn points(array: &PyReadonlyArray2<f64>) -> Vec<Point> {
     array
         .as_array()
@@ -29,7 +29,7 @@ pub fn point_array(py: Python<'_>, points: Vec<Point>) -> Bound<'_, PyArray2<f64
     Array2::from(bytemuck::cast_vec::<Point, [f64; 2]>(points)).into_pyarray(py)
 }
 
-/// `shapekin._pose.PoseLimits`.
+/// Python's `PoseLimits` tuple. Its fields are named where it is converted, below.
 #[derive(Clone, Copy, FromPyObject)]
 pub struct Limits(bool, f64, f64, bool, f64);
 

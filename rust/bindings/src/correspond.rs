@@ -1,4 +1,5 @@
-//! Part correspondence, and the chance model behind it.
+//! `shapekin._core.correspond`: part correspondence, and the tables of chance probability functions
+//! behind it.
 
 use crate::convert::{Limits, point_array, points, unpack};
 use crate::work::{parallel, serial};
@@ -7,10 +8,11 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use shapekin_geometry::Contour;
-use shapekin_matcher::correspond::{self as core, Code, Measure, PartPair, Parts, Stretch};
+use shapekin_matcher::correspond::{self, Measure, PartCode, PartPair, Parts, Stretch};
 
-/// A contour, and the shares of its length at the start and the end.
+/// A contour's number and the shares at which a stretch starts and ends, or None in a null match.
 type PyStretch = Option<(usize, f64, f64)>;
+/// A stretch of each shape, and the pair's chance.
 type PyPair = (PyStretch, PyStretch, f64);
 type PyPoints<'py> = Bound<'py, PyArray2<f64>>;
 
@@ -32,7 +34,7 @@ fn from_python((a, b, chance): PyPair) -> PartPair {
     }
 }
 
-fn codes(array: &PyReadonlyArray2<f32>) -> Vec<Code> {
+fn codes(array: &PyReadonlyArray2<f32>) -> Vec<PartCode> {
     let values: Vec<f32> = array.as_array().iter().copied().collect();
     values.as_chunks().0.to_vec()
 }
@@ -46,20 +48,20 @@ fn part_codes<'py>(py: Python<'py>, packed: &[u8]) -> PyResult<Bound<'py, PyArra
 #[pyfunction]
 fn compute_tables(py: Python, parts: PyReadonlyArray2<f32>) -> PyResult<Vec<u8>> {
     let parts = codes(&parts);
-    let reference = parallel(py, || core::Reference::new(&parts))?;
+    let reference = parallel(py, || correspond::CpfTables::new(&parts))?;
     let reference = reference.ok_or_else(|| PyValueError::new_err("too few reference parts"))?;
     Ok(reference.to_bytes())
 }
 
 #[pyclass(frozen, module = "shapekin._core.correspond")]
-struct Reference(core::Reference);
+struct Reference(correspond::CpfTables);
 
 #[pymethods]
 impl Reference {
     #[new]
     fn new(tables: &[u8]) -> PyResult<Self> {
         let damaged = || PyValueError::new_err("the chance tables are damaged. Reinstall shapekin");
-        core::Reference::from_bytes(tables)
+        correspond::CpfTables::from_bytes(tables)
             .map(Self)
             .ok_or_else(damaged)
     }
@@ -80,7 +82,7 @@ impl Reference {
 }
 
 #[pyclass(frozen, module = "shapekin._core.correspond")]
-struct Prepared(core::Prepared);
+struct Prepared(correspond::PreparedParts);
 
 #[pymethods]
 impl Prepared {
@@ -94,7 +96,7 @@ impl Prepared {
     ) -> PyResult<(Vec<PyPair>, bool)> {
         let measure = if ssd { Measure::Ssd } else { Measure::Chance };
         let found = serial(py, || {
-            core::correspond(&self.0, &other.0, measure, limits.into(), reflected)
+            correspond::correspond(&self.0, &other.0, measure, limits.into(), reflected)
         })?;
         Ok((
             found.pairs.into_iter().map(to_python).collect(),
@@ -112,7 +114,10 @@ fn pair_points<'py>(
 ) -> PyResult<Vec<[Option<PyPoints<'py>>; 2]>> {
     let (a, b) = (unpack(a)?, unpack(b)?);
     let points: Vec<_> = serial(py, || {
-        let (a, b) = (core::restored(&a), core::restored(&b));
+        let (a, b) = (
+            correspond::restored_contours(&a),
+            correspond::restored_contours(&b),
+        );
         let trace =
             |stretch: Option<Stretch>, on: &[Contour]| stretch.map(|s| s.points(&on[s.contour]));
         pairs
@@ -128,7 +133,7 @@ fn pair_points<'py>(
 }
 
 #[pyclass(frozen, module = "shapekin._core.correspond")]
-struct Transfer(core::Transfer);
+struct Transfer(correspond::Transfer);
 
 #[pymethods]
 impl Transfer {
@@ -136,12 +141,14 @@ impl Transfer {
     fn new(py: Python, a: &[u8], b: &[u8], pairs: Vec<PyPair>, reflected: bool) -> PyResult<Self> {
         let (a, b) = (unpack(a)?, unpack(b)?);
         let pairs: Vec<PartPair> = pairs.into_iter().map(from_python).collect();
-        serial(py, || Self(core::Transfer::new(&a, &b, &pairs, reflected)))
+        serial(py, || {
+            Self(correspond::Transfer::new(&a, &b, &pairs, reflected))
+        })
     }
 
     fn carry<'py>(&self, py: Python<'py>, array: PyReadonlyArray2<f64>) -> PyResult<PyPoints<'py>> {
         let points = points(&array);
-        Ok(point_array(py, serial(py, || self.0.carry(&points))?))
+        Ok(point_array(py, serial(py, || self.0.transfer(&points))?))
     }
 }
 

@@ -1,4 +1,4 @@
-//! Neighbour graphs: copies, diffusion and clustering.
+//! `shapekin._core.graph`: finding copies, diffusion and clustering.
 
 use crate::convert::unpack;
 use crate::work::{parallel, serial};
@@ -7,10 +7,10 @@ use numpy::{IntoPyArray, PyArray1, PyArray2, PyReadonlyArray1, PyReadonlyArray2}
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
-use shapekin_graph::{self as graph, Entry, Node, Rows};
+use shapekin_graph::{self as graph, Entry, Node, SparseRows};
 
 type Vector<'py, T> = Bound<'py, PyArray1<T>>;
-type Table<'py, T> = Bound<'py, PyArray2<T>>;
+type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 
 fn node_pairs(pairs: &PyReadonlyArray2<i64>) -> Vec<[Node; 2]> {
     let pairs = pairs.as_array();
@@ -25,12 +25,12 @@ fn integers(py: Python<'_>, nodes: impl IntoIterator<Item = Node>) -> Vector<'_,
     PyArray1::from_iter(py, nodes.into_iter().map(i64::from))
 }
 
-fn integer_pairs(py: Python<'_>, pairs: impl Iterator<Item = [u32; 2]>) -> Table<'_, i64> {
+fn integer_pairs(py: Python<'_>, pairs: impl Iterator<Item = [u32; 2]>) -> Matrix<'_, i64> {
     Array2::from(pairs.map(|pair| pair.map(i64::from)).collect::<Vec<_>>()).into_pyarray(py)
 }
 
 #[pyfunction]
-fn signatures(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Table<'_, f32>> {
+fn signatures(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Matrix<'_, f32>> {
     let signature = |packed: &PyBackedBytes| Ok(graph::signature(&unpack(packed)?));
     let signatures: PyResult<Vec<_>> = parallel(py, || shapes.par_iter().map(signature).collect())?;
     Ok(Array2::from(signatures?).into_pyarray(py))
@@ -60,7 +60,7 @@ fn linkage_matrix<'py>(
     py: Python<'py>,
     pairs: PyReadonlyArray2<i64>,
     heights: Vec<f64>,
-) -> PyResult<Table<'py, f64>> {
+) -> PyResult<Matrix<'py, f64>> {
     let pairs = node_pairs(&pairs);
     Ok(Array2::from(serial(py, || graph::linkage_matrix(&pairs, &heights))?).into_pyarray(py))
 }
@@ -78,13 +78,15 @@ impl Graph {
     ) -> PyResult<Self> {
         let (others, distances) = (others.as_array(), distances.as_array());
         let fill = |node: usize, row: &mut Vec<Entry>| {
+            // A short row is padded with −1, at which the conversion to a node fails and the row
+            // ends.
             let entries = others.row(node).into_iter().zip(distances.row(node));
             row.extend(
                 entries.map_while(|(&other, &distance)| Some((other.try_into().ok()?, distance))),
             );
         };
         parallel(py, || {
-            Self(graph::Graph::new(Rows::from_fn(others.nrows(), fill)))
+            Self(graph::Graph::new(SparseRows::from_fn(others.nrows(), fill)))
         })
     }
 
@@ -104,7 +106,7 @@ impl Graph {
 #[pyclass(module = "shapekin._core.graph")]
 struct Profiles {
     graph: Py<Graph>,
-    rows: Rows,
+    rows: SparseRows,
 }
 
 #[pymethods]
@@ -113,7 +115,7 @@ impl Profiles {
     fn new(graph: Py<Graph>) -> Self {
         Self {
             graph,
-            rows: Rows::default(),
+            rows: SparseRows::default(),
         }
     }
 
@@ -138,7 +140,7 @@ impl Affinities {
     fn average_linkage<'py>(
         &self,
         py: Python<'py>,
-    ) -> PyResult<(Table<'py, i64>, Table<'py, i64>, Vector<'py, f64>)> {
+    ) -> PyResult<(Matrix<'py, i64>, Matrix<'py, i64>, Vector<'py, f64>)> {
         let merges = serial(py, || graph::average_linkage(&self.0))?;
         Ok((
             integer_pairs(py, merges.iter().map(|merge| merge.nodes)),
@@ -162,7 +164,7 @@ impl Affinities {
 }
 
 #[pyclass(module = "shapekin._core.graph")]
-struct Magnet(graph::Magnet);
+struct Magnet(graph::PottsModel);
 
 #[pymethods]
 impl Magnet {
@@ -174,7 +176,7 @@ impl Magnet {
         temperatures: Vec<f64>,
         seed: u64,
     ) -> Self {
-        Self(graph::Magnet::new(
+        Self(graph::PottsModel::new(
             count,
             node_pairs(&edges),
             couplings,

@@ -1,4 +1,8 @@
-//! `shapekin._core`: conversion, the GIL and errors. The algorithms are in the other crates.
+//! The extension module `shapekin._core`.
+//!
+//! This crate only converts values, releases the GIL and raises errors; the algorithms are in the
+//! other crates. Each module here registers the Python submodule of the same name. What each
+//! function means to Python is documented in the stubs in `python/shapekin/_core/`.
 
 mod convert;
 mod correspond;
@@ -11,7 +15,8 @@ mod work;
 
 use pyo3::prelude::*;
 
-/// The matchers make many short-lived vectors, on which the system allocator spends a tenth of a call.
+/// The matchers make many short-lived vectors, on which the system allocator spends a tenth of a
+/// call.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

@@ -1,11 +1,11 @@
-//! Checking and packing the points of a `Shape`.
+//! `shapekin._core.shape`: checking and packing the points of a `Shape`.
 
 use crate::convert::{points, shape_error};
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use shapekin_geometry::simd::supported_levels;
-use shapekin_geometry::{Layout, Point, Shape};
+use shapekin_geometry::{PackedLayout, Point, Shape};
 
 #[pyfunction]
 fn pack<'py>(
@@ -23,7 +23,7 @@ fn pack<'py>(
 
 #[pyfunction]
 fn layout(packed: &[u8]) -> PyResult<(bool, Vec<(usize, usize)>)> {
-    let Layout { closed, contours } = Layout::of(packed).map_err(shape_error)?;
+    let PackedLayout { closed, contours } = PackedLayout::of(packed).map_err(shape_error)?;
     Ok((
         closed,
         contours

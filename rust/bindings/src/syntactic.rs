@@ -1,4 +1,4 @@
-//! The syntactic matcher, for one pair and for many.
+//! `shapekin._core.syntactic`: the alignment of one pair of shapes, and the distances of many.
 
 use crate::convert::{Limits, point_array, points, unpack};
 use crate::work;
@@ -11,15 +11,16 @@ use shapekin_matcher::align::{self, Options, Outline};
 use shapekin_matcher::syntactic::{Search, Weights};
 
 type Points<'py> = Bound<'py, PyArray2<f64>>;
-type Column<'py, T> = Bound<'py, PyArray1<T>>;
+type Vector<'py, T> = Bound<'py, PyArray1<T>>;
 
-/// `shapekin._align.Parameters`.
+/// Python's `Parameters` tuple. Its fields are named in the methods below.
 #[derive(FromPyObject)]
 struct Parameters(f32, f32, f32, usize, usize, bool);
 
 impl Parameters {
     fn segments(&self) -> usize {
-        self.4
+        let Self(_, _, _, _, segments, _) = *self;
+        segments
     }
 
     fn options(&self) -> Options {
@@ -41,13 +42,14 @@ impl Parameters {
     }
 }
 
-/// `shapekin._align.Placement`, with the first two rows of its matrix.
+/// Where a partial search found one shape on the other: the number of the matched contour of each
+/// shape, and the first two rows of the matrix.
 #[derive(FromPyObject)]
-struct Placement(usize, usize, [[f64; 3]; 2]);
+struct StartingPose(usize, usize, [[f64; 3]; 2]);
 
-impl Placement {
+impl StartingPose {
     fn pose(&self) -> Similarity {
-        let [x, y] = self.2;
+        let Self(_, _, [x, y]) = *self;
         Similarity {
             factor: Point::new(x[0], y[0]),
             offset: Point::new(x[2], y[2]),
@@ -56,6 +58,7 @@ impl Placement {
     }
 }
 
+/// An alignment, with the outlines that it needs in order to transfer points later.
 #[pyclass(frozen, module = "shapekin._core.syntactic")]
 struct Aligned {
     outlines: [Outline; 2],
@@ -72,7 +75,7 @@ impl Aligned {
         b: &[u8],
         limits: Limits,
         parameters: Parameters,
-        placement: Option<Placement>,
+        placement: Option<StartingPose>,
         mirrored: Option<bool>,
     ) -> PyResult<Self> {
         let (limits, options) = (
@@ -83,11 +86,11 @@ impl Aligned {
             },
         );
         work::serial(py, || {
-            let contours = placement
+            let (contour_a, contour_b) = placement
                 .as_ref()
-                .map_or((0, 0), |placement| (placement.0, placement.1));
-            let a = Outline::new(&unpack(a)?, contours.0, parameters.segments());
-            let b = Outline::new(&unpack(b)?, contours.1, parameters.segments());
+                .map_or((0, 0), |&StartingPose(a, b, _)| (a, b));
+            let a = Outline::new(&unpack(a)?, contour_a, parameters.segments());
+            let b = Outline::new(&unpack(b)?, contour_b, parameters.segments());
             let alignment = match placement {
                 Some(placement) => align::align_from(&a, &b, limits, &options, &placement.pose()),
                 None => align::align(&a, &b, limits, &options),
@@ -113,7 +116,7 @@ impl Aligned {
     }
 
     fn cells(&self) -> (usize, usize) {
-        self.alignment.cells
+        (self.alignment.cells_filled, self.alignment.cells_unpruned)
     }
 
     fn pose(&self) -> (bool, f64, f64) {
@@ -125,7 +128,7 @@ impl Aligned {
         arr2(&self.alignment.transform.matrix()).into_pyarray(py)
     }
 
-    fn features<'py>(&self, py: Python<'py>) -> (Points<'py>, Points<'py>, Column<'py, bool>) {
+    fn features<'py>(&self, py: Python<'py>) -> (Points<'py>, Points<'py>, Vector<'py, bool>) {
         let (a, b) = self.alignment.pairs.iter().copied().unzip();
         (
             point_array(py, a),
@@ -142,7 +145,7 @@ impl Aligned {
             let partners = self
                 .alignment
                 .matching
-                .carry(&a.contours, b.contour(), &given);
+                .transfer(&a.contours, b.contour(), &given);
             partners.into_iter().map(|z| b.restore.apply(z)).collect()
         })?;
         Ok(point_array(py, partners))
@@ -204,7 +207,7 @@ impl Outlines {
         query: usize,
         first: usize,
         limits: Vec<Limits>,
-    ) -> PyResult<(Column<'py, f64>, Column<'py, bool>)> {
+    ) -> PyResult<(Vector<'py, f64>, Vector<'py, bool>)> {
         let options = self.parameters.options();
         let (distances, mirrored): (Vec<f64>, Vec<bool>) = work::parallel(py, || {
             let measure = |(limits, other): (Limits, _)| {

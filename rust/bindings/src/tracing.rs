@@ -1,4 +1,5 @@
-//! The pixel loops. Every array is C-contiguous and not empty.
+//! `shapekin._core.tracing`: the loops over pixels. Python passes only arrays that are C-contiguous
+//! and not empty.
 
 use crate::convert::{point_array, shape_error};
 use crate::work;
@@ -8,8 +9,9 @@ use numpy::{
     PyUntypedArrayMethods,
 };
 use pyo3::prelude::*;
-use shapekin_tracing::{self as tracing, Dust, Object, Raster};
+use shapekin_tracing::{self as tracing, MinimumAreas, Object, Raster};
 
+/// For each object, its rings and its area.
 type Traced<'py> = Vec<(Vec<Bound<'py, PyArray2<f64>>>, f64)>;
 
 fn raster<'a, T: Element, D: Dimension>(
@@ -21,8 +23,8 @@ fn raster<'a, T: Element, D: Dimension>(
     })
 }
 
-fn to_dust((pixels, piece_share, hole_share): (f64, f64, f64)) -> Dust {
-    Dust {
+fn minimum_areas((pixels, piece_share, hole_share): (f64, f64, f64)) -> MinimumAreas {
+    MinimumAreas {
         pixels,
         piece_share,
         hole_share,
@@ -66,7 +68,7 @@ fn trace<'py>(
     dust: (f64, f64, f64),
 ) -> PyResult<Traced<'py>> {
     let contrast = raster(&contrast)?;
-    let objects = work::serial(py, || tracing::trace(contrast, level, to_dust(dust)))?;
+    let objects = work::serial(py, || tracing::trace(contrast, level, minimum_areas(dust)))?;
     Ok(traced(py, objects.map_err(shape_error)?))
 }
 
@@ -77,7 +79,7 @@ fn trace_labels<'py>(
     dust: (f64, f64, f64),
 ) -> PyResult<Vec<(u32, Traced<'py>)>> {
     let labels = raster(&labels)?;
-    let regions = work::serial(py, || tracing::trace_labels(labels, to_dust(dust)))?;
+    let regions = work::serial(py, || tracing::trace_labels(labels, minimum_areas(dust)))?;
     let regions = regions.map_err(shape_error)?.into_iter();
     Ok(regions.map(|(id, found)| (id, traced(py, found))).collect())
 }

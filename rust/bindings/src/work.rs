@@ -1,4 +1,5 @@
-//! Running Rust without the GIL. Python cuts long jobs into chunks, and so notices Ctrl-C.
+//! Running Rust without the GIL. A job cannot be interrupted, so Python cuts long jobs into batches
+//! and checks for Ctrl-C between them.
 
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
@@ -18,13 +19,15 @@ pub fn serial<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T
         })
 }
 
-/// As `serial`, inside the thread pool. Any job that uses rayon must run here.
+/// Like `serial`, but inside the thread pool. Any job that uses rayon must run here, because
+/// rayon's global pool would hang after a fork.
 pub fn parallel<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
     let pool = pool(py)?;
     serial(py, || pool.install(job))
 }
 
-/// This process's pool: threads do not survive a fork. The GIL keeps a fork from copying a held lock.
+/// This process's thread pool, which is made again after a fork because threads do not survive one.
+/// Holding the GIL keeps a fork from copying the lock while it is held.
 fn pool(_gil: Python) -> PyResult<&'static ThreadPool> {
     static POOL: Mutex<Option<(u32, &'static ThreadPool)>> = Mutex::new(None);
     let mut current = POOL.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

@@ -1,33 +1,44 @@
-//! One closed ring or open curve, addressed by shares of its length.
+//! A ring or an open curve, parametrised by arc length.
 
 use crate::{Point, Similarity, cross, dot, magnitude};
 
+/// A path of straight edges, on which a place is given as a share of the length.
+///
+/// ```
+/// use shapekin_geometry::{Contour, Point};
+///
+/// let corners = vec![Point::ZERO, Point::new(4.0, 0.0), Point::new(4.0, 3.0)];
+/// let triangle = Contour::new(corners, true);
+/// assert_eq!((triangle.length(), triangle.area()), (12.0, 6.0));
+/// assert_eq!(triangle.at(0.25), Point::new(3.0, 0.0));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Contour {
     /// The vertices, and for a ring the first one again, so that edges are adjacent pairs.
     path: Vec<Point>,
     /// The length from the start to each entry of `path`.
-    along: Vec<f64>,
+    arc_lengths: Vec<f64>,
     closed: bool,
 }
 
 impl Contour {
-    /// Drops repeated points. Takes at least one point; lengths mean nothing until two differ.
+    /// Makes a contour from at least one point, dropping any point that repeats the one before.
+    /// Shares are undefined unless two of the points differ.
     pub fn new(mut path: Vec<Point>, closed: bool) -> Self {
         if closed {
             path.push(path[0]);
         }
         path.dedup();
-        let mut along = Vec::with_capacity(path.len());
+        let mut arc_lengths = Vec::with_capacity(path.len());
         let mut length = 0.0;
-        along.push(length);
-        along.extend(path.windows(2).map(|edge| {
+        arc_lengths.push(length);
+        arc_lengths.extend(path.windows(2).map(|edge| {
             length += magnitude(edge[1] - edge[0]);
             length
         }));
         Self {
             path,
-            along,
+            arc_lengths,
             closed,
         }
     }
@@ -37,6 +48,7 @@ impl Contour {
         &self.path[..self.path.len() - usize::from(self.closed)]
     }
 
+    /// The start and the end of each edge, including the edge that closes a ring.
     pub fn edges(&self) -> impl ExactSizeIterator<Item = (Point, Point)> + Clone + '_ {
         self.path.windows(2).map(|edge| (edge[0], edge[1]))
     }
@@ -46,15 +58,16 @@ impl Contour {
     }
 
     pub fn length(&self) -> f64 {
-        self.along[self.along.len() - 1]
+        self.arc_lengths[self.arc_lengths.len() - 1]
     }
 
     /// How far along the contour a vertex lies, from 0 to 1.
     pub fn share_of_vertex(&self, vertex: usize) -> f64 {
-        self.along[vertex] / self.length()
+        self.arc_lengths[vertex] / self.length()
     }
 
-    /// The point that far along. A ring wraps around, and an open curve stops at its ends.
+    /// The point at a share of the length. A ring wraps around, and an open curve stops at its
+    /// ends.
     pub fn at(&self, share: f64) -> Point {
         let share = if self.closed {
             share.rem_euclid(1.0)
@@ -62,14 +75,17 @@ impl Contour {
             share.clamp(0.0, 1.0)
         };
         let distance = share * self.length();
-        let after = self.along.partition_point(|&along| along <= distance);
+        let after = self
+            .arc_lengths
+            .partition_point(|&length| length <= distance);
         self.on_edge(after.clamp(1, self.path.len() - 1) - 1, distance)
     }
 
+    /// The point on an edge that lies `distance` along the contour from its start.
     #[inline]
     fn on_edge(&self, edge: usize, distance: f64) -> Point {
-        let span = (self.along[edge + 1] - self.along[edge]).max(f64::MIN_POSITIVE);
-        let share = ((distance - self.along[edge]) / span).min(1.0);
+        let span = (self.arc_lengths[edge + 1] - self.arc_lengths[edge]).max(f64::MIN_POSITIVE);
+        let share = ((distance - self.arc_lengths[edge]) / span).min(1.0);
         self.path[edge] + (self.path[edge + 1] - self.path[edge]) * share
     }
 
@@ -80,7 +96,7 @@ impl Contour {
         (0..count)
             .map(|i| {
                 let distance = step * i as f64;
-                while edge + 2 < self.path.len() && self.along[edge + 1] < distance {
+                while edge + 2 < self.path.len() && self.arc_lengths[edge + 1] < distance {
                     edge += 1;
                 }
                 self.on_edge(edge, distance)
@@ -88,7 +104,8 @@ impl Contour {
             .collect()
     }
 
-    /// The signed area, positive if the contour turns from x towards y. A chord closes an open one.
+    /// The signed area, which is positive if the contour turns from x towards y. An open curve is
+    /// closed by the chord between its ends.
     pub fn area(&self) -> f64 {
         let origin = self.path[0];
         self.edges()
@@ -97,13 +114,14 @@ impl Contour {
             / 2.0
     }
 
-    /// The centre of the line itself, not of the region, and its RMS distance from that centre.
-    /// Both are integrals, so extra vertices on an edge do not move them.
+    /// The centroid of the line itself (not of the region inside it), and the line's RMS distance
+    /// from that centroid. Both are integrals along the edges, so extra vertices on an edge change
+    /// neither.
     pub fn centre_and_radius(&self) -> (Point, f64) {
         let origin = self.path[0];
         let (mut first, mut second) = (Point::ZERO, 0.0);
-        for ((a, b), along) in self.edges().zip(self.along.windows(2)) {
-            let (a, b, weight) = (a - origin, b - origin, along[1] - along[0]);
+        for ((a, b), ends) in self.edges().zip(self.arc_lengths.windows(2)) {
+            let (a, b, weight) = (a - origin, b - origin, ends[1] - ends[0]);
             first += (a + b) * weight;
             second += (a.norm_sqr() + dot(a, b) + b.norm_sqr()) * weight;
         }

@@ -1,6 +1,9 @@
-//! Even.
+//! A contour as a table of evenly spaced points.
+//!
+//! Finding a share on a [`Contour`] takes a binary search. In this table it takes one
+//! multiplication, so the matchers use it wherever they sample one contour many times.
 
-use crate::{Contour, Point, Reading, Samples, narrow};
+use crate::{Contour, Orientation, Point, SplitPoints, narrow};
 use num_complex::Complex32;
 
 /// The usual number of steps along a contour. Fewer round off the corners of a stretch that a short
@@ -51,14 +54,15 @@ impl EvenPoints {
     }
 
     /// A copy that is reflected, runs backwards, or both.
-    pub fn oriented(&self, orientation: Reading) -> Self {
+    pub fn oriented(&self, orientation: Orientation) -> Self {
         Self {
             points: orientation.apply(&self.points),
             ..*self
         }
     }
 
-    /// A ring wraps around, and an open curve stops at its ends.
+    /// The point at a share of the length. A ring wraps around, and an open curve stops at its
+    /// ends.
     #[inline(always)]
     pub fn at(&self, share: f32) -> Complex32 {
         let share = if self.closed {
@@ -71,15 +75,22 @@ impl EvenPoints {
         from + (to - from) * (share * EVEN_STEPS as f32 - step as f32)
     }
 
-    /// The points 1/`steps` of the length apart, from `before` steps ahead of the start to `after`
-    /// steps past the end. A ring goes round again, and an open curve goes straight on.
-    pub fn sample(&self, steps: usize, before: usize, after: usize, reading: Reading) -> Samples {
-        let mut samples = Samples::zeros(before + steps + 1 + after);
+    /// Resamples the contour into `steps` equal lengths in the given orientation, with `before`
+    /// more points ahead of the start and `after` more past the end. For those extra points a ring
+    /// goes round again, and an open curve continues in a straight line.
+    pub fn sample(
+        &self,
+        steps: usize,
+        before: usize,
+        after: usize,
+        orientation: Orientation,
+    ) -> SplitPoints {
+        let mut samples = SplitPoints::zeros(before + steps + 1 + after);
         let (spacing, sign) = (
             EVEN_STEPS as f32 / steps as f32,
-            if reading.reflected { -1.0 } else { 1.0 },
+            if orientation.reflected { -1.0 } else { 1.0 },
         );
-        let (start, spacing) = if reading.reversed {
+        let (start, spacing) = if orientation.reversed {
             (EVEN_STEPS as f32, -spacing)
         } else {
             (0.0, spacing)
@@ -87,7 +98,8 @@ impl EvenPoints {
         let points = &self.points[..=EVEN_STEPS];
         let slots = samples.x[before..].iter_mut().zip(&mut samples.y[before..]);
         if EVEN_STEPS.is_multiple_of(steps) {
-            // Whole outlines, the usual case, need no interpolation.
+            // The samples fall on entries of the table, as they usually do for whole outlines, so
+            // no interpolation is needed.
             for (i, (x, y)) in (0..steps as i32 + 1).zip(slots) {
                 let z = points[(start as i32 + i * spacing as i32) as usize];
                 (*x, *y) = (z.re, z.im * sign);
@@ -132,8 +144,8 @@ impl<const STEPS: usize> EvenPoints<Point, STEPS> {
         Self::mapped(contour, |z| z, 1.0)
     }
 
-    /// `N` evenly spaced points from the share `start` to the share `end`, both included. The shares
-    /// are not negative, and on a ring they may pass 1.
+    /// `N` evenly spaced points from the share `start` to the share `end`, both included. The
+    /// shares are not negative, and on a ring they may pass 1.
     #[inline]
     pub fn sample_between<const N: usize>(&self, start: f64, end: f64) -> [Complex32; N] {
         // Positions are in fixed point, with `ONE` to a step. A lap is one unit short, so that the

@@ -1,29 +1,35 @@
-//! What a shape's descriptors leave out: its size, its units and which way is up.
+//! What a pose-invariant descriptor leaves out: a shape's size, its units and which way is up.
+//!
+//! A search needs these facts to apply limits on the pose, since they decide whether a reflection
+//! of coordinates is a mirror image and whether two sizes differ.
 
-use crate::{PoseLimits, Shape, Standard};
+use crate::{PoseLimits, Shape, StandardContour};
 use bytemuck::{Pod, Zeroable};
 
+/// The size and the coordinate system of one shape. Index segments store it byte for byte.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 pub struct Frame {
-    /// Of the main contour, in the shape's own units.
+    /// The main contour's radius, in the shape's own units.
     pub radius: f64,
-    /// Metres in one unit, or 0 if unknown.
+    /// Metres in one unit, or 0 if that is unknown.
     pub unit: f32,
-    /// 1 for up, −1 for down, 0 if unknown.
+    /// 1 if y points up, −1 if it points down, and 0 if that is unknown.
     pub y_axis: i16,
+    /// 1 for rings and 0 for open curves. A `bool` could not be read straight from a file.
     pub closed: u16,
 }
 
-/// A shape with what its owner said about its coordinates.
-pub struct Framed {
+/// A shape with the unit and the y axis that the user gave for it, encoded as in [`Frame`].
+pub struct FramedShape {
     pub shape: Shape,
     pub unit: f32,
     pub y_axis: i16,
 }
 
-impl Framed {
-    pub fn frame(&self, main: &Standard) -> Frame {
+impl FramedShape {
+    /// The shape's frame. `main` is its main contour, standardised.
+    pub fn frame(&self, main: &StandardContour) -> Frame {
         Frame {
             radius: main.restore.factor.re,
             unit: self.unit,
@@ -34,7 +40,8 @@ impl Framed {
 }
 
 impl Frame {
-    /// The same bounds, told how the axes and units of the two shapes relate.
+    /// A copy of `limits` for maps from this shape to `other`, which records how the axes and the
+    /// units of the two shapes relate.
     #[inline]
     pub fn limits_to(&self, other: &Self, limits: &PoseLimits) -> PoseLimits {
         let both_have_units = self.unit > 0.0 && other.unit > 0.0;
@@ -49,7 +56,7 @@ impl Frame {
         }
     }
 
-    /// Whether the two whole shapes are within the bound on scale.
+    /// Whether the ratio of the two shapes' radii is within the limit on scale.
     #[inline]
     pub fn is_near_in_size(&self, other: &Self, limits: &PoseLimits) -> bool {
         limits.allows_scale(other.radius / self.radius * self.limits_to(other, limits).unit_ratio)

@@ -1,10 +1,16 @@
-//! Holes.
+//! Telling holes from pieces by the even-odd rule.
+//!
+//! A horizontal ray from a point crosses the other contours an odd number of times exactly when the
+//! point is in a hole. The rays of all contours are tested in one pass over the edges.
 
 use crate::{Point, Shape, cross};
 
-/// For each contour, whether it lies inside an odd number of the others.
+/// For each contour, whether it lies inside an odd number of the others. Open curves are never
+/// holes.
 pub fn holes(shape: &Shape) -> Vec<bool> {
-    /// A hole may touch its outline, so several of its points vote. No symmetry divides the shares.
+    /// The shares at which each contour is tested. A hole may touch its outline, so the majority of
+    /// several points decides. The shares are not simple fractions, so that on a symmetric contour
+    /// they do not all fall on corners.
     const PROBES: [f64; 3] = [0.137, 0.461, 0.793];
     let count = shape.contours.len();
     if count == 1 || !shape.is_closed() {
@@ -13,7 +19,7 @@ pub fn holes(shape: &Shape) -> Vec<bool> {
     let mut probes: Vec<(Point, usize, bool)> = (shape.contours.iter().enumerate())
         .flat_map(|(owner, contour)| PROBES.map(|share| (contour.at(share), owner, false)))
         .collect();
-    // Sorted by height, so that an edge meets only the probes level with it.
+    // The probes are sorted by height, so that each edge visits only those that are level with it.
     probes.sort_by(|x, y| x.0.im.total_cmp(&y.0.im));
     for (index, contour) in shape.contours.iter().enumerate() {
         for (from, to) in contour.edges() {

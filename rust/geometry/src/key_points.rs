@@ -1,35 +1,42 @@
-//! Key points: the significant positive maxima and negative minima of curvature (Super, section 2.2).
+//! Key points: the significant positive maxima and negative minima of curvature.
+//!
+//! They are the places at which a part may begin and end, in section 2.2 of Boaz J. Super, "Shape
+//! Part Correspondence Using Chance Probability Functions". Curvature is measured as the turning
+//! angle between evenly spaced samples, under a Gaussian blur.
 
 use crate::{Point, cross, dot};
 
-/// The deviation of the blur on curvature, as a share of the length. With more, small features
-/// merge and a key point drifts as the outline bends; with less, noise outranks round corners.
+/// The standard deviation of the blur on curvature, as a share of the length. With more, small
+/// features merge and a key point drifts as the outline bends; with less, noise outranks round
+/// corners.
 const BLUR: f64 = 0.005;
 
-/// How far an extremum must stand out, in radians over one `BLUR`. With less, a circle's rounding
-/// gives key points; with more, gentle bends have none.
-const FAINTEST: f64 = 0.01;
+/// How far an extremum must stand out from its surroundings, in radians over one `BLUR`. With less,
+/// rounding errors on a circle give key points; with more, gentle bends have none.
+const MIN_PROMINENCE: f64 = 0.01;
 
 /// The least share of the length between key points. With less, one blunt tip takes several.
-const CLOSEST: f64 = 0.012;
+const MIN_SPACING: f64 = 0.012;
 
-/// With fewer extrema allowed than this, `BLUR` and `CLOSEST` grow to match. Otherwise the few
-/// would go to the vertices of a finely drawn circle, or to its noise.
-const FINE: f64 = 15.0;
+/// If fewer extrema than this are allowed, `BLUR` and `MIN_SPACING` grow in proportion. Otherwise
+/// the few key points would go to the vertices of a finely drawn circle, or to its noise.
+const EXTREMA_AT_FULL_DETAIL: f64 = 15.0;
 
-/// Key points of evenly spaced `samples`, as rising shares of their length.
+/// The key points of evenly spaced `samples`, as rising shares of their length.
 ///
-/// At most `most` are extrema, the sharpest first. Even ones then fill each stretch longer than
-/// `longest`, so that a circle has key points too. The ends of an open curve always count.
-pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) -> Vec<f64> {
+/// The `max_extrema` sharpest extrema are taken first. Evenly spaced points then fill each gap
+/// longer than the share `max_gap`, so that a circle has key points too. The ends of an open curve
+/// are always key points.
+pub fn key_points(samples: &[Point], closed: bool, max_extrema: usize, max_gap: f64) -> Vec<f64> {
     let steps = (samples.len() - usize::from(!closed)) as f64;
     let mut shares = if closed { vec![] } else { vec![0.0, 1.0] };
     let ends = shares.len();
-    let coarseness = (FINE / most as f64).max(1.0);
+    let coarseness = (EXTREMA_AT_FULL_DETAIL / max_extrema as f64).max(1.0);
     for position in extrema(samples, closed, BLUR * coarseness) {
         let share = (position / steps).rem_euclid(1.0);
-        let apart = |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= CLOSEST * coarseness;
-        if shares.len() < most + ends && shares.iter().all(apart) {
+        let apart =
+            |other: &f64| 0.5 - ((share - other).abs() - 0.5).abs() >= MIN_SPACING * coarseness;
+        if shares.len() < max_extrema + ends && shares.iter().all(apart) {
             shares.push(share);
         }
     }
@@ -40,7 +47,7 @@ pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) ->
         shares.push(first + 1.0);
     }
     let filled = shares.windows(2).flat_map(|gap| {
-        let pieces = ((gap[1] - gap[0]) / longest - 1e-3).ceil().max(1.0);
+        let pieces = ((gap[1] - gap[0]) / max_gap - 1e-3).ceil().max(1.0);
         (0..pieces as usize).map(move |i| gap[0] + (gap[1] - gap[0]) * i as f64 / pieces)
     });
     let mut shares: Vec<f64> = filled
@@ -51,7 +58,7 @@ pub fn key_points(samples: &[Point], closed: bool, most: usize, longest: f64) ->
     shares
 }
 
-/// The positions of the extrema, in samples, the sharpest first.
+/// The positions of the curvature extrema, counted in samples, with the sharpest first.
 fn extrema(samples: &[Point], closed: bool, blur: f64) -> Vec<f64> {
     let count = samples.len();
     let blur = blur * count as f64;
@@ -75,11 +82,12 @@ fn extrema(samples: &[Point], closed: bool, blur: f64) -> Vec<f64> {
         let sign = curvature[i].signum();
         let [before, here, after] =
             [count - 1, 0, 1].map(|step| sign * curvature[(i + step) % count]);
-        // Against a wider blur, so that the even curvature of an arc does not count.
-        let sharpness = (here - (sign * background[i]).max(0.0)) * blur;
-        if here > before && here >= after && sharpness > FAINTEST {
+        // Prominence is measured against a wider blur, so that the constant curvature of an arc
+        // does not count.
+        let prominence = (here - (sign * background[i]).max(0.0)) * blur;
+        if here > before && here >= after && prominence > MIN_PROMINENCE {
             let peak = i as f64 + 0.5 * (after - before) / (2.0 * here - before - after);
-            // Rounded, so that equal corners keep their order in every pose.
+            // The height is rounded, so that equal corners keep their order in every pose.
             found.push(((here * blur * 1e4).round() as i64, peak));
         }
     }
@@ -88,8 +96,8 @@ fn extrema(samples: &[Point], closed: bool, blur: f64) -> Vec<f64> {
 }
 
 /// A Gaussian blur, which wraps around a ring and reflects at the ends of an open curve.
-fn blurred(values: &[f64], deviation: f64, closed: bool) -> Vec<f64> {
-    let (count, reach) = (values.len(), (3.0 * deviation).ceil() as usize);
+fn blurred(values: &[f64], sigma: f64, closed: bool) -> Vec<f64> {
+    let (count, reach) = (values.len(), (3.0 * sigma).ceil() as usize);
     let (head, tail) = (&values[..reach], &values[count - reach..]);
     let mut padded = if closed {
         [tail, values, head]
@@ -101,7 +109,7 @@ fn blurred(values: &[f64], deviation: f64, closed: bool) -> Vec<f64> {
         padded[..reach].reverse();
         padded[reach + count..].reverse();
     }
-    let bell = |i: usize| (-0.5 * ((i as f64 - reach as f64) / deviation).powi(2)).exp();
+    let bell = |i: usize| (-0.5 * ((i as f64 - reach as f64) / sigma).powi(2)).exp();
     let weights: Vec<f64> = (0..=2 * reach).map(bell).collect();
     let total: f64 = weights.iter().sum();
     let mut sums = vec![0.0; count];
@@ -119,12 +127,12 @@ mod tests {
     use super::*;
     use crate::Contour;
 
-    fn keys(corners: &[(f64, f64)], closed: bool, longest: f64) -> Vec<f64> {
+    fn keys(corners: &[(f64, f64)], closed: bool, max_gap: f64) -> Vec<f64> {
         let contour = Contour::new(
             corners.iter().map(|&(x, y)| Point::new(x, y)).collect(),
             closed,
         );
-        key_points(&contour.resample(256), closed, 20, longest)
+        key_points(&contour.resample(256), closed, 20, max_gap)
     }
 
     fn assert_near(found: &[f64], expected: &[f64]) {

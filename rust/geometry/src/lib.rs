@@ -1,4 +1,16 @@
-//! Contours, resampling and similarity fits. Points are complex numbers, x + iy.
+//! Plane geometry that every other crate builds on.
+//!
+//! These terms are used throughout:
+//!
+//! - A *point* is a complex number x + iy, so multiplying by a complex number turns and scales it.
+//! - A *contour* is a path of straight edges. A closed contour is a *ring*, and the other kind is
+//!   an *open curve*.
+//! - A *shape* is one or more contours. The largest is its *main contour*, and the others are holes
+//!   or separate pieces.
+//! - A *share* is a position on a contour: the arc length from its start over its whole length.
+//! - The *radius* of a contour is its RMS distance from its centre. Tolerances are given in radii,
+//!   so that they do not depend on a shape's size.
+//! - A *pose* is the mirroring, rotation and scale that take one shape onto another.
 
 mod contour;
 mod even_points;
@@ -22,16 +34,16 @@ pub mod simd;
 
 pub use contour::Contour;
 pub use even_points::{EVEN_STEPS, EvenPoints};
-pub use frame::{Frame, Framed};
+pub use frame::{Frame, FramedShape};
 pub use holes::holes;
 pub use linear_solver::solve_positive_definite;
-pub use local_limits::Bounds;
-pub use nearest::{EdgeWalker, Nearest};
-pub use orientation::Reading;
+pub use local_limits::LocalLimits;
+pub use nearest::{EdgeWalker, NearestPointTree};
+pub use orientation::Orientation;
 pub use point::{Point, cross, dot, magnitude, narrow, widen};
-pub use polyline::Curve;
+pub use polyline::Polyline;
 pub use pose::{Pose, PoseLimits};
-pub use shape::{Layout, Shape, ShapeError};
-pub use similarity::{Map, Similarity};
-pub use split_points::Samples;
-pub use standard::Standard;
+pub use shape::{PackedLayout, Shape, ShapeError};
+pub use similarity::{Similarity, Similarity32};
+pub use split_points::SplitPoints;
+pub use standard::StandardContour;

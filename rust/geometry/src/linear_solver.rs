@@ -5,9 +5,9 @@ use std::ops::{Div, Mul, Sub};
 
 /// Solves `matrix` × x = `values`, and leaves x in `values`.
 ///
-/// The matrix must be symmetric and positive definite, so that no pivoting is needed. Only its upper
-/// triangle is read, and all of it is overwritten. Complex values solve for both coordinates of a
-/// point at once.
+/// The matrix must be symmetric and positive definite, so that no pivoting is needed. Only its
+/// upper triangle is read, and all of it is overwritten. Complex values solve for both coordinates
+/// of a point at once.
 ///
 /// ```
 /// let (mut matrix, mut values) = ([[2.0, 1.0], [1.0, 3.0]], [4.0f32, 7.0]);

@@ -1,77 +1,88 @@
-//! Limits.
+//! The user's limits on a pose, applied between standardised coordinates.
+//!
+//! A matcher works on standardised copies of two contours, each in *local* coordinates of its own.
+//! The user's limits refer to the *original* coordinates, so a map must be converted before it is
+//! checked.
 
 use crate::{Point, PoseLimits, Similarity};
 
-/// The user's bounds on the pose, for maps between two outlines' own coordinates.
+/// Limits on the maps from one contour's local coordinates to another's.
 #[derive(Clone, Copy)]
-pub struct Bounds {
-    pub limits: PoseLimits,
+pub struct LocalLimits {
+    /// The limits as the user gave them, between the original coordinates.
+    pub original: PoseLimits,
     from: Similarity,
     to: Similarity,
 }
 
-impl Bounds {
-    pub fn new(from: Similarity, to: Similarity, limits: PoseLimits) -> Self {
-        Self { limits, from, to }
+impl LocalLimits {
+    /// `from` and `to` take the local coordinates of the first and the second contour back to the
+    /// original ones.
+    pub fn new(from: Similarity, to: Similarity, original: PoseLimits) -> Self {
+        Self { original, from, to }
     }
 
-    /// The same bounds, from the second outline to the first.
+    /// The same limits, for maps from the second contour to the first.
     pub fn inverse(&self) -> Self {
         let limits = PoseLimits {
-            unit_ratio: self.limits.unit_ratio.recip(),
-            ..self.limits
+            unit_ratio: self.original.unit_ratio.recip(),
+            ..self.original
         };
         Self {
-            limits,
+            original: limits,
             from: self.to,
             to: self.from,
         }
     }
 
-    /// A map between the outlines as one between the caller's coordinates.
-    fn outer(&self, map: &Similarity) -> Similarity {
+    /// Converts a map between local coordinates to a map between original coordinates.
+    fn to_original(&self, map: &Similarity) -> Similarity {
         self.from.inverse().then(map).then(&self.to)
     }
 
-    pub fn inner(&self, map: &Similarity) -> Similarity {
+    /// Converts a map between original coordinates to a map between local coordinates.
+    pub fn to_local(&self, map: &Similarity) -> Similarity {
         self.from.then(map).then(&self.to.inverse())
     }
 
-    /// Whether each reflection to try is one between the outlines, the unmirrored one first.
+    /// The values of `Similarity::reflected` to try between local coordinates, with the unmirrored
+    /// one first. If `mirrored` is given, only the value that agrees with it is returned.
     pub fn reflections(&self, mirrored: Option<bool>) -> impl Iterator<Item = bool> + use<> {
-        let turned_over = self.from.reflected != self.to.reflected;
-        let flipped = self.limits.flipped;
+        let one_is_reflected = self.from.reflected != self.to.reflected;
+        let flipped = self.original.flipped;
         let wanted = move |reflected: &bool| {
             mirrored.is_none_or(|mirrored| mirrored == (*reflected != flipped))
         };
-        self.limits
+        self.original
             .reflections()
             .filter(wanted)
-            .map(move |reflected| reflected != turned_over)
+            .map(move |reflected| reflected != one_is_reflected)
     }
 
-    /// Whether a scale between the outlines is allowed, or within a factor of `margin` of that.
+    /// Whether a scale between local coordinates is allowed, or misses by at most a factor of
+    /// `margin`.
     pub fn allows_scale_within(&self, scale: f64, margin: f64) -> bool {
         let limits = PoseLimits {
-            max_scale: self.limits.max_scale * margin,
-            ..self.limits
+            max_scale: self.original.max_scale * margin,
+            ..self.original
         };
         let map = Similarity {
             factor: scale.into(),
             ..Similarity::IDENTITY
         };
-        limits.max_scale.is_infinite() || limits.allows_scale(limits.pose(&self.outer(&map)).scale)
+        limits.max_scale.is_infinite()
+            || limits.allows_scale(limits.pose(&self.to_original(&map)).scale)
     }
 
     /// The nearest map that turns no more than allowed and takes `pivot` to the same place.
-    pub fn turned_within(&self, map: &Similarity, pivot: Point) -> Similarity {
-        if !self.limits.bounds_rotation() {
+    pub fn clamp_rotation(&self, map: &Similarity, pivot: Point) -> Similarity {
+        if !self.original.bounds_rotation() {
             return *map;
         }
         let limits = PoseLimits {
             max_scale: f64::INFINITY,
-            ..self.limits
+            ..self.original
         };
-        self.inner(&limits.clamp(&self.outer(map), self.from.apply(pivot)))
+        self.to_local(&limits.clamp(&self.to_original(map), self.from.apply(pivot)))
     }
 }

@@ -1,17 +1,20 @@
-//! Orientation.
+//! The four ways to traverse a contour: forwards or backwards, and plain or reflected.
 
 use crate::Similarity;
 use num_complex::Complex32;
 
-/// How the second contour is read, so that it runs the same way as the first.
+/// How the second contour of a pair is traversed so that it runs the same way as the first.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Reading {
+pub struct Orientation {
+    /// The contour is traversed from its end to its start.
     pub reversed: bool,
+    /// The contour is reflected in the x axis.
     pub reflected: bool,
 }
 
-impl Reading {
-    /// A share as read from one as given, or the other way round.
+impl Orientation {
+    /// Converts a share of the original contour to a share of the oriented one. The conversion is
+    /// its own inverse.
     pub fn share(self, share: f64) -> f64 {
         if self.reversed { 1.0 - share } else { share }
     }
@@ -26,7 +29,7 @@ impl Reading {
         points
     }
 
-    /// Between coordinates as given and as read.
+    /// The map from original coordinates to oriented ones, which is its own inverse.
     pub fn mirror(self) -> Similarity {
         Similarity {
             reflected: self.reflected,

@@ -1,5 +1,8 @@
-//! Polygons whose vertices are the features of a contour: its curvature extrema, and then further
-//! points that refine the approximation (Gdalyahu and Weinshall, section 2).
+//! Polygonal approximation of a contour by a fixed number of segments.
+//!
+//! The vertices are the contour's curvature extrema, and then further points that split the
+//! segments which fit worst. This is the representation in section 2 of Gdalyahu and Weinshall,
+//! "Flexible syntactic matching of curves".
 
 use crate::{Contour, Point, cross, dot, magnitude};
 
@@ -7,26 +10,40 @@ use crate::{Contour, Point, cross, dot, magnitude};
 /// does not depend on the input's resolution. Fewer misplace vertices; more only cost time.
 const SAMPLES_PER_SEGMENT: usize = 8;
 
-/// Scores closer than this are a tie, which the earlier one wins. Lower, and rounding picks the
-/// vertices of a circle or a rectangle; higher, and more shapes sit on the edge of a tie.
+/// Scores closer than this are a tie, which the earlier sample wins. If it is lower, rounding picks
+/// the vertices of a circle or a rectangle; if it is higher, more shapes sit on the edge of a tie.
 const TIE: f64 = 1e-4;
 
 /// Samples on either side over which a bend is measured. Fewer take pixel steps for corners; more
 /// merge the two corners of a narrow tip.
 const CORNER_REACH: usize = 3;
 /// 1 − the cosine of the least bend that is a corner, about 23°. Lower finds corners in noise.
-const LEAST_BEND: f64 = 0.08;
+const MIN_BEND: f64 = 0.08;
 /// The share of the vertices that may be corners. Higher leaves too few for long smooth stretches.
-const MOST_CORNERS: f64 = 0.7;
+const MAX_CORNER_SHARE: f64 = 0.7;
 /// How much distance from the curve counts beside length, in choosing a segment to split. Lower
-/// misses gentle features; higher leaves straight stretches so long that merges cannot even them out.
-const DEVIATION: f64 = 6.0;
+/// misses gentle features; higher leaves straight stretches so long that merges cannot even them
+/// out.
+const DEVIATION_WEIGHT: f64 = 6.0;
 
+/// A polygon whose vertices lie on a contour.
+///
+/// ```
+/// use shapekin_geometry::{Contour, Point, polygon::Polygon};
+///
+/// let corner = Point::new(4.0, 3.0);
+/// let triangle = Contour::new(vec![Point::ZERO, Point::new(4.0, 0.0), corner], true);
+/// let polygon = Polygon::new(&triangle, 8);
+/// assert_eq!(polygon.segments(), 8);
+/// assert!(polygon.vertices.contains(&corner));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Polygon {
-    /// One more than there are segments: a ring ends with its first vertex again.
+    /// There is one more vertex than there are segments, since a ring ends with its first vertex
+    /// again.
     pub vertices: Vec<Point>,
-    /// Where each vertex lies on the contour. They rise, past 1 at the end of a ring.
+    /// The share of the contour at which each vertex lies. The shares rise, and may pass 1 on a
+    /// ring.
     pub shares: Vec<f64>,
     pub closed: bool,
 }
@@ -36,8 +53,8 @@ impl Polygon {
     pub fn new(contour: &Contour, segments: usize) -> Self {
         let (closed, steps) = (contour.is_closed(), segments * SAMPLES_PER_SEGMENT);
         let mut samples = contour.resample(steps + usize::from(!closed));
-        let mut corners = curvature_extrema(&samples, closed, CORNER_REACH, LEAST_BEND);
-        corners.truncate((segments as f64 * MOST_CORNERS) as usize);
+        let mut corners = curvature_extrema(&samples, closed, CORNER_REACH, MIN_BEND);
+        corners.truncate((segments as f64 * MAX_CORNER_SHARE) as usize);
         corners.sort_unstable();
 
         let mut chosen = corners.clone();
@@ -79,8 +96,13 @@ impl Polygon {
 
 /// The evenly spaced `samples` at which the curve bends more than anywhere within `reach` samples,
 /// sharpest first. A bend is the angle between the chords `reach` samples behind and ahead, and
-/// counts if 1 − its cosine passes `least`. None lies within `reach` of an open curve's ends.
-pub fn curvature_extrema(samples: &[Point], closed: bool, reach: usize, least: f64) -> Vec<usize> {
+/// counts if 1 − its cosine passes `min_bend`. None lies within `reach` of an open curve's ends.
+pub fn curvature_extrema(
+    samples: &[Point],
+    closed: bool,
+    reach: usize,
+    min_bend: f64,
+) -> Vec<usize> {
     let (count, margin) = (samples.len(), if closed { 2 * reach } else { 0 });
     let padded = [&samples[count - margin..], samples, &samples[..margin]].concat();
     let chords: Vec<Point> = padded[reach..]
@@ -103,13 +125,14 @@ pub fn curvature_extrema(samples: &[Point], closed: bool, reach: usize, least: f
     for (i, near) in bends.windows(2 * reach + 1).enumerate() {
         let here = near[reach];
         let peak =
-            (here > least) & (here > near[reach - 1] + TIE) & (here >= near[reach + 1] - TIE);
+            (here > min_bend) & (here > near[reach - 1] + TIE) & (here >= near[reach + 1] - TIE);
         if peak
             && near[..reach].iter().all(|&other| here > other + TIE)
             && near[reach..].iter().all(|&other| here >= other - TIE)
             && let Some(sample) = (i + reach).checked_sub(margin).filter(|&at| at < count)
         {
-            // The odd offset keeps round bends, such as right angles, off the edge of a rank.
+            // Bends are ranked in whole multiples of `TIE`. The arbitrary offset keeps common
+            // bends, such as right angles, away from the boundary between two ranks.
             extrema.push((-(here / TIE + 0.37) as i64, sample));
         }
     }
@@ -117,21 +140,23 @@ pub fn curvature_extrema(samples: &[Point], closed: bool, reach: usize, least: f
     extrema.into_iter().map(|(_, sample)| sample).collect()
 }
 
-/// Splits the segment that is longest or farthest from the curve until there are enough.
+/// Adds vertices to `chosen` until there are `segments` segments, each time splitting the segment
+/// that is longest or farthest from the curve. `step` is the distance between samples.
 fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64) {
     let split = |from: usize, to: usize| -> (f64, usize) {
         if to - from < 4 {
             return (0.0, from);
         }
         let chord = samples[to] - samples[from];
-        let across = chord * (DEVIATION / (magnitude(chord).max(step) * step));
+        let across = chord * (DEVIATION_WEIGHT / (magnitude(chord).max(step) * step));
         let (mut best, evenness) = ((0.0, from), 2.0 / (to - from) as f64);
         for at in from + 2..to - 1 {
-            // On a straight stretch this peaks in the middle, at half its length.
+            // This term peaks in the middle of the segment at half its length, so a straight
+            // segment is cut in two.
             let central = f64::from(((at - from) * (to - at)) as u32) * evenness;
-            let need = central + cross(across, samples[at] - samples[from]).abs();
-            if need > best.0 * (1.0 + TIE) {
-                best = (need, at);
+            let priority = central + cross(across, samples[at] - samples[from]).abs();
+            if priority > best.0 * (1.0 + TIE) {
+                best = (priority, at);
             }
         }
         best
@@ -156,14 +181,17 @@ fn refine(samples: &[Point], chosen: &mut Vec<usize>, segments: usize, step: f64
     }
 }
 
-/// The contour's own vertex next to a sample, if it sticks out farther: the true tip of a corner.
+/// The true tip of a corner, which seldom falls exactly on a sample: the contour's own vertex next
+/// to `sample` that sticks out farthest, with its share. Returns None if no vertex sticks out
+/// farther than the sample.
 fn sharpest_vertex(
     contour: &Contour,
     samples: &[Point],
     sample: usize,
     steps: usize,
 ) -> Option<(Point, f64)> {
-    /// In samples. Under one, so that vertices keep their order.
+    /// How far from the sample to look, in samples. It is under 1 so that vertices keep their
+    /// order.
     const NEAR: f64 = 0.9;
     let (at, points) = (sample % steps, contour.points());
     let (behind, ahead) = (

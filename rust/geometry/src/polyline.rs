@@ -1,9 +1,11 @@
-//! Polyline.
+//! A contour in single precision, for the inner loops that lay a piece on an outline.
 
-use crate::{Contour, EvenPoints, Reading, narrow};
+use crate::{Contour, EvenPoints, Orientation, narrow};
 use num_complex::Complex32;
 
-pub struct Curve {
+/// A contour's own vertices, which keep its corners sharp, together with its evenly spaced points,
+/// which are quick to look up.
+pub struct Polyline {
     pub even: EvenPoints,
     /// The vertices. A ring ends with its first vertex again.
     pub vertices: Vec<Complex32>,
@@ -13,7 +15,7 @@ pub struct Curve {
     pub radius: f32,
 }
 
-impl Curve {
+impl Polyline {
     pub fn new(contour: &Contour) -> Self {
         let points = contour.points();
         let closing = &points[..usize::from(contour.is_closed())];
@@ -39,7 +41,7 @@ impl Curve {
     }
 
     /// A copy that is reflected, runs backwards, or both.
-    pub fn oriented(&self, orientation: Reading) -> Self {
+    pub fn oriented(&self, orientation: Orientation) -> Self {
         let shares = if orientation.reversed {
             self.shares.iter().rev().map(|share| 1.0 - share).collect()
         } else {
@@ -53,7 +55,7 @@ impl Curve {
         }
     }
 
-    /// The edge on which a share of the length lies.
+    /// The number of the edge on which a share of the length lies.
     pub fn edge_at(&self, share: f32) -> usize {
         self.shares
             .partition_point(|&start| start <= share)

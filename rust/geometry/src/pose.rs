@@ -1,8 +1,9 @@
-//! A similarity as a person would describe it, and the bounds a user may put on it.
+//! A similarity as a person would describe it, and the limits that a user may put on it.
 
 use crate::{Point, Similarity, magnitude};
 
-/// Flip left to right if `mirrored`, then turn and scale.
+/// The change from a first shape to a second: flip it left to right if `mirrored`, then turn and
+/// scale it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pose {
     pub mirrored: bool,
@@ -12,24 +13,27 @@ pub struct Pose {
     pub scale: f64,
 }
 
-/// Which maps from a first shape to a second may be considered.
+/// The maps from a first shape to a second that a matcher may consider.
 #[derive(Clone, Copy, Debug)]
 pub struct PoseLimits {
+    /// Whether mirror images are allowed.
     pub mirror: bool,
-    /// Radians; infinite for no bound.
+    /// The greatest rotation either way in radians, or infinity for no limit.
     pub max_rotation: f64,
-    /// A ratio of at least 1; infinite for no bound.
+    /// The greatest ratio of sizes either way, which is at least 1, or infinity for no limit.
     pub max_scale: f64,
-    /// The y axes point opposite ways, so a reflection of coordinates is not a mirror image.
+    /// Whether the two shapes' y axes point opposite ways. If so, a reflection of coordinates is
+    /// not a mirror image.
     pub flipped: bool,
     /// The second shape's unit of length over the first's.
     pub unit_ratio: f64,
 }
 
 /// Lets a pose that is exactly on a bound pass in spite of rounding.
-const SLACK: f64 = 1e-6;
+const ROUNDING: f64 = 1e-6;
 
 impl PoseLimits {
+    /// No limits, between shapes that have the same axes and units.
     pub const FREE: Self = Self {
         mirror: true,
         max_rotation: f64::INFINITY,
@@ -51,6 +55,7 @@ impl PoseLimits {
         Point::from(if reflected == self.flipped { 1.0 } else { -1.0 } / self.unit_ratio)
     }
 
+    /// Describes a map as a pose, discounting any difference in the shapes' axes and units.
     pub fn pose(&self, map: &Similarity) -> Pose {
         let change = map.factor / self.neutral_factor(map.reflected);
         Pose {
@@ -74,13 +79,13 @@ impl PoseLimits {
     }
 
     pub fn allows_scale(&self, scale: f64) -> bool {
-        scale.max(1.0 / scale) <= self.max_scale * (1.0 + SLACK)
+        scale.max(1.0 / scale) <= self.max_scale * (1.0 + ROUNDING)
     }
 
     pub fn allows(&self, map: &Similarity) -> bool {
         let pose = self.pose(map);
         (self.mirror || !pose.mirrored)
-            && pose.rotation.abs() <= self.max_rotation + SLACK
+            && pose.rotation.abs() <= self.max_rotation + ROUNDING
             && self.allows_scale(pose.scale)
     }
 

@@ -1,16 +1,18 @@
-//! A checked shape, and the bytes that carry it between Python, Rust and the catalog.
+//! A checked shape, and the *packed* form that carries it between Python, Rust and the catalog.
 //!
-//! Little-endian: u32 closed, u32 number of contours, a u64 number of points for each, then every
-//! point as two f64, exactly as given. The main contour comes first.
+//! A packed shape is little-endian. It holds a u32 that is 1 if the contours are closed, a u32
+//! number of contours, a u64 number of points for each contour, and then every point as two f64,
+//! exactly as the user gave it. The main contour comes first.
 
 use crate::{Contour, Point, cross, magnitude};
 use std::fmt;
 
 /// Coordinates and sizes stay within this factor of 1, so that their fourth powers fit in an f64.
-const RANGE: f64 = 1e60;
+const MAX_COORDINATE: f64 = 1e60;
 
-/// A ring thinner than this share of its length is a line. Float32 input is rounded almost as much.
-const THINNEST: f64 = 2e-7;
+/// A ring whose width is less than this share of its extent is taken to be a line. Rounding to
+/// float32 alone makes a line almost this wide.
+const MIN_WIDTH: f64 = 2e-7;
 
 /// Why some points are not a shape, in words for the user.
 #[derive(Debug, PartialEq)]
@@ -32,12 +34,12 @@ pub struct Shape {
 }
 
 /// Where the points of each contour lie in a packed shape.
-pub struct Layout {
+pub struct PackedLayout {
     pub closed: bool,
     pub contours: Vec<std::ops::Range<usize>>,
 }
 
-impl Layout {
+impl PackedLayout {
     pub fn of(packed: &[u8]) -> Result<Self, ShapeError> {
         Self::parse(packed).ok_or_else(|| ShapeError("the stored points are damaged".into()))
     }
@@ -63,6 +65,16 @@ impl Layout {
 
 impl Shape {
     /// Checks the contours, and packs them with the main one first.
+    ///
+    /// ```
+    /// use shapekin_geometry::{Point, Shape};
+    ///
+    /// let plate = [Point::ZERO, Point::new(8.0, 0.0), Point::new(0.0, 8.0)];
+    /// let hole = plate.map(|z| z / 4.0 + Point::new(1.0, 1.0));
+    /// let shape = Shape::unpack(&Shape::pack(&[&hole, &plate], true)?)?;
+    /// assert_eq!(shape.main().points(), plate);
+    /// # Ok::<(), shapekin_geometry::ShapeError>(())
+    /// ```
     pub fn pack(contours: &[&[Point]], closed: bool) -> Result<Vec<u8>, ShapeError> {
         let vertices: usize = contours.iter().map(|points| points.len()).sum();
         if contours.is_empty() {
@@ -91,8 +103,9 @@ impl Shape {
         Ok(packed)
     }
 
+    /// Reads what `pack` wrote. The points were checked then, so only the layout is checked now.
     pub fn unpack(packed: &[u8]) -> Result<Self, ShapeError> {
-        let Layout { closed, contours } = Layout::of(packed)?;
+        let PackedLayout { closed, contours } = PackedLayout::of(packed)?;
         let contours = contours
             .into_iter()
             .map(|bytes| Contour::new(bytemuck::pod_collect_to_vec(&packed[bytes]), closed));
@@ -121,13 +134,14 @@ impl From<Contour> for Shape {
 #[cfg(target_endian = "big")]
 compile_error!("points and index segments are stored in little-endian memory order");
 
+/// Refuses points that make no contour. The error is the end of a sentence about the contour.
 fn check(points: &[Point], closed: bool) -> Result<(), String> {
     let Some(&origin) = points.first() else {
         return Err("is empty".into());
     };
     if let Some(i) = points
         .iter()
-        .position(|z| !(z.re.abs() < RANGE && z.im.abs() < RANGE))
+        .position(|z| !(z.re.abs() < MAX_COORDINATE && z.im.abs() < MAX_COORDINATE))
     {
         let fault = if points[i].is_finite() {
             "a coordinate beyond 1e60"
@@ -144,11 +158,11 @@ fn check(points: &[Point], closed: bool) -> Result<(), String> {
     if points.len() == 1 {
         return Err("has only one point".into());
     }
-    if size <= rounding.max(1.0 / RANGE) {
+    if size <= rounding.max(1.0 / MAX_COORDINATE) {
         return Err("has all its points in one place".into());
     }
     let width = offsets.map(|z| cross(span, z).abs()).fold(0.0, f64::max) / size;
-    if closed && width <= THINNEST * size + rounding {
+    if closed && width <= MIN_WIDTH * size + rounding {
         return Err(
             "is closed, but all its points lie on one line. For a curve, pass closed=False".into(),
         );
@@ -156,7 +170,8 @@ fn check(points: &[Point], closed: bool) -> Result<(), String> {
     Ok(())
 }
 
-/// The largest contour; among equals, the one farthest from the others, whatever their order.
+/// The number of the largest contour. Among contours of equal size, the one farthest from their
+/// common centre wins, so that the choice does not depend on their order.
 fn main_contour(contours: &[&[Point]], closed: bool) -> usize {
     if contours.len() == 1 {
         return 0;

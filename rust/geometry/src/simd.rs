@@ -1,9 +1,12 @@
-//! The instruction set that every vector kernel runs on.
+//! The choice of instruction set, and small helpers for the vector kernels.
+//!
+//! Each kernel is written once over `fearless_simd`, and dispatched at run time to a *level* such
+//! as AVX2.
 
 use fearless_simd::{Level, Simd, f32x8, prelude::*};
 use std::sync::LazyLock;
 
-/// The levels this processor can run, by name, best first.
+/// The name and the value of each level that this processor can run, with the best first.
 pub fn supported_levels() -> Vec<(&'static str, Level)> {
     let best = Level::new();
     #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
@@ -35,7 +38,8 @@ pub fn vector_level() -> Level {
     *CHOSEN
 }
 
-/// Fills the rest of `values` with its first `period`, again and again.
+/// Fills the rest of `values` with copies of its first `period` entries, so that a kernel can read
+/// past the end of a ring without wrapping its index.
 #[inline(always)]
 pub fn repeat(values: &mut [f32], period: usize) {
     let mut start = period;
@@ -45,6 +49,7 @@ pub fn repeat(values: &mut [f32], period: usize) {
     }
 }
 
+/// Loads the eight values from `at` on as one vector.
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x8<S> {
     f32x8::from_slice(simd, &values[at..at + 8])

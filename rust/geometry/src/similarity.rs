@@ -1,9 +1,10 @@
-//! Rotation, scaling, translation and reflection, and their least-squares fit.
+//! Similarity transforms (rotation, scaling, translation and reflection), and their least-squares
+//! fit.
 
 use crate::Point;
 use num_complex::Complex32;
 
-/// z → factor × z + offset, on the conjugate of z if `reflected`.
+/// The map z → factor × z + offset, applied to the conjugate of z if `reflected`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Similarity {
     pub factor: Point,
@@ -32,7 +33,7 @@ impl Similarity {
         if self.reflected { z.conj() } else { z }
     }
 
-    /// This map, and then `next`.
+    /// The composition that applies this map first and `next` afterwards.
     pub fn then(&self, next: &Self) -> Self {
         Self {
             factor: next.factor * next.reflect(self.factor),
@@ -50,8 +51,16 @@ impl Similarity {
         }
     }
 
-    /// The map that takes the first of each pair nearest to the second.
-    /// None unless the points on each side differ.
+    /// The similarity that takes the first point of each pair nearest to the second, by least
+    /// squares. Returns None if the points on either side all coincide.
+    ///
+    /// ```
+    /// use shapekin_geometry::{Point, Similarity};
+    ///
+    /// let pairs = [(Point::ZERO, Point::ONE), (Point::ONE, Point::new(1.0, 2.0))];
+    /// let map = Similarity::fit(pairs.into_iter(), false).unwrap();
+    /// assert_eq!(map.factor, Point::new(0.0, 2.0)); // a quarter turn, at twice the size
+    /// ```
     pub fn fit(
         pairs: impl Iterator<Item = (Point, Point)> + Clone,
         reflected: bool,
@@ -92,14 +101,14 @@ impl Similarity {
     }
 }
 
-/// z → factor × z + offset, from one curve's coordinates to another's.
+/// The map z → factor × z + offset in single precision and without reflection, for inner loops.
 #[derive(Clone, Copy)]
-pub struct Map {
+pub struct Similarity32 {
     pub factor: Complex32,
     pub offset: Complex32,
 }
 
-impl Map {
+impl Similarity32 {
     #[inline(always)]
     pub fn apply(&self, z: Complex32) -> Complex32 {
         self.factor * z + self.offset

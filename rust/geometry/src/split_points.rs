@@ -1,15 +1,16 @@
-//! Points.
+//! A list of points stored as a structure of arrays.
 
 use num_complex::Complex32;
 
-/// Points with their coordinates apart, as vector code wants them.
+/// Points whose x and y coordinates lie in separate arrays, so that one vector load reads the same
+/// coordinate of several points.
 #[derive(Clone, Default)]
-pub struct Samples {
+pub struct SplitPoints {
     pub x: Vec<f32>,
     pub y: Vec<f32>,
 }
 
-impl Samples {
+impl SplitPoints {
     pub fn zeros(count: usize) -> Self {
         Self {
             x: vec![0.0; count],
@@ -27,7 +28,7 @@ impl Samples {
         (self.x[i], self.y[i]) = (z.re, z.im);
     }
 
-    /// The directions of the chords from each point to the one `span` later.
+    /// The unit vector along the chord from each point to the point `span` places later.
     #[inline(always)]
     pub fn directions(&self, span: usize) -> Self {
         let count = self.x.len() - span;

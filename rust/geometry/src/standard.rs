@@ -1,4 +1,8 @@
-//! Standardising: removing position, size, winding and starting point from a contour.
+//! Standardising a contour: removing its position, size, winding and starting point.
+//!
+//! The matchers sample a contour from its start, so copies of one outline must get the same start
+//! to get the same descriptor. Most of the work here is breaking ties between the starts of a
+//! symmetric contour in a way that does not depend on its pose.
 
 use crate::{Contour, Point, Shape, Similarity, cross};
 
@@ -6,28 +10,41 @@ use crate::{Contour, Point, Shape, Similarity, cross};
 /// at the vertex farthest from the centre; an open curve starts at its farther end.
 /// It is not turned, so copies in different poses differ by a rotation or a reflection alone.
 #[derive(Clone, Debug)]
-pub struct Standard {
+pub struct StandardContour {
     pub contour: Contour,
     /// From the standardised coordinates back to the original ones.
     pub restore: Similarity,
 }
 
-/// Squared radii closer than this are a tie. Lower, and the rounding of float32 input picks the
-/// start of a rectangle; higher, and more shapes sit on the edge of a tie.
+/// Squared radii closer than this are a tie. If it is lower, the rounding of float32 input picks
+/// the start of a rectangle; if it is higher, more shapes sit on the edge of a tie.
 const TIE: f64 = 1e-5;
 
 /// Tied starts beyond this many are thinned out, which bounds the time to choose among them.
 const MAX_TIES: usize = 4096;
 
-/// Shares of the length ahead and behind at which tied starts are told apart. No symmetry divides them.
+/// Tied starts are told apart by the radius at these shares of the length ahead and behind. The
+/// shares are not simple fractions, so that no symmetry of the contour maps a start onto them.
 const PROBES: [f64; 2] = [0.137, 0.379];
 
-impl Standard {
+impl StandardContour {
+    /// Standardises a contour on its own.
+    ///
+    /// ```
+    /// use shapekin_geometry::{Contour, Point, StandardContour};
+    ///
+    /// let corners = vec![Point::ZERO, Point::new(0.0, 1.0), Point::new(9.0, 0.0)];
+    /// let standard = StandardContour::new(&Contour::new(corners, true));
+    /// let start = standard.restore.apply(standard.contour.points()[0]);
+    /// assert!((start - Point::new(9.0, 0.0)).norm() < 1e-9);
+    /// assert!(standard.contour.area() > 0.0);
+    /// ```
     pub fn new(contour: &Contour) -> Self {
         Self::with_landmarks(contour, &[])
     }
 
-    /// Standardises a shape's main contour. If that is symmetric, the other contours settle its start.
+    /// Standardises a shape's main contour. If that is symmetric, the other contours settle its
+    /// start.
     pub fn of_main(shape: &Shape) -> Self {
         let centres = shape.contours[1..]
             .iter()
@@ -35,7 +52,8 @@ impl Standard {
         Self::with_landmarks(shape.main(), &centres.collect::<Vec<_>>())
     }
 
-    /// As `new`; `landmarks`, in the contour's coordinates, settle the start of a symmetric contour.
+    /// Standardises a contour. If it is symmetric, the start nearest to the `landmarks` wins. They
+    /// are in the contour's original coordinates.
     pub fn with_landmarks(contour: &Contour, landmarks: &[Point]) -> Self {
         let (centre, radius) = contour.centre_and_radius();
         let shrink = |z: &Point| (z - centre) * radius.recip();
@@ -48,7 +66,7 @@ impl Standard {
         } else {
             vec![0, points.len() - 1]
         };
-        let reach = |start: usize, ahead: f64| {
+        let squared_radius = |start: usize, ahead: f64| {
             let direction = if backwards || (!closed && start > 0) {
                 -1.0
             } else {
@@ -63,10 +81,11 @@ impl Standard {
             .copied()
             .step_by(starts.len().div_ceil(MAX_TIES))
             .collect();
-        // Tests that a mirror image answers alike come first, so that it gets the same start.
+        // The tests that do not depend on direction come first, so that a mirror image gets the
+        // same start.
         for probe in PROBES {
             keep_greatest(&mut starts, |start| {
-                reach(start, probe) + reach(start, -probe)
+                squared_radius(start, probe) + squared_radius(start, -probe)
             });
         }
         keep_greatest(&mut starts, |start| {
@@ -76,7 +95,7 @@ impl Standard {
                 .sum()
         });
         for probe in PROBES {
-            keep_greatest(&mut starts, |start| reach(start, probe));
+            keep_greatest(&mut starts, |start| squared_radius(start, probe));
         }
 
         if closed {
@@ -98,7 +117,8 @@ impl Standard {
     }
 }
 
-/// The area, with a little more weight far from the centre for a figure of eight whose lobes cancel.
+/// A number whose sign is the ring's winding. It is the signed area with a little more weight far
+/// from the centre, which decides a figure of eight whose two lobes cancel.
 fn winding(ring: &[Point]) -> f64 {
     let edges = ring.iter().zip(ring[1..].iter().chain(&ring[..1]));
     edges
@@ -108,6 +128,7 @@ fn winding(ring: &[Point]) -> f64 {
         .sum()
 }
 
+/// Keeps the starts that tie for the greatest score.
 fn keep_greatest(starts: &mut Vec<usize>, score: impl Fn(usize) -> f64) {
     if starts.len() > 1 {
         let scores: Vec<f64> = starts.iter().map(|&start| score(start)).collect();
@@ -132,7 +153,7 @@ mod tests {
             if turn >= 4 {
                 points.reverse();
             }
-            let standard = Standard::new(&Contour::new(points, true));
+            let standard = StandardContour::new(&Contour::new(points, true));
             assert!(standard.contour.area() > 0.0);
             assert!((standard.contour.centre_and_radius().1 - 1.0).abs() < 1e-12);
             first_edges.push(standard.contour.share_of_vertex(1));

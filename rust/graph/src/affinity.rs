@@ -1,7 +1,10 @@
-//! How alike neighbours are in where walks from them lead: the cosine of their profiles.
+//! Affinities between neighbouring nodes, and the silhouettes that judge a clustering of them.
+//!
+//! The affinity of two nodes is the cosine of their diffusion profiles. It is high when walks from
+//! both lead to the same nodes, so it reflects the group around a pair and not only their distance.
 
 use crate::diffusion::Graph;
-use crate::sparse::{Node, Rows, Tally};
+use crate::sparse::{Accumulator, Node, SparseRows};
 use rayon::prelude::*;
 use std::ops::Range;
 
@@ -9,70 +12,76 @@ use std::ops::Range;
 /// until after whole classes have merged; higher lets such pairs compete with real ones.
 const AFFINITY_FLOOR: f32 = 0.01;
 
-/// Symmetric, from 0 to 1, and held only where one node is among the other's nearest.
-pub struct Affinities(pub(crate) Rows);
+/// A symmetric sparse matrix of values from 0 to 1. It holds a pair only if one of the two nodes is
+/// among the other's nearest.
+pub struct Affinities(pub(crate) SparseRows);
 
 impl Graph {
-    /// Appends the profiles of the next `count` nodes.
-    pub fn extend_profiles(&self, profiles: &mut Rows, count: usize) {
+    /// Appends the profiles of the next `count` nodes. Working in batches lets the caller show
+    /// progress.
+    pub fn extend_profiles(&self, profiles: &mut SparseRows, count: usize) {
         let Range { start, end } = profiles.len()..self.len().min(profiles.len() + count);
-        let profile = |tally: &mut Tally, i, row: &mut Vec<_>| self.profile(start + i, tally, row);
-        profiles.append(&Rows::with_scratch(
+        let profile = |sums_by_node: &mut Accumulator, i, row: &mut Vec<_>| {
+            self.profile(start + i, sums_by_node, row)
+        };
+        profiles.append(&SparseRows::with_scratch(
             end - start,
-            || Tally::new(self.len()),
+            || Accumulator::new(self.len()),
             profile,
         ));
     }
 }
 
 impl Affinities {
-    pub fn new(graph: &Graph, profiles: &Rows) -> Self {
+    pub fn new(graph: &Graph, profiles: &SparseRows) -> Self {
         let (count, nearest) = (graph.len(), &graph.nearest);
         // Each pair is worked out once, by the end that ranks the other higher.
-        let halves = Rows::with_scratch(
+        let halves = SparseRows::with_scratch(
             count,
-            || Tally::new(count),
-            |tally, node, row| {
-                tally.add(profiles.row(node), 1.0);
+            || Accumulator::new(count),
+            |sums_by_node, node, row| {
+                sums_by_node.add(profiles.row(node), 1.0);
                 for (rank, &(other, _)) in nearest.row(node).iter().enumerate() {
                     if nearest
                         .rank(other, node)
                         .is_none_or(|back| (rank, node) < (back, other as usize))
                     {
-                        let cosine = tally.dot(profiles.row(other as usize));
+                        let cosine = sums_by_node.dot(profiles.row(other as usize));
                         let floor = AFFINITY_FLOOR / (rank + 1) as f32;
                         row.push((other, cosine.min(1.0 - AFFINITY_FLOOR) + floor));
                     }
                 }
-                tally.drain(&mut Vec::new());
+                sums_by_node.drain(&mut Vec::new());
             },
         );
-        let mut returned = vec![Vec::new(); count];
+        let mut transposed = vec![Vec::new(); count];
         for node in 0..count {
             for &(other, affinity) in halves.row(node) {
-                returned[other as usize].push((node as Node, affinity));
+                transposed[other as usize].push((node as Node, affinity));
             }
         }
-        Self(Rows::from_fn(count, |node, row| {
-            row.extend(halves.row(node).iter().chain(&returned[node]))
+        Self(SparseRows::from_fn(count, |node, row| {
+            row.extend(halves.row(node).iter().chain(&transposed[node]))
         }))
     }
 
-    /// Each node's silhouette, with 1 − affinity as the distance. Labels are below the node count.
+    /// Each node's silhouette coefficient, with 1 − affinity as the distance. Every label must be
+    /// less than the number of nodes.
     pub fn silhouettes(&self, labels: &[Node]) -> Vec<f32> {
         let mut sizes = vec![0.0f32; labels.len()];
         labels
             .iter()
             .for_each(|&label| sizes[label as usize] += 1.0);
-        let silhouette = |(tally, sums): &mut (Tally, Vec<_>), (node, &label): (usize, &Node)| {
+        let silhouette = |(sums_by_node, sums): &mut (Accumulator, Vec<_>),
+                          (node, &label): (usize, &Node)| {
             let classmates = sizes[label as usize] - 1.0;
             if classmates == 0.0 {
                 return 0.0;
             }
             for &(other, affinity) in self.0.row(node) {
-                tally.add(&[(labels[other as usize], affinity)], 1.0);
+                sums_by_node.add(&[(labels[other as usize], affinity)], 1.0);
             }
-            tally.drain(sums);
+            sums_by_node.drain(sums);
             let (mut own, mut rival) = (0.0, 0.0f32);
             for &(cluster, sum) in sums.iter() {
                 if cluster == label {
@@ -83,7 +92,7 @@ impl Affinities {
             }
             (own - rival) / (1.0 - rival.min(own)).max(f32::EPSILON)
         };
-        let scratch = || (Tally::new(labels.len()), Vec::new());
+        let scratch = || (Accumulator::new(labels.len()), Vec::new());
         labels
             .par_iter()
             .enumerate()
@@ -100,7 +109,7 @@ mod tests {
     #[test]
     fn silhouettes_agree_with_a_worked_example() {
         let rows = [vec![(1, 0.8), (2, 0.2)], vec![(0, 0.8)], vec![(0, 0.2)]];
-        let affinities = Affinities(Rows::from_fn(3, |node, row| row.extend(&rows[node])));
+        let affinities = Affinities(SparseRows::from_fn(3, |node, row| row.extend(&rows[node])));
         // Node 0 is at 0.2 from its classmate and 0.8 from the rival; node 1 at 0.2 and 1.
         for (found, expected) in affinities
             .silhouettes(&[0, 0, 1])

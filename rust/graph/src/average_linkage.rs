@@ -1,13 +1,19 @@
-//! Average linkage on sparse affinities, where a pair that is not held counts as 0.
+//! Average-linkage clustering on sparse affinities, in which a missing pair has an affinity of 0.
+//!
+//! The *contact* of two clusters is the sum of the affinities between their nodes, and two clusters
+//! *touch* if it is positive. Only touching pairs are kept, in a priority queue, so the memory is
+//! in proportion to the number of edges.
 
 use crate::affinity::Affinities;
 use crate::sparse::Node;
 use rustc_hash::FxHashMap;
 use std::collections::BinaryHeap;
 
+/// One step of the clustering, which joins two clusters.
 pub struct Merge {
     /// A node of each of the two clusters.
     pub nodes: [Node; 2],
+    /// The number of nodes in each of the two clusters.
     pub sizes: [u32; 2],
     /// The sum of the affinities between the two.
     pub contact: f32,
@@ -16,7 +22,8 @@ pub struct Merge {
 /// Merges in order of falling mean affinity, until no two clusters touch.
 pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
     let rows = &affinities.0;
-    // A cluster goes by one of its nodes, and holds its contact with each cluster that it touches.
+    // A cluster is identified by one of its nodes, and holds its contact with each cluster that it
+    // touches.
     let mut contacts: Vec<FxHashMap<Node, f32>> = (0..rows.len())
         .map(|node| rows.row(node).iter().copied().collect())
         .collect();
@@ -27,7 +34,8 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
         let later = rows.row(a as usize).iter().filter(move |entry| entry.0 > a);
         later.map(move |&(b, affinity)| (mean(affinity, 1, 1), a, b))
     });
-    // A mean only falls as clusters grow, so each one queued is an upper bound, checked when due.
+    // A mean only falls as clusters grow, so each queued mean is an upper bound. It is checked when
+    // it reaches the front of the queue.
     let mut queue: BinaryHeap<_> = pairs.collect();
     let (mut merges, mut touching) = (Vec::new(), queue.len());
     while let Some((bound, a, b)) = queue.pop() {
@@ -69,7 +77,7 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
                 other,
             ));
         }
-        // Sweeping out pairs that are gone is far cheaper than popping them one by one.
+        // Rebuilding the queue without its stale pairs is far cheaper than popping them one by one.
         if queue.len() > 2 * touching {
             let pairs = contacts.iter().zip(0..).flat_map(|(row, a): (_, Node)| {
                 let later = row.iter().filter(move |entry| *entry.0 > a);
@@ -87,7 +95,7 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::sparse::Rows;
+    use crate::sparse::SparseRows;
 
     #[test]
     fn each_merge_joins_the_clusters_of_greatest_mean_affinity() {
@@ -99,7 +107,7 @@ mod tests {
             table[a][b] = if a == b { 0.0 } else { 0.01 + random.f32() };
             table[b][a] = table[a][b];
         }
-        let rows = Rows::from_fn(COUNT, |node, row| {
+        let rows = SparseRows::from_fn(COUNT, |node, row| {
             row.extend((0..).zip(table[node]).filter(|entry| entry.1 > 0.0))
         });
         let mean = |a: &[usize], b: &[usize]| {

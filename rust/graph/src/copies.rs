@@ -1,4 +1,8 @@
-//! Finding which outlines may be copies of one another, without comparing any two.
+//! Finding the shapes that may be copies of one another, without comparing any two.
+//!
+//! Each shape gets a *signature* of invariant moments, which copies share up to rounding.
+//! Signatures that nearly coincide form a *bucket*, and only shapes in one bucket need to be
+//! compared.
 
 use crate::sparse::Node;
 use shapekin_geometry::{Contour, Point, Shape, dot, magnitude};
@@ -8,14 +12,15 @@ pub const SIGNATURE_LENGTH: usize = 28;
 /// Numbers that change with neither pose, start, winding, mirroring nor collinear points.
 pub type Signature = [f32; SIGNATURE_LENGTH];
 
-/// The signatures in a bucket differ by at most this. Lower parts copies whose coordinates were
+/// The signatures in a bucket differ by at most this. Lower separates copies whose coordinates were
 /// rounded; higher overlooks a moved hole among many, or a slight bend in a symmetric shape.
 const TOLERANCE: f32 = 2e-5;
 /// Rounding lengthens a dense outline more than it moves it, so length counts for less.
 const LENGTH_WEIGHT: f64 = 0.1;
 
-/// The powers of z and of its conjugate in each moment.
-const ORDERS: [(usize, usize); 9] = [
+/// The orders (p, q) of the complex moments. Each is the mean of z to the power p times its
+/// conjugate to the power q.
+const MOMENT_ORDERS: [(usize, usize); 9] = [
     (1, 0),
     (2, 0),
     (3, 0),
@@ -27,6 +32,7 @@ const ORDERS: [(usize, usize); 9] = [
     (2, 2),
 ];
 
+/// The signature of a shape: a few ratios of lengths, and the magnitudes of its complex moments.
 pub fn signature(shape: &Shape) -> Signature {
     let (main, others) = shape.contours.split_at(1);
     let (centre, radius) = main[0].centre_and_radius();
@@ -48,22 +54,25 @@ pub fn signature(shape: &Shape) -> Signature {
         length(others) / length(&shape.contours),
     ];
     values.extend(outer.iter().chain(&inner).map(|&moment| magnitude(moment)));
-    // How the holes and pieces are turned within the main contour, which has no first moment.
+    // These products tell how the other contours are turned within the main one. The main contour's
+    // first moment is zero, so its moment (2, 1), which turns alike, stands in for it.
     values.push(dot(inner[0], outer[5]));
     values.extend((1..5).map(|order| dot(inner[order], outer[order])));
     std::array::from_fn(|i| values[i] as f32)
 }
 
-/// Means along the contours, in units of `reach` so that none magnifies rounding by much.
-fn moments(contours: &[Contour], centre: Point, reach: f64) -> [Point; ORDERS.len()] {
-    // Gauss's three points are exact up to the fifth power, wherever an edge is divided.
+/// The complex moments along the contours. Lengths are in units of `reach`, the distance to the
+/// farthest point, so that no power magnifies rounding errors by much.
+fn moments(contours: &[Contour], centre: Point, reach: f64) -> [Point; MOMENT_ORDERS.len()] {
+    // Three-point Gaussian quadrature is exact up to the fifth power, so dividing an edge changes
+    // nothing.
     let offset = 0.15f64.sqrt();
     let rule = [
         (0.5 - offset, 5.0 / 18.0),
         (0.5, 8.0 / 18.0),
         (0.5 + offset, 5.0 / 18.0),
     ];
-    let (mut sums, mut total) = ([Point::ZERO; ORDERS.len()], f64::MIN_POSITIVE);
+    let (mut sums, mut total) = ([Point::ZERO; MOMENT_ORDERS.len()], f64::MIN_POSITIVE);
     for (a, b) in contours.iter().flat_map(Contour::edges) {
         let (start, step) = ((a - centre) / reach, (b - a) / reach);
         let length = magnitude(step);
@@ -72,7 +81,7 @@ fn moments(contours: &[Contour], centre: Point, reach: f64) -> [Point; ORDERS.le
             let z = start + step * along;
             let (mut powers, squared) = ([Point::new(length * weight, 0.0); 6], z.norm_sqr());
             (1..6).for_each(|power| powers[power] = powers[power - 1] * z);
-            for (sum, (p, q)) in sums.iter_mut().zip(ORDERS) {
+            for (sum, (p, q)) in sums.iter_mut().zip(MOMENT_ORDERS) {
                 *sum += powers[p - q] * [1.0, squared, squared * squared][q];
             }
         }
@@ -80,10 +89,11 @@ fn moments(contours: &[Contour], centre: Point, reach: f64) -> [Point; ORDERS.le
     sums.map(|sum| sum / total)
 }
 
-/// For each signature, the earliest in its bucket.
+/// For each signature, the number of the earliest signature in its bucket.
 ///
-/// The set is cut at its widest gaps until each piece is small. A grid would part copies that lie
-/// across one of its lines, and chaining would unite a dense family such as all rectangles.
+/// The set is cut at its widest gaps until each piece spans at most `TOLERANCE`. A fixed grid would
+/// separate copies that lie across one of its lines, and linking near pairs would unite a dense
+/// family such as all rectangles.
 pub fn buckets(signatures: &[Signature]) -> Vec<Node> {
     let mut earliest: Vec<Node> = (0..signatures.len() as Node).collect();
     let mut keyed: Vec<(f32, Node)> = earliest.iter().map(|&node| (0.0, node)).collect();
@@ -118,6 +128,7 @@ pub fn buckets(signatures: &[Signature]) -> Vec<Node> {
     earliest
 }
 
+/// The coordinate in which the signatures spread most, and their range in it.
 fn widest_axis<'a>(signatures: impl Iterator<Item = &'a Signature>) -> (usize, f32) {
     let (mut least, mut most) = ([f32::MAX; SIGNATURE_LENGTH], [f32::MIN; SIGNATURE_LENGTH]);
     for signature in signatures {

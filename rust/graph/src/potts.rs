@@ -1,22 +1,28 @@
-//! The Potts magnet of superparamagnetic clustering (Blatt, Wiseman and Domany, 1996), sampled by
+//! The Potts model of superparamagnetic clustering (Blatt, Wiseman and Domany, 1996), sampled by
 //! Swendsen and Wang's method.
+//!
+//! Each node has a *spin*, and each edge a *coupling* that favours equal spins at its ends. A
+//! *sweep* freezes edges between equal spins at random, and gives each connected *patch* of frozen
+//! edges a new random spin. Dense groups of nodes stay in one patch up to a higher temperature than
+//! sparse ones do, so how often two spins agree tells whether their nodes belong together.
 
 use crate::sparse::Node;
-use crate::union_find::Forest;
+use crate::union_find::UnionFind;
 use fastrand::Rng;
 use rayon::prelude::*;
 
 /// The states of a spin (q). The result depends little on it; more make transitions sharper.
 const STATES: u8 = 20;
 
-/// One magnet at several temperatures.
-pub struct Magnet {
+/// One graph of spins, simulated independently at several temperatures.
+pub struct PottsModel {
     edges: Vec<[Node; 2]>,
     couplings: Vec<f64>,
-    samples: Vec<Sample>,
+    replicas: Vec<Replica>,
 }
 
-struct Sample {
+/// The state of the simulation at one temperature.
+struct Replica {
     temperature: f64,
     random: Rng,
     spins: Vec<u8>,
@@ -25,7 +31,7 @@ struct Sample {
     measured: u32,
 }
 
-impl Magnet {
+impl PottsModel {
     pub fn new(
         count: usize,
         edges: Vec<[Node; 2]>,
@@ -34,7 +40,7 @@ impl Magnet {
         seed: u64,
     ) -> Self {
         let mut random = Rng::with_seed(seed);
-        let sample = |&temperature| Sample {
+        let replica = |&temperature| Replica {
             temperature,
             random: random.fork(),
             spins: vec![0; count],
@@ -42,25 +48,27 @@ impl Magnet {
             measured: 0,
         };
         Self {
-            samples: temperatures.iter().map(sample).collect(),
+            replicas: temperatures.iter().map(replica).collect(),
             edges,
             couplings,
         }
     }
 
+    /// Runs more sweeps at every temperature. They count towards the correlations only if `measure`
+    /// is set, so that the spins can first come to equilibrium.
     pub fn sweep(&mut self, sweeps: usize, measure: bool) {
         let (edges, couplings) = (&self.edges, &self.couplings);
-        self.samples
+        self.replicas
             .par_iter_mut()
             .with_max_len(1)
-            .for_each(|sample| sample.sweep(edges, couplings, sweeps, measure));
+            .for_each(|replica| replica.sweep(edges, couplings, sweeps, measure));
     }
 
-    /// For each edge, how often the spins at its ends agree at one of the temperatures.
+    /// For each edge, how often the spins at its ends agree at the temperature numbered `level`.
     pub fn correlations(&self, level: usize) -> Vec<f32> {
-        let (sample, by_chance) = (&self.samples[level], f32::from(STATES).recip());
-        let share = |together: u32| together as f32 / sample.measured as f32;
-        sample
+        let (replica, by_chance) = (&self.replicas[level], f32::from(STATES).recip());
+        let share = |together: u32| together as f32 / replica.measured as f32;
+        replica
             .together
             .iter()
             .map(|&together| by_chance + (1.0 - by_chance) * share(together))
@@ -68,7 +76,7 @@ impl Magnet {
     }
 }
 
-impl Sample {
+impl Replica {
     fn sweep(&mut self, edges: &[[Node; 2]], couplings: &[f64], sweeps: usize, measure: bool) {
         let chance =
             |coupling: &f64| -(-coupling / self.temperature).exp_m1() * f64::from(u32::MAX);
@@ -76,7 +84,7 @@ impl Sample {
             .iter()
             .map(|coupling| chance(coupling) as u32)
             .collect();
-        let (mut patches, mut frozen) = (Forest::new(self.spins.len()), edges.to_vec());
+        let (mut patches, mut frozen) = (UnionFind::new(self.spins.len()), edges.to_vec());
         for _ in 0..sweeps {
             // Listing the frozen bonds first avoids a branch that cannot be predicted.
             let mut count = 0;
@@ -111,12 +119,12 @@ mod tests {
     #[test]
     fn two_spins_agree_as_often_as_boltzmann_says() {
         let (coupling, temperatures) = (0.1, [0.02, 0.035, 0.1]);
-        let mut magnet = Magnet::new(2, vec![[0, 1]], vec![coupling], &temperatures, 3);
-        magnet.sweep(400_000, true);
+        let mut model = PottsModel::new(2, vec![[0, 1]], vec![coupling], &temperatures, 3);
+        model.sweep(400_000, true);
         for (level, temperature) in temperatures.iter().enumerate() {
             let aligned = (coupling / temperature).exp();
             let expected = aligned / (aligned + f64::from(STATES - 1));
-            assert!((f64::from(magnet.correlations(level)[0]) - expected).abs() < 0.01);
+            assert!((f64::from(model.correlations(level)[0]) - expected).abs() < 0.01);
         }
     }
 }

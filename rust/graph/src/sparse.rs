@@ -1,20 +1,21 @@
-//! Sparse vectors over the nodes.
+//! Sparse vectors and matrices over the nodes of a graph.
 
 use rayon::prelude::*;
 
 pub type Node = u32;
+/// One non-zero value of a sparse vector, with the node that it belongs to.
 pub type Entry = (Node, f32);
 
-/// A short list of entries for each node, end to end.
-pub struct Rows {
+/// A matrix in compressed sparse row form, with one row for each node.
+pub struct SparseRows {
     entries: Vec<Entry>,
     starts: Vec<usize>,
 }
 
 /// Rows that one thread makes at a time.
-const RUN: usize = 512;
+const ROWS_PER_TASK: usize = 512;
 
-impl Default for Rows {
+impl Default for SparseRows {
     fn default() -> Self {
         Self {
             entries: Vec::new(),
@@ -23,12 +24,13 @@ impl Default for Rows {
     }
 }
 
-impl Rows {
-    /// `fill` is given a node and an empty row.
+impl SparseRows {
+    /// Makes `count` rows in parallel. `fill` is given a node and an empty row to fill for it.
     pub fn from_fn(count: usize, fill: impl Fn(usize, &mut Vec<Entry>) + Sync) -> Self {
         Self::with_scratch(count, || (), |(), node, row| fill(node, row))
     }
 
+    /// Like `from_fn`, with working memory from `scratch` that is reused from row to row.
     pub(crate) fn with_scratch<S>(
         count: usize,
         scratch: impl Fn() -> S + Sync + Send,
@@ -36,7 +38,7 @@ impl Rows {
     ) -> Self {
         let run = |scratch: &mut S, first: usize| {
             let (mut rows, mut row) = (Self::default(), Vec::new());
-            for node in first..count.min(first + RUN) {
+            for node in first..count.min(first + ROWS_PER_TASK) {
                 row.clear();
                 fill(scratch, node, &mut row);
                 rows.push(&row);
@@ -45,7 +47,7 @@ impl Rows {
         };
         let runs: Vec<_> = (0..count)
             .into_par_iter()
-            .step_by(RUN)
+            .step_by(ROWS_PER_TASK)
             .map_init(scratch, run)
             .collect();
         let mut all = Self::default();
@@ -84,15 +86,16 @@ impl Rows {
     }
 }
 
-/// Sums positive values by node.
-pub(crate) struct Tally {
+/// Sums positive values by node. It remembers which nodes it has touched, so that emptying it takes
+/// time in proportion to those and not to the whole graph.
+pub(crate) struct Accumulator {
     values: Vec<f32>,
     /// The nodes that have a value, and one spare place so that adding needs no branch.
     touched: Vec<Node>,
     count: usize,
 }
 
-impl Tally {
+impl Accumulator {
     pub fn new(nodes: usize) -> Self {
         Self {
             values: vec![0.0; nodes],
@@ -118,7 +121,7 @@ impl Tally {
             .sum()
     }
 
-    /// Moves the sums to `into`, in place of what it held.
+    /// Replaces the contents of `into` with the sums, and resets them to zero.
     pub fn drain(&mut self, into: &mut Vec<Entry>) {
         let touched = &self.touched[..std::mem::take(&mut self.count)];
         into.clear();

@@ -1,11 +1,12 @@
-//! Disjoint sets of nodes.
+//! Union-find with path halving, and the two results that need nothing more: connected components
+//! and SciPy's linkage matrix.
 
 use crate::sparse::Node;
 
-/// Each set goes by its earliest node.
-pub(crate) struct Forest(Vec<Node>);
+/// The parent of each node. The root of a set is its earliest node.
+pub(crate) struct UnionFind(Vec<Node>);
 
-impl Forest {
+impl UnionFind {
     pub fn new(count: usize) -> Self {
         Self((0..count as Node).collect())
     }
@@ -27,7 +28,8 @@ impl Forest {
         node
     }
 
-    /// Returns the two roots, the one that remains first.
+    /// Unites the sets of two nodes. Returns their former roots, with the one that remains a root
+    /// first.
     #[inline]
     pub fn join(&mut self, [a, b]: [Node; 2]) -> [usize; 2] {
         let (a, b) = (self.root(a), self.root(b));
@@ -44,22 +46,23 @@ impl Forest {
     }
 }
 
-/// For each node, the earliest that these pairs connect it to.
+/// For each node, the earliest node in its connected component.
 pub fn components(count: usize, pairs: &[[Node; 2]]) -> Vec<Node> {
-    let mut forest = Forest::new(count);
+    let mut sets = UnionFind::new(count);
     for &pair in pairs {
-        forest.join(pair);
+        sets.join(pair);
     }
-    forest.roots().to_vec()
+    sets.roots().to_vec()
 }
 
-/// SciPy's form of a tree, from a node of either side of each merge in turn.
+/// A tree of merges as SciPy's linkage matrix. `pairs` holds, for each merge in turn, any node of
+/// each of its two clusters.
 pub fn linkage_matrix(pairs: &[[Node; 2]], heights: &[f64]) -> Vec<[f64; 4]> {
     let count = pairs.len() + 1;
-    let mut forest = Forest::new(count);
+    let mut sets = UnionFind::new(count);
     let mut clusters: Vec<_> = (0..count).map(|node| (node as f64, 1.0)).collect();
     let merge = |(step, (&pair, &height)): (usize, (&[Node; 2], &f64))| {
-        let [kept, gone] = forest.join(pair);
+        let [kept, gone] = sets.join(pair);
         let ((a, size_a), (b, size_b)) = (clusters[kept], clusters[gone]);
         clusters[kept] = ((count + step) as f64, size_a + size_b);
         [a.min(b), a.max(b), height, size_a + size_b]

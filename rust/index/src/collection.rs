@@ -37,7 +37,7 @@ pub struct Request<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Found {
+pub struct Hit {
     pub position: usize,
     pub distance: f32,
     pub mirrored: bool,
@@ -50,7 +50,7 @@ impl Request<'_> {
     }
 
     /// Keeps what was asked for: the nearest first, and ties in order of insertion.
-    pub(crate) fn keep_best<T>(&self, items: &mut Vec<T>, found: impl Fn(&T) -> Found) {
+    pub(crate) fn keep_best<T>(&self, items: &mut Vec<T>, found: impl Fn(&T) -> Hit) {
         let rank = |item: &T| (found(item).distance.to_bits(), found(item).position);
         items.retain(|item| found(item).distance <= self.max_distance.min(f32::MAX));
         if items.len() > self.count {

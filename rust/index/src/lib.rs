@@ -6,7 +6,7 @@ mod partial;
 mod segment;
 mod whole;
 
-pub use collection::{Collection, Found, Request};
+pub use collection::{Collection, Hit, Request};
 pub use container::Damaged;
 pub use segment::{DESCRIPTOR_VERSION, Segment, SegmentBuilder};
 pub use whole::WholeQuery;

@@ -1,13 +1,15 @@
-//! How far each pixel's colour is from the ground's.
+//! The contrast of a picture: how far each pixel's colour is from the background's.
 
 use crate::raster::Raster;
 
-/// The greatest difference from the ground in any channel. `ground` is a coarse grid whose corners
-/// lie on the picture's. Both interleave their channels, one or three; `out` has one value a pixel.
-pub fn contrast(pixels: Raster<u8>, ground: Raster<f32>, channels: usize, out: &mut [u8]) {
+/// Writes to `out`, for each pixel, its greatest difference from the background in any channel.
+///
+/// `background` is a coarse grid whose corners lie on the picture's corners. It and `pixels` both
+/// interleave their channels, of which there are one or three.
+pub fn contrast(pixels: Raster<u8>, background: Raster<f32>, channels: usize, out: &mut [u8]) {
     let (width, height) = (pixels.width / channels, pixels.height());
-    // Light changes slowly, so neighbouring rows share one row of ground.
-    let band = match ground.height() {
+    // Light changes slowly, so neighbouring rows share one row of the background.
+    let band = match background.height() {
         1 => height,
         rows => height.div_ceil(2 * rows),
     };
@@ -16,7 +18,7 @@ pub fn contrast(pixels: Raster<u8>, ground: Raster<f32>, channels: usize, out: &
     for (y, out) in out.chunks_exact_mut(width).enumerate() {
         if y % band == 0 {
             let middle = (y + band / 2).min(height - 1);
-            stretch_row(ground, channels, (middle, height), &mut expected);
+            stretch_row(background, channels, (middle, height), &mut expected);
         }
         if channels == 1 {
             subtract(pixels.row(y), &expected, out);
@@ -27,6 +29,7 @@ pub fn contrast(pixels: Raster<u8>, ground: Raster<f32>, channels: usize, out: &
     }
 }
 
+/// Interpolates the background grid bilinearly along row `y` of a picture of this `height`.
 fn stretch_row(grid: Raster<f32>, channels: usize, (y, height): (usize, usize), out: &mut [u8]) {
     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
     let (above, below, share) = between(y, height, grid.height());
@@ -54,7 +57,8 @@ fn subtract(a: &[u8], b: &[u8], out: &mut [u8]) {
     }
 }
 
-/// Taking it at every byte and then picking each third is faster, since that is vector code.
+/// The greatest channel of each pixel. Taking the maximum at every byte and then picking each third
+/// byte is faster than taking it once a pixel, because the first loop vectorises.
 fn greatest_of_three(values: &mut [u8], out: &mut [u8]) {
     for i in 0..values.len() - 2 {
         values[i] = values[i].max(values[i + 1]).max(values[i + 2]);

@@ -1,8 +1,8 @@
-//! Splitting the contrasts of a picture into two clusters, ground and object.
+//! Choosing the threshold of contrast that separates objects from the background.
 //!
-//! A split by variance (Otsu's) cuts through a shaded object. This one lies halfway between the
-//! ground and the object's faintest solid tone, but never among noise or soft shadows, which it
-//! knows by their gentle edges.
+//! Otsu's threshold cuts through a shaded object. This one lies halfway between the background and
+//! the object's faintest solid tone, but never among noise or soft shadows, which are recognised by
+//! their gentle edges.
 
 use crate::raster::Raster;
 
@@ -23,9 +23,11 @@ const STEEP: f64 = 0.6;
 /// The share of an object that may be fainter than its faintest tone.
 const FAINTEST: f64 = 0.05;
 
-/// Tones under this share of the strongest are stains on the ground, however sharp their edges.
+/// Tones under this share of the strongest are stains on the background, however sharp their edges.
 const STAIN: f64 = 0.1;
 
+/// Histograms, by contrast, of the solid pixels and of the steps between neighbours in a sample of
+/// rows.
 struct Survey {
     solid: [u64; 256],
     /// How the number and the total height of the steps across a level change at each contrast.

@@ -1,6 +1,7 @@
 //! A borrowed two-dimensional array of pixel values.
 
-/// One value per pixel, row by row.
+/// Pixel values, row by row. `width` counts the values in a row, so it includes any interleaved
+/// channels.
 #[derive(Clone, Copy)]
 pub struct Raster<'a, T> {
     pub values: &'a [T],

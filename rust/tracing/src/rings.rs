@@ -1,22 +1,27 @@
-//! Linking the ends of runs into nested rings. Pixels that meet at a corner are connected.
+//! Boundary following on a run-length encoded region, with 8-connectivity.
 //!
-//! Run i has two *sides*: 2i on its left, which a ring walks down, and 2i + 1 on its right, which it
-//! walks up. Between two rows, the sides of both, taken from left to right, pair off.
+//! Run i has two *sides*: side 2i on its left, which a ring walks down, and side 2i + 1 on its
+//! right, which a ring walks up. Between two rows, the sides of both rows pair off from left to
+//! right, and each pair is a step of one ring. Following those steps gives the rings and how they
+//! nest.
 
-use crate::runs::Run;
+use crate::runs::PixelRun;
 
-/// A unit of boundary, between a pixel of the region and its neighbour outside.
+/// A crack is one unit of boundary: the line between a pixel of the region and its neighbour
+/// outside.
 #[derive(Clone, Copy)]
 pub struct Crack {
+    /// The column and the row of the region's pixel.
     pub inside: (i64, i64),
+    /// The unit step from that pixel to its neighbour.
     pub outward: (i64, i64),
 }
 
 pub struct Ring {
     first_side: usize,
-    /// The ring just around this one, which always comes earlier.
+    /// The ring immediately around this one, which always comes earlier in the list.
     pub parent: Option<usize>,
-    /// The pixels enclosed, whatever they hold.
+    /// The number of pixels enclosed, whether or not they belong to the region.
     pub area: f64,
 }
 
@@ -27,10 +32,10 @@ impl Ring {
 }
 
 pub struct Rings<'a> {
-    runs: &'a [Run],
+    runs: &'a [PixelRun],
     next_side: Vec<u32>,
     ring_of_side: Vec<u32>,
-    /// In the reading order of their first pixels.
+    /// The rings, in the reading order of their first pixels.
     pub rings: Vec<Ring>,
 }
 
@@ -41,7 +46,7 @@ fn is_right(side: usize) -> bool {
 }
 
 impl<'a> Rings<'a> {
-    pub fn new(runs: &'a [Run]) -> Self {
+    pub fn new(runs: &'a [PixelRun]) -> Self {
         let mut this = Self {
             runs,
             next_side: vec![0; 2 * runs.len()],
@@ -71,6 +76,7 @@ impl<'a> Rings<'a> {
         i64::from(if is_right(side) { run.stop } else { run.start })
     }
 
+    /// Pairs off the sides of two adjacent rows, and records which side follows which.
     fn link(&mut self, mut upper: std::ops::Range<usize>, mut lower: std::ops::Range<usize>) {
         while !(upper.is_empty() && lower.is_empty()) {
             // Left sides win ties, which joins runs that meet at a corner.
@@ -117,9 +123,9 @@ impl<'a> Rings<'a> {
     }
 
     /// Each stretch of a row that lies in a hole, with that hole's index.
-    pub fn gaps(&self) -> impl Iterator<Item = (usize, Run)> {
+    pub fn gaps(&self) -> impl Iterator<Item = (usize, PixelRun)> {
         self.runs.windows(2).enumerate().filter_map(|(i, pair)| {
-            let gap = Run {
+            let gap = PixelRun {
                 y: pair[0].y,
                 start: pair[0].stop,
                 stop: pair[1].start,
@@ -128,6 +134,7 @@ impl<'a> Rings<'a> {
         })
     }
 
+    /// The cracks of a ring, in order around it.
     pub fn cracks(&self, ring: &Ring) -> Vec<Crack> {
         let mut cracks = Vec::new();
         let mut side = ring.first_side;

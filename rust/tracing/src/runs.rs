@@ -1,4 +1,4 @@
-//! A region as the stretches of each row that it covers.
+//! Run-length encoding: a region as the intervals of each row that it covers.
 
 use crate::raster::Raster;
 use shapekin_geometry::ShapeError;
@@ -9,13 +9,13 @@ const MAX_RUNS: usize = 10_000_000;
 
 /// Columns `start..stop` of row `y`. A region lists its runs in reading order.
 #[derive(Clone, Copy)]
-pub struct Run {
+pub struct PixelRun {
     pub y: u32,
     pub start: u32,
     pub stop: u32,
 }
 
-impl Run {
+impl PixelRun {
     fn new(y: usize, start: usize, stop: usize) -> Self {
         Self {
             y: y as u32,
@@ -25,14 +25,15 @@ impl Run {
     }
 }
 
-pub fn above(raster: Raster<u8>, level: u8) -> Result<Vec<Run>, ShapeError> {
+/// The runs of the pixels whose value is above `level`.
+pub fn above(raster: Raster<u8>, level: u8) -> Result<Vec<PixelRun>, ShapeError> {
     let mut runs = Vec::new();
     for y in 0..raster.height() {
         let row = raster.row(y);
         let mut start = skip(row, 0, |value| value <= level);
         while start < row.len() {
             let stop = skip(row, start, |value| value > level);
-            runs.push(Run::new(y, start, stop));
+            runs.push(PixelRun::new(y, start, stop));
             start = skip(row, stop, |value| value <= level);
         }
         check_count(runs.len())?;
@@ -40,9 +41,9 @@ pub fn above(raster: Raster<u8>, level: u8) -> Result<Vec<Run>, ShapeError> {
     Ok(runs)
 }
 
-/// The region of each label but 0.
-pub fn by_label(raster: Raster<u32>) -> Result<BTreeMap<u32, Vec<Run>>, ShapeError> {
-    let mut regions = BTreeMap::<u32, Vec<Run>>::new();
+/// The runs of each label other than 0.
+pub fn by_label(raster: Raster<u32>) -> Result<BTreeMap<u32, Vec<PixelRun>>, ShapeError> {
+    let mut regions = BTreeMap::<u32, Vec<PixelRun>>::new();
     let mut count = 0;
     for y in 0..raster.height() {
         let row = raster.row(y);
@@ -50,7 +51,7 @@ pub fn by_label(raster: Raster<u32>) -> Result<BTreeMap<u32, Vec<Run>>, ShapeErr
         while let Some(&label) = row.get(start) {
             let stop = skip(row, start, |value| value == label);
             if label != 0 {
-                let run = Run::new(y, start, stop);
+                let run = PixelRun::new(y, start, stop);
                 regions.entry(label).or_default().push(run);
                 count += 1;
             }

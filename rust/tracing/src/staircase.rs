@@ -1,37 +1,65 @@
-//! Removing the pixel staircase from a ring, and nothing else.
+//! Adaptive smoothing that removes the pixel staircase from a ring and keeps its corners.
 //!
-//! The true outline passes between the two pixels of every crack. So each stretch takes the widest
-//! of three blurs that still does: a slanted edge is straightened over many pixels, while a corner
-//! or a tooth, which a wide blur would cut off, keeps the narrowest, which only blunts burrs of
-//! a single pixel.
+//! The true outline passes between the two pixels of every crack. So each stretch of the ring takes
+//! the widest of three blurs that still passes between them. A slanted edge is thus straightened
+//! over many pixels, while a corner or a tooth, which a wide blur would cut off, keeps the
+//! narrowest blur, which only blunts burrs of a single pixel.
 
 use crate::rings::Crack;
 use shapekin_geometry::{Point, cross};
 use std::ops::{Add, Mul};
 
-/// The spacing of each blur's taps, and the variance of all the blurs up to it.
-const BLURS: [(usize, f64); 4] = [(1, 1.0), (2, 5.0), (4, 21.0), (8, 85.0)];
+/// One of a cascade of binomial blurs, each of which is applied to the result of the one before.
+#[derive(Clone, Copy)]
+struct Blur {
+    /// The number of points between the taps.
+    spacing: usize,
+    /// The variance of the cascade up to and including this blur.
+    variance: f64,
+}
 
-/// A blur may move a point this many pixels across its crack freely, and is refused at the second
-/// figure. Lower leaves the steps of shallow slopes; higher rounds corners.
-const LEEWAY: (f64, f64) = (0.5, 0.65);
+/// The last blur is never used for the result. It only measures the shrinkage of the one before.
+const BLURS: [Blur; 4] = [
+    Blur {
+        spacing: 1,
+        variance: 1.0,
+    },
+    Blur {
+        spacing: 2,
+        variance: 5.0,
+    },
+    Blur {
+        spacing: 4,
+        variance: 21.0,
+    },
+    Blur {
+        spacing: 8,
+        variance: 85.0,
+    },
+];
 
-/// `points[i]` lies on `cracks[i]`.
+/// A blur may freely move a point this many pixels across its crack. Lower leaves the steps of
+/// shallow slopes; higher rounds corners.
+const FREE_OFFSET: f64 = 0.5;
+/// A blur that moves a point this far is refused altogether. Between the two offsets it fades out.
+const REFUSED_OFFSET: f64 = 0.65;
+
+/// Smooths a ring in which `points[i]` lies on `cracks[i]`.
 pub fn smooth(points: &[Point], cracks: &[Crack]) -> Vec<Point> {
     let count = points.len();
     let mut result = points.to_vec();
     if count < 12 {
         return result;
     }
-    let mut blurred = blur(points, BLURS[0].0);
+    let mut blurred = blur(points, BLURS[0].spacing);
     for pair in BLURS.windows(2) {
-        let ((spacing, variance), (next_spacing, next_variance)) = (pair[0], pair[1]);
+        let (Blur { spacing, variance }, next) = (pair[0], pair[1]);
         if count < 12 * spacing {
             break;
         }
         // A blur shrinks a bend in proportion to its variance, so the next one tells by how much.
-        let wider = blur(&blurred, next_spacing);
-        let undo = variance / (next_variance - variance);
+        let wider = blur(&blurred, next.spacing);
+        let undo = variance / (next.variance - variance);
         for (point, wider) in blurred.iter_mut().zip(&wider) {
             *point += (*point - wider) * undo;
         }
@@ -48,7 +76,7 @@ pub fn smooth(points: &[Point], cracks: &[Crack]) -> Vec<Point> {
     result
 }
 
-/// From 0 to 1 at each point: how badly the candidate strays from a crack nearby.
+/// For each point, how badly the blurred `candidate` strays from the cracks nearby, from 0 to 1.
 fn refusals(candidate: &[Point], points: &[Point], cracks: &[Crack], spacing: usize) -> Vec<f64> {
     let (count, reach) = (points.len(), 3 * spacing);
     let mut refusals = vec![0.0f64; count + 2 * reach];
@@ -59,8 +87,9 @@ fn refusals(candidate: &[Point], points: &[Point], cracks: &[Crack], spacing: us
             _ => tangent.im.abs(),
         };
         let offset = cross(tangent, around[1] - points[i]).abs();
-        if offset >= LEEWAY.0 * facing {
-            let refusal = ((offset / facing - LEEWAY.0) / (LEEWAY.1 - LEEWAY.0)).min(1.0);
+        if offset >= FREE_OFFSET * facing {
+            let refusal =
+                ((offset / facing - FREE_OFFSET) / (REFUSED_OFFSET - FREE_OFFSET)).min(1.0);
             for near in &mut refusals[i..=i + 2 * reach] {
                 *near = if refusal > *near { refusal } else { *near };
             }
@@ -84,6 +113,7 @@ fn blur<T: Copy + Add<Output = T> + Mul<f64, Output = T>>(ring: &[T], spacing: u
         .collect()
 }
 
+/// A ring with `margin` entries from its other end added at each end.
 fn wrapped<T: Copy>(ring: &[T], margin: usize) -> Vec<T> {
     [&ring[ring.len() - margin..], ring, &ring[..margin]].concat()
 }

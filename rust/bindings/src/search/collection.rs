@@ -1,3 +1,5 @@
+//! Searching and comparing the shapes of a list of segments.
+
 use super::convert::{Packed, damaged, unpack_all};
 use super::segment::Segment;
 use crate::convert::Limits;
@@ -6,16 +8,16 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use shapekin_geometry::{Framed, PoseLimits};
-use shapekin_index::{self as index, Damaged, Found, Request, WholeQuery};
+use shapekin_geometry::{FramedShape, PoseLimits};
+use shapekin_index::{self as index, Damaged, Hit, Request, WholeQuery};
 use shapekin_matcher::fragment::PartialQuery;
 
 #[pyclass(frozen, module = "shapekin._core.search")]
 pub struct Collection(index::Collection);
 
-/// `shapekin._options.Request`.
+/// Python's `Request` tuple. Its fields are named in `request`.
 #[derive(FromPyObject)]
-struct Wanted<'py>(
+struct PyRequest<'py>(
     usize,
     f32,
     bool,
@@ -23,7 +25,7 @@ struct Wanted<'py>(
     Option<PyReadonlyArray1<'py, bool>>,
 );
 
-impl Wanted<'_> {
+impl PyRequest<'_> {
     fn request(&self) -> PyResult<Request<'_>> {
         let Self(count, max_distance, exact, limits, allowed) = self;
         Ok(Request {
@@ -40,13 +42,13 @@ impl Wanted<'_> {
 }
 
 /// A position, a distance and whether the match is mirrored.
-type Hit = (usize, f32, bool);
+type PyHit = (usize, f32, bool);
 
-fn hit(found: &Found) -> Hit {
+fn hit(found: &Hit) -> PyHit {
     (found.position, found.distance, found.mirrored)
 }
 
-type Table<'py, T> = Bound<'py, PyArray2<T>>;
+type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 
 #[pymethods]
 impl Collection {
@@ -61,11 +63,11 @@ impl Collection {
         &self,
         py: Python,
         queries: Vec<Packed>,
-        wanted: Wanted,
+        wanted: PyRequest,
         partial: bool,
-    ) -> PyResult<Vec<Vec<Hit>>> {
+    ) -> PyResult<Vec<Vec<PyHit>>> {
         let request = wanted.request()?;
-        let search = |query: &Framed| {
+        let search = |query: &FramedShape| {
             let found = match partial {
                 true => self.0.nearest_partly(&PartialQuery::new(query), &request),
                 false => self.0.nearest(&WholeQuery::new(query), &request),
@@ -81,8 +83,8 @@ impl Collection {
         &self,
         py: Python<'py>,
         positions: Vec<usize>,
-        wanted: Wanted,
-    ) -> PyResult<(Table<'py, i64>, Table<'py, f32>)> {
+        wanted: PyRequest,
+    ) -> PyResult<(Matrix<'py, i64>, Matrix<'py, f32>)> {
         let request = wanted.request()?;
         let search = |&position: &usize| self.0.nearest(&self.0.whole_query(position)?, &request);
         let lists: Result<Vec<_>, _> = parallel(py, || positions.par_iter().map(search).collect())?;
@@ -106,11 +108,11 @@ impl Collection {
         positions: Vec<usize>,
         limits: Limits,
         partial: bool,
-    ) -> PyResult<Vec<Hit>> {
+    ) -> PyResult<Vec<PyHit>> {
         let limits = PoseLimits::from(limits);
         parallel(py, || {
             let (query, positions) = (&unpack_all(&[query])?[0], positions.par_iter());
-            let found: Result<Vec<Found>, Damaged> = if partial {
+            let found: Result<Vec<Hit>, Damaged> = if partial {
                 let query = PartialQuery::new(query);
                 positions
                     .map(|&position| self.0.compare_partly(&query, position, &limits))
@@ -134,6 +136,7 @@ impl Collection {
         limits: Limits,
     ) -> PyResult<()> {
         let (limits, count) = (PoseLimits::from(limits), positions.len());
+        let (first_row, end_row) = rows;
         let cells = table.as_slice_mut()?;
         let fill_row = |(row, cells): (usize, &mut [f64])| -> Result<(), Damaged> {
             let query = self.0.whole_query(positions[row])?;
@@ -149,12 +152,13 @@ impl Collection {
         parallel(py, || {
             let all_rows = cells.par_chunks_mut(count).enumerate();
             all_rows
-                .take(rows.1)
-                .skip(rows.0)
+                .take(end_row)
+                .skip(first_row)
                 .with_max_len(1)
                 .try_for_each(fill_row)?;
-            for column in rows.0..count {
-                for row in rows.0..rows.1.min(column) {
+            // The distance is symmetric, so the lower triangle is copied from the upper one.
+            for column in first_row..count {
+                for row in first_row..end_row.min(column) {
                     cells[column * count + row] = cells[row * count + column];
                 }
             }

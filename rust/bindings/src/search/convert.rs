@@ -1,11 +1,11 @@
-//! Conversions.
+//! Conversions that the classes and functions of `shapekin._core.search` share.
 
 use crate::convert::shape_error;
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
-use shapekin_geometry::{Framed, Shape};
+use shapekin_geometry::{FramedShape, Shape};
 use shapekin_index::Damaged;
 
 pyo3::create_exception!(shapekin._core.search, DamagedSegment, PyException);
@@ -14,13 +14,13 @@ pub fn damaged(_: Damaged) -> PyErr {
     DamagedSegment::new_err("an index segment is damaged")
 }
 
-/// `shapekin._pose.framed`: the packed points, the y axis and the unit.
+/// A shape as Python passes it to a search: the packed points, the y axis and the unit.
 #[derive(FromPyObject)]
 pub struct Packed(PyBackedBytes, i16, f32);
 
-pub fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<Framed>> {
+pub fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<FramedShape>> {
     let unpack = |Packed(points, y_axis, unit): &Packed| {
-        Ok(Framed {
+        Ok(FramedShape {
             shape: Shape::unpack(points).map_err(shape_error)?,
             y_axis: *y_axis,
             unit: *unit,

@@ -1,4 +1,4 @@
-//! Segments, and searches over them.
+//! `shapekin._core.search`: index segments, and the searches over them.
 
 mod collection;
 mod convert;

@@ -1,3 +1,5 @@
+//! The partial distance between shapes that need not be stored.
+
 use super::convert::{Packed, unpack_all};
 use crate::convert::{Limits, unpack};
 use crate::work::{parallel, serial};
@@ -5,11 +7,12 @@ use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use shapekin_geometry::Framed;
+use shapekin_geometry::FramedShape;
 use shapekin_matcher::fragment::{self, PartialQuery};
 
-/// The distance, whether it is mirrored, the shape's contour, and the transform.
-type Placement = (f32, bool, usize, [[f64; 3]; 3]);
+/// The distance, whether the query is mirrored, the number of the contour that it lies on, and the
+/// matrix that lays it there.
+type PyPlacement = (f32, bool, usize, [[f64; 3]; 3]);
 
 #[pyfunction]
 pub fn place(
@@ -17,10 +20,10 @@ pub fn place(
     query: Packed,
     shapes: Vec<Packed>,
     limits: Limits,
-) -> PyResult<Vec<Option<Placement>>> {
+) -> PyResult<Vec<Option<PyPlacement>>> {
     parallel(py, || {
         let query = PartialQuery::new(&unpack_all(&[query])?[0]);
-        let place = |shape: &Framed| {
+        let place = |shape: &FramedShape| {
             let found = fragment::place(&query, shape, &limits.into())?;
             Some((
                 found.distance,

@@ -1,3 +1,5 @@
+//! Building, saving and opening index segments.
+
 use super::convert::{Packed, damaged, unpack_all};
 use crate::work::{parallel, serial};
 use numpy::{PyArray1, PyReadonlyArray1};
@@ -71,7 +73,7 @@ impl SegmentBuilder {
         segment: &Segment,
         keep: PyReadonlyArray1<bool>,
     ) -> PyResult<()> {
-        /// Shapes between two chances for Ctrl-C.
+        /// The number of shapes copied between two checks for Ctrl-C.
         const BATCH: usize = 2048;
         let kept: Vec<usize> = (0..)
             .zip(keep.as_array())

@@ -1,9 +1,13 @@
-//! The nearest place on a shape, in about logarithmic time, from a tree of boxes around its edges.
+//! The exact nearest point on a set of contours, by branch and bound in a tree of bounding boxes.
+//!
+//! Consecutive edges lie close together, so the tree groups them in the order of the contour and
+//! needs no sorting. A query takes about logarithmic time.
 
 use crate::{Contour, Point, dot};
 
-/// Edges in a leaf. Fewer, and the tree takes longer to build; more, and to search.
-const LEAF: usize = 8;
+/// With fewer edges in a leaf the tree takes longer to build, and with more it takes longer to
+/// search.
+const EDGES_PER_LEAF: usize = 8;
 
 #[derive(Clone, Copy)]
 struct BoundingBox {
@@ -34,7 +38,7 @@ impl BoundingBox {
         }
     }
 
-    fn squared_gap(&self, point: Point) -> f64 {
+    fn squared_distance(&self, point: Point) -> f64 {
         let (below, above) = (self.low - point, point - self.high);
         Point::new(
             below.re.max(above.re).max(0.0),
@@ -44,24 +48,36 @@ impl BoundingBox {
     }
 }
 
-pub struct Nearest<'a> {
+/// An index of the edges of some contours.
+///
+/// ```
+/// use shapekin_geometry::{Contour, NearestPointTree, Point};
+///
+/// let line = [Contour::new(vec![Point::ZERO, Point::new(8.0, 0.0)], false)];
+/// let tree = NearestPointTree::new(&line);
+/// assert_eq!(tree.locate(Point::new(2.0, 5.0)), Some((0, 0.25)));
+/// ```
+pub struct NearestPointTree<'a> {
     contours: &'a [Contour],
     /// Each leaf's contour and first edge.
     leaves: Vec<(usize, usize)>,
-    /// Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves are the second half.
+    /// Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves are the second
+    /// half.
     boxes: Vec<BoundingBox>,
 }
 
-struct Found {
-    squared_gap: f64,
+/// The best answer that a search has found so far.
+struct Closest {
+    squared_distance: f64,
+    /// The contour and the share of its length.
     place: Option<(usize, f64)>,
 }
 
-impl<'a> Nearest<'a> {
+impl<'a> NearestPointTree<'a> {
     pub fn new(contours: &'a [Contour]) -> Self {
         let starts = |(index, contour): (usize, &Contour)| {
             (0..contour.edges().len())
-                .step_by(LEAF)
+                .step_by(EDGES_PER_LEAF)
                 .map(move |edge| (index, edge))
         };
         let leaves: Vec<_> = contours.iter().enumerate().flat_map(starts).collect();
@@ -82,48 +98,54 @@ impl<'a> Nearest<'a> {
         }
     }
 
-    /// The contour nearest to a finite point, and the share of its length at which it is.
-    pub fn place(&self, point: Point) -> Option<(usize, f64)> {
-        let mut found = Found {
-            squared_gap: f64::INFINITY,
+    /// The number of the contour nearest to `point`, and the share of its length at which it is
+    /// nearest. Returns None if the point is not finite.
+    pub fn locate(&self, point: Point) -> Option<(usize, f64)> {
+        let mut closest = Closest {
+            squared_distance: f64::INFINITY,
             place: None,
         };
         if point.is_finite() {
-            self.search(1, point, &mut found);
+            self.search(1, point, &mut closest);
         }
-        found.place
+        closest.place
     }
 
-    /// The share of the first contour's length nearest to `point`, unless another is nearer.
+    /// The share of the first contour's length that is nearest to `point`, or None if another
+    /// contour is nearer.
     pub fn share_of_first(&self, point: Point) -> Option<f64> {
-        self.place(point)
+        self.locate(point)
             .and_then(|(contour, share)| (contour == 0).then_some(share))
     }
 
-    fn search(&self, node: usize, point: Point, found: &mut Found) {
+    fn search(&self, node: usize, point: Point, closest: &mut Closest) {
         if let Some(leaf) = node.checked_sub(self.boxes.len() / 2) {
-            return self.search_leaf(leaf, point, found);
+            return self.search_leaf(leaf, point, closest);
         }
-        let mut children = [2 * node, 2 * node + 1].map(|n| (self.boxes[n].squared_gap(point), n));
+        let mut children =
+            [2 * node, 2 * node + 1].map(|n| (self.boxes[n].squared_distance(point), n));
         if children[1].0 < children[0].0 {
             children.swap(0, 1);
         }
-        for (squared_gap, child) in children {
-            if squared_gap < found.squared_gap {
-                self.search(child, point, found);
+        for (squared_distance, child) in children {
+            if squared_distance < closest.squared_distance {
+                self.search(child, point, closest);
             }
         }
     }
 
-    fn search_leaf(&self, leaf: usize, point: Point, found: &mut Found) {
+    fn search_leaf(&self, leaf: usize, point: Point, closest: &mut Closest) {
         let (index, first) = self.leaves[leaf];
         let contour = &self.contours[index];
         for (edge, from, to) in leaf_edges(contour, first) {
-            let (part, squared_gap) = project(point, from, to);
-            if squared_gap < found.squared_gap {
+            let (part, squared_distance) = project(point, from, to);
+            if squared_distance < closest.squared_distance {
                 let share = |vertex| contour.share_of_vertex(vertex);
                 let place = Some((index, share(edge) + (share(edge + 1) - share(edge)) * part));
-                *found = Found { squared_gap, place };
+                *closest = Closest {
+                    squared_distance,
+                    place,
+                };
             }
         }
     }
@@ -138,7 +160,7 @@ fn project(point: Point, from: Point, to: Point) -> (f64, f64) {
 
 fn leaf_edges(contour: &Contour, first: usize) -> impl Iterator<Item = (usize, Point, Point)> {
     let points = contour.points();
-    (first..contour.edges().len().min(first + LEAF)).map(|edge| {
+    (first..contour.edges().len().min(first + EDGES_PER_LEAF)).map(|edge| {
         (
             edge,
             points[edge],
@@ -157,7 +179,7 @@ mod tests {
             [(0.0, 0.0), (2.0, 0.0), (2.0, 2.0), (0.0, 2.0)].map(|(x, y)| Point::new(x, y));
         let square = [Contour::new(corners.to_vec(), true)];
         assert_eq!(
-            Nearest::new(&square).place(Point::new(5.0, 1.0)),
+            NearestPointTree::new(&square).locate(Point::new(5.0, 1.0)),
             Some((0, 0.375))
         );
     }
@@ -168,14 +190,14 @@ mod tests {
         let mut point = || Point::new(random.f64(), random.f64());
         for (count, closed) in [(2, false), (3, true), (8, true), (9, false), (300, true)] {
             let contours = [Contour::new((0..count).map(|_| point()).collect(), closed)];
-            let (contour, nearest) = (&contours[0], Nearest::new(&contours));
+            let (contour, nearest) = (&contours[0], NearestPointTree::new(&contours));
             for probe in (0..50).map(|_| point()) {
-                let found = contour.at(nearest.share_of_first(probe).unwrap());
+                let closest = contour.at(nearest.share_of_first(probe).unwrap());
                 let scanned = contour
                     .edges()
                     .map(|(from, to)| project(probe, from, to).1)
                     .fold(f64::INFINITY, f64::min);
-                assert!(((found - probe).norm_sqr() - scanned).abs() < 1e-9);
+                assert!(((closest - probe).norm_sqr() - scanned).abs() < 1e-9);
             }
         }
     }

@@ -1,23 +1,28 @@
-//! Walk.
+//! An approximate nearest point, found by walking downhill from edge to edge.
+//!
+//! A walk starts at the edge under the nearest of a few evenly spaced points, or at the edge where
+//! an earlier walk ended. It stops at a local minimum of the distance, so it can miss the true
+//! nearest point where the contour passes close to itself.
 
-use crate::{Curve, EVEN_STEPS};
+use crate::{EVEN_STEPS, Polyline};
 use num_complex::Complex32;
 
-/// The host's even points among which a search for the nearest edge starts.
-const COARSE: usize = 128;
+/// The number of evenly spaced points from which a walk may start. It is a power of two, so that a
+/// point's number fits in the low bits of its distance.
+const SEEDS: usize = 128;
 
-/// A host prepared for finding the nearest point on it.
+/// A contour prepared for many nearest-point queries.
 pub struct EdgeWalker {
     /// Each edge's start, its vector, and one over its squared length.
     edges: Vec<(Complex32, Complex32, f32)>,
     closed: bool,
-    xs: [f32; COARSE],
-    ys: [f32; COARSE],
-    coarse_edges: [usize; COARSE],
+    xs: [f32; SEEDS],
+    ys: [f32; SEEDS],
+    seed_edges: [usize; SEEDS],
 }
 
 impl EdgeWalker {
-    pub fn new(host: &Curve) -> Self {
+    pub fn new(contour: &Polyline) -> Self {
         let edge = |ends: &[Complex32]| {
             (
                 ends[0],
@@ -25,27 +30,30 @@ impl EdgeWalker {
                 1.0 / (ends[1] - ends[0]).norm_sqr().max(1e-20),
             )
         };
-        let coarse = |i: usize| i * (EVEN_STEPS / COARSE) + EVEN_STEPS / COARSE / 2;
+        let seed = |i: usize| i * (EVEN_STEPS / SEEDS) + EVEN_STEPS / SEEDS / 2;
         Self {
-            edges: host.vertices.windows(2).map(edge).collect(),
-            closed: host.is_closed(),
-            xs: std::array::from_fn(|i| host.even.points()[coarse(i)].re),
-            ys: std::array::from_fn(|i| host.even.points()[coarse(i)].im),
-            coarse_edges: std::array::from_fn(|i| {
-                host.edge_at(coarse(i) as f32 / EVEN_STEPS as f32)
+            edges: contour.vertices.windows(2).map(edge).collect(),
+            closed: contour.is_closed(),
+            xs: std::array::from_fn(|i| contour.even.points()[seed(i)].re),
+            ys: std::array::from_fn(|i| contour.even.points()[seed(i)].im),
+            seed_edges: std::array::from_fn(|i| {
+                contour.edge_at(seed(i) as f32 / EVEN_STEPS as f32)
             }),
         }
     }
 
+    /// An edge near `z`, from which to start a walk.
     #[inline(always)]
-    pub fn rough_edge(&self, z: Complex32) -> usize {
+    pub fn starting_edge(&self, z: Complex32) -> usize {
+        // Positive floats sort as their bits do. With the seed's number in the low bits, one
+        // integer minimum finds the nearest seed, and the loop vectorises.
         let mut least = u32::MAX;
-        for i in 0..COARSE {
+        for i in 0..SEEDS {
             let gap = (self.xs[i] - z.re) * (self.xs[i] - z.re)
                 + (self.ys[i] - z.im) * (self.ys[i] - z.im);
-            least = least.min(gap.to_bits() & !(COARSE as u32 - 1) | i as u32);
+            least = least.min(gap.to_bits() & !(SEEDS as u32 - 1) | i as u32);
         }
-        self.coarse_edges[least as usize % COARSE]
+        self.seed_edges[least as usize % SEEDS]
     }
 
     /// The unit vector at right angles to an edge, on its left.
@@ -64,7 +72,8 @@ impl EdgeWalker {
         (z - start - vector * along.clamp(0.0, 1.0), along)
     }
 
-    /// Walks from `edge` while that brings it nearer to `z`, and returns the gap left.
+    /// Moves `edge` along the contour for as long as that brings it nearer to `z`. Returns the
+    /// vector from the nearest point of the final edge to `z`.
     #[inline(always)]
     pub fn walk(&self, edge: &mut usize, z: Complex32) -> Complex32 {
         let (mut gap, along) = self.gap(*edge, z);

@@ -1,5 +1,11 @@
+//! Finding the nearest point on a contour.
+//!
+//! [`NearestPointTree`] is exact for any query point. [`EdgeWalker`] finds only a local minimum,
+//! but it can start from the previous answer, which suits an iterative fit whose points move a
+//! little at each step.
+
 mod box_tree;
 mod edge_walk;
 
-pub use box_tree::Nearest;
+pub use box_tree::NearestPointTree;
 pub use edge_walk::EdgeWalker;

@@ -2,12 +2,12 @@
 
 use crate::collection::Collection;
 use crate::container::Damaged;
-use crate::segment::{Owner, heading_byte};
+use crate::segment::{PartOwner, heading_byte};
 use shapekin_geometry::{Frame, Point, PoseLimits, Similarity, narrow};
-use shapekin_matcher::fragment::{PartialQuery, Variant, stored_arcs};
+use shapekin_matcher::fragment::{PartialQuery, QueryVariant, stored_arcs};
 
 /// The limits, for one part of a query.
-pub struct Gate<'a> {
+pub struct PoseFilter<'a> {
     query: &'a Frame,
     limits: &'a PoseLimits,
     reflected: bool,
@@ -16,13 +16,13 @@ pub struct Gate<'a> {
     length: f64,
 }
 
-impl<'a> Gate<'a> {
+impl<'a> PoseFilter<'a> {
     /// How far the heading of one part, in radians, and the ratio of two lengths may be off.
     const ERROR: (f64, f64) = (0.2, 1.25);
 
     pub fn new(
         query: &'a PartialQuery,
-        variant: &Variant,
+        variant: &QueryVariant,
         part: usize,
         limits: &'a PoseLimits,
     ) -> Self {
@@ -45,7 +45,7 @@ impl<'a> Gate<'a> {
         &self,
         collection: &Collection,
         segment: usize,
-        owner: &Owner,
+        owner: &PartOwner,
     ) -> Result<bool, Damaged> {
         if self.limits.is_free() {
             return Ok(true);

@@ -2,10 +2,10 @@
 
 use crate::collection::Collection;
 use crate::container::Damaged;
-use crate::segment::Owner;
+use crate::segment::PartOwner;
 use fearless_simd::Simd;
 use shapekin_matcher::fragment::{
-    Block, CODEBOOK, Code, Distances, FAR, LANES, Variant, for_nearest, gain,
+    ArcCode, CODEBOOK, CodeBlock, Distances, FAR, LANES, QueryVariant, for_nearest, surprise,
 };
 
 /// Cells in which blocks are sought. Fewer miss a part that noise has moved across a border.
@@ -31,7 +31,7 @@ pub struct Vote {
     pub record: u32,
     pub stored_part: u8,
     pub query_part: u16,
-    pub gain: f32,
+    pub surprise: f32,
 }
 
 /// One thread's working memory.
@@ -39,10 +39,10 @@ pub struct Vote {
 pub struct Probe<'a> {
     cells: Vec<(usize, u16)>,
     /// Blocks of means: the segment, the first block that they stand for, and which lanes count.
-    offers: Vec<(usize, usize, std::ops::Range<u16>, &'a Block)>,
+    offers: Vec<(usize, usize, std::ops::Range<u16>, &'a CodeBlock)>,
     /// A segment and a block in it.
     chosen: Vec<(usize, usize)>,
-    blocks: Vec<(&'a Block, &'a [Owner; LANES])>,
+    blocks: Vec<(&'a CodeBlock, &'a [PartOwner; LANES])>,
     distances: Vec<Distances>,
     nearest: Vec<(usize, u16)>,
 }
@@ -54,9 +54,9 @@ impl<'a> Probe<'a> {
         &mut self,
         simd: S,
         collection: &'a Collection,
-        (variant, query_part): (&Variant, usize),
+        (variant, query_part): (&QueryVariant, usize),
         effort: &Effort,
-        filter: Option<&impl Fn(usize, &Owner) -> Result<bool, Damaged>>,
+        filter: Option<&impl Fn(usize, &PartOwner) -> Result<bool, Damaged>>,
         votes: &mut Vec<Vote>,
     ) -> Result<(), Damaged> {
         let code = &variant.parts[query_part].code;
@@ -108,7 +108,7 @@ impl<'a> Probe<'a> {
             record: owner(index).record,
             stored_part: owner(index).part,
             query_part: query_part as u16,
-            gain: gain(distance, radius).max(0.0),
+            surprise: surprise(distance, radius).max(0.0),
         }));
         Ok(())
     }
@@ -119,7 +119,7 @@ impl<'a> Probe<'a> {
         &mut self,
         simd: S,
         collection: &'a Collection,
-        code: &Code,
+        code: &ArcCode,
         budget: usize,
     ) -> Result<(), Damaged> {
         self.offers.clear();

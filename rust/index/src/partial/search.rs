@@ -1,16 +1,16 @@
 //! A partial search from end to end: probe, nominate, compare.
 
-use super::pose_filter::Gate;
+use super::pose_filter::PoseFilter;
 use super::probe::{Effort, Probe};
 use super::voting::{Nominee, nominate};
-use crate::collection::{Collection, Found, Request, growth, thoroughness};
+use crate::collection::{Collection, Hit, Request, growth, thoroughness};
 use crate::container::Damaged;
-use crate::segment::{Owner, Segment};
+use crate::segment::{PartOwner, Segment};
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use shapekin_geometry::PoseLimits;
 use shapekin_geometry::simd::vector_level;
-use shapekin_matcher::fragment::{PartialQuery, Variant, best_fit};
+use shapekin_matcher::fragment::{PartialQuery, QueryVariant, best_fit};
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -41,12 +41,12 @@ impl Collection {
         query: &PartialQuery,
         position: usize,
         limits: &PoseLimits,
-    ) -> Result<Found, Damaged> {
+    ) -> Result<Hit, Damaged> {
         let (segment, shape) = self.locate(position);
         let (container, postings) = segment.postings();
         let frame = &segment.frame(shape)?;
         let fit = best_fit(query, &postings.outlines(container, shape)?, frame, limits);
-        Ok(Found {
+        Ok(Hit {
             position,
             distance: fit.as_ref().map_or(f32::INFINITY, |fit| fit.distance),
             mirrored: fit.is_some_and(|fit| fit.mirrored),
@@ -57,7 +57,7 @@ impl Collection {
         &self,
         query: &PartialQuery,
         request: &Request,
-    ) -> Result<Vec<Found>, Damaged> {
+    ) -> Result<Vec<Hit>, Damaged> {
         let allowed = request.allowed.map_or(self.len(), |allowed| {
             allowed.iter().filter(|&&yes| yes).count()
         });
@@ -77,7 +77,7 @@ impl Collection {
             screened: grown(EFFORT.screened).max(8 * compared),
             compared,
         };
-        let compare = |positions: Vec<usize>| -> Result<Vec<Found>, Damaged> {
+        let compare = |positions: Vec<usize>| -> Result<Vec<Hit>, Damaged> {
             let compare = |&position: &usize| self.compare_partly(query, position, &request.limits);
             positions.par_iter().with_max_len(1).map(compare).collect()
         };
@@ -122,7 +122,7 @@ impl Collection {
         admitted: Option<&[Vec<bool>]>,
     ) -> Result<Vec<Nominee>, Damaged> {
         let is_filtered = admitted.is_some() || !limits.is_free();
-        let for_variant = |variant: &Variant| {
+        let for_variant = |variant: &QueryVariant| {
             let probe_run = |first: usize| {
                 let (mut probe, mut votes) = (
                     Probe::default(),
@@ -130,10 +130,10 @@ impl Collection {
                 );
                 dispatch!(vector_level(), simd => {
                     for part in first..variant.parts.len().min(first + PARTS_PER_TASK) {
-                        let gate = is_filtered.then(|| Gate::new(query, variant, part, limits));
-                        let filter = gate.as_ref().map(|gate| |segment: usize, owner: &Owner| {
+                        let pose_filter = is_filtered.then(|| PoseFilter::new(query, variant, part, limits));
+                        let filter = pose_filter.as_ref().map(|pose_filter| |segment: usize, owner: &PartOwner| {
                             let passes = admitted.is_none_or(|admitted| admitted[segment][owner.record as usize]);
-                            Ok(passes && gate.admits(self, segment, owner)?)
+                            Ok(passes && pose_filter.admits(self, segment, owner)?)
                         });
                         probe.run(simd, self, (variant, part), effort, filter.as_ref(), &mut votes)?;
                     }
@@ -231,7 +231,7 @@ impl Collection {
     }
 }
 
-fn is_crowd(found: &[Found]) -> bool {
+fn is_crowd(found: &[Hit]) -> bool {
     let mut distances: Vec<f32> = found.iter().map(|found| found.distance).collect();
     distances.sort_by(f32::total_cmp);
     distances.dedup();

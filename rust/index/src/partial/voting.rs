@@ -3,7 +3,7 @@
 use super::probe::{Effort, Vote};
 use crate::collection::Collection;
 use crate::container::Damaged;
-use shapekin_matcher::fragment::{Arc, Screen, Variant, stored_arcs};
+use shapekin_matcher::fragment::{PartSpan, QueryVariant, Screen, stored_arcs};
 
 /// The query is judged covered or not in this many stretches.
 const STRETCHES: usize = 32;
@@ -28,13 +28,13 @@ pub struct Nominee {
 /// Outlines on which many votes agree, and outlines along which the whole query lies.
 pub fn nominate(
     collection: &Collection,
-    variant: &Variant,
+    variant: &QueryVariant,
     mut votes: Vec<Vote>,
     effort: &Effort,
 ) -> Result<[Vec<Nominee>; 2], Damaged> {
     let outline = |vote: &Vote| u64::from(vote.segment) << 32 | u64::from(vote.record);
     votes.sort_unstable_by_key(outline);
-    let total = |votes: &[Vote]| votes.iter().map(|vote| vote.gain).sum::<f32>();
+    let total = |votes: &[Vote]| votes.iter().map(|vote| vote.surprise).sum::<f32>();
     let mut groups: Vec<_> = votes
         .chunk_by(|a, b| outline(a) == outline(b))
         .map(|g| (total(g), g))
@@ -71,13 +71,14 @@ pub fn nominate(
             );
         }
         let closed = stored.closed;
-        let pairing = |vote: &Vote| Pairing {
+        let pairing = |vote: &Vote| SpanPair {
             ours: variant.parts[usize::from(vote.query_part)].arc,
             theirs: stored_arcs(closed)[usize::from(vote.stored_part)],
-            gain: vote.gain,
+            surprise: vote.surprise,
         };
         let mut pairings: Vec<_> = votes.iter().map(pairing).collect();
-        pairings.sort_unstable_by_key(|pairing| !(pairing.gain * pairing.ours.length).to_bits());
+        pairings
+            .sort_unstable_by_key(|pairing| !(pairing.surprise * pairing.ours.length).to_bits());
         if rank < examined {
             let scores = pairings
                 .iter()
@@ -107,14 +108,19 @@ pub fn nominate(
     Ok([agreed, fitted])
 }
 
-struct Pairing {
-    ours: Arc,
-    theirs: Arc,
-    gain: f32,
+struct SpanPair {
+    ours: PartSpan,
+    theirs: PartSpan,
+    surprise: f32,
 }
 
 /// The worth of the pairings that lay the query along the outline as `seed` does.
-fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &[Pairing]) -> f32 {
+fn agreement(
+    variant: &QueryVariant,
+    stored_closed: bool,
+    seed: &SpanPair,
+    pairings: &[SpanPair],
+) -> f32 {
     let around = |shift: f32, closed: bool| {
         if closed {
             shift - ((shift + 8.5) as i32 - 8) as f32
@@ -124,7 +130,12 @@ fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &
     };
     let pace = seed.theirs.length / seed.ours.length;
     let (mut cover, mut total) = ([0.0f32; STRETCHES], 0.0);
-    for &Pairing { ours, theirs, gain } in pairings {
+    for &SpanPair {
+        ours,
+        theirs,
+        surprise,
+    } in pairings
+    {
         let ahead = around(
             ours.middle() - seed.ours.middle(),
             variant.curve.is_closed(),
@@ -138,12 +149,12 @@ fn agreement(variant: &Variant, stored_closed: bool, seed: &Pairing, pairings: &
             && slip.abs() < SLIP.0 + SLIP.1 * ahead.abs()
             && change.max(1.0 / change) < PACE_RATIO
         {
-            total += gain;
+            total += surprise;
             let [first, end] = [ours.start, ours.start + ours.length]
                 .map(|at| (at * STRETCHES as f32 + 0.5) as usize);
             for stretch in first..end {
                 let best = &mut cover[stretch % STRETCHES];
-                *best = if gain > *best { gain } else { *best };
+                *best = if surprise > *best { surprise } else { *best };
             }
         }
     }

@@ -1,13 +1,13 @@
 //! Building.
 
-use super::bundles::Sketches;
+use super::bundles::SketchBundles;
 use super::postings::PostingsBuilder;
 use super::reader::{Segment, versioned};
 use crate::container;
 use crate::container::Damaged;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
-use shapekin_geometry::{Frame, Framed, Standard};
+use shapekin_geometry::{Frame, FramedShape, StandardContour};
 use shapekin_matcher::context::{Descriptor, Sketch};
 use shapekin_matcher::fragment::stored_outlines;
 use std::fs::File;
@@ -33,9 +33,9 @@ impl SegmentBuilder {
         self.len() == 0
     }
 
-    pub fn add_shapes(&mut self, rows: &[i64], shapes: &[Framed]) {
-        let describe = |framed: &Framed| {
-            let main = Standard::of_main(&framed.shape);
+    pub fn add_shapes(&mut self, rows: &[i64], shapes: &[FramedShape]) {
+        let describe = |framed: &FramedShape| {
+            let main = StandardContour::of_main(&framed.shape);
             let descriptor = Descriptor::new(&framed.shape, &main);
             (
                 framed.frame(&main),
@@ -89,7 +89,7 @@ impl SegmentBuilder {
             cast_slice(&self.frames),
             cast_slice(&self.descriptors),
         ];
-        Sketches::with_sections(&self.sketches, |sketches| {
+        SketchBundles::with_sections(&self.sketches, |sketches| {
             self.postings
                 .with_sections(|parts| consume(&[&whole, sketches, parts].concat()))
         })

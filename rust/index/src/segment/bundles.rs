@@ -8,7 +8,7 @@ use shapekin_matcher::context::Sketch;
 
 pub const BUNDLE: usize = 32;
 
-pub struct Sketches {
+pub struct SketchBundles {
     pub sketches: Section<Sketch>,
     /// The shape that each sketch is of.
     pub shapes: Section<u32>,
@@ -17,7 +17,7 @@ pub struct Sketches {
     pub radii: Section<u32>,
 }
 
-impl Sketches {
+impl SketchBundles {
     pub fn new(container: &Container, first_section: usize) -> Result<Self, Damaged> {
         Ok(Self {
             sketches: container.section(first_section)?,

@@ -8,4 +8,4 @@ pub use builder::SegmentBuilder;
 pub use reader::{DESCRIPTOR_VERSION, Segment};
 
 pub(crate) use bundles::BUNDLE;
-pub(crate) use postings::{Owner, heading_byte};
+pub(crate) use postings::{PartOwner, heading_byte};

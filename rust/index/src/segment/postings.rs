@@ -9,10 +9,11 @@ use bytemuck::{Pod, Zeroable, cast_slice};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use rayon::prelude::*;
-use shapekin_geometry::Curve;
+use shapekin_geometry::Polyline;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
-    Block, CELLS, CODE_BYTES, CODEBOOK, Code, LANES, StoredOutline, Vertex, decode, stored_parts,
+    ArcCode, CELLS, CODE_BYTES, CODEBOOK, CodeBlock, LANES, StoredOutline, Vertex, decode,
+    stored_parts,
 };
 use std::array::from_fn;
 use std::collections::HashMap;
@@ -21,7 +22,7 @@ use std::f32::consts::TAU;
 /// One contour of a stored shape.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Record {
+pub struct OutlineRecord {
     pub twin_key: u64,
     /// The shape's number in the segment.
     pub shape: u32,
@@ -40,7 +41,7 @@ pub struct Record {
 /// Which part of which record a code belongs to.
 #[repr(C, packed)]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Owner {
+pub struct PartOwner {
     pub record: u32,
     pub part: u8,
     /// The part's direction in the shape's coordinates, in 256ths of a turn.
@@ -54,14 +55,14 @@ pub fn heading_byte(direction: Complex32) -> u8 {
 pub struct Postings {
     /// For each shape its first record, and then the number of records.
     pub first_records: Section<u32>,
-    pub records: Section<Record>,
+    pub records: Section<OutlineRecord>,
     pub vertices: Section<Vertex>,
     /// For each cell its first part, and then the number of parts.
     pub first_parts: Section<u32>,
-    pub blocks: Section<Block>,
-    pub owners: Section<[Owner; LANES]>,
+    pub blocks: Section<CodeBlock>,
+    pub owners: Section<[PartOwner; LANES]>,
     /// The mean code of each block, themselves in blocks.
-    pub means: Section<Block>,
+    pub means: Section<CodeBlock>,
 }
 
 impl Postings {
@@ -108,11 +109,11 @@ impl Postings {
     }
 }
 
-type Entry = (Code, Owner);
+type Entry = (ArcCode, PartOwner);
 
 pub struct PostingsBuilder {
     first_records: Vec<u32>,
-    records: Vec<Record>,
+    records: Vec<OutlineRecord>,
     vertices: Vec<Vertex>,
     /// For each outline, its latest record.
     last_twins: HashMap<u64, u32>,
@@ -143,7 +144,7 @@ impl PostingsBuilder {
                 Some(twin) => twin.next_twin = number,
                 None => self.unfiled.push(number),
             }
-            self.records.push(Record {
+            self.records.push(OutlineRecord {
                 shape: self.first_records.len() as u32 - 1,
                 next_twin: 0,
                 first_vertex: self.vertices.len() as u32,
@@ -164,11 +165,11 @@ impl PostingsBuilder {
         let entries = |&number: &u32| {
             let record = &self.records[number as usize];
             let vertices = &self.vertices[record.first_vertex as usize..][..record.vertices.into()];
-            let (_, parts) = stored_parts(Curve::new(&decode(vertices, record.closed != 0)));
+            let (_, parts) = stored_parts(Polyline::new(&decode(vertices, record.closed != 0)));
             let mut entries = Vec::with_capacity(parts.len());
             dispatch!(vector_level(), simd => for (i, part) in parts.iter().enumerate() {
                 let heading = heading_byte(part.heading() * record.factor);
-                let owner = Owner { record: number, part: i as u8, heading };
+                let owner = PartOwner { record: number, part: i as u8, heading };
                 entries.push((CODEBOOK.cell(simd, &part.code), (part.code, owner)));
             });
             entries
@@ -199,8 +200,8 @@ impl PostingsBuilder {
             let entries = self.cells[cell][skipped..]
                 .iter()
                 .chain(self.cells[cell + 1..].iter().flatten());
-            let (mut owners, mut sums) = ([Owner::zeroed(); LANES], [0; CODE_BYTES]);
-            let block = Block::new(entries.zip(&mut owners).take(LANES).map(
+            let (mut owners, mut sums) = ([PartOwner::zeroed(); LANES], [0; CODE_BYTES]);
+            let block = CodeBlock::new(entries.zip(&mut owners).take(LANES).map(
                 |((code, owner), slot)| {
                     *slot = *owner;
                     sums = from_fn(|byte| sums[byte] + usize::from(code[byte]));
@@ -224,7 +225,7 @@ impl PostingsBuilder {
             cast_slice(&first_parts),
             cast_slice(&blocks),
             cast_slice(&owners),
-            cast_slice(&Block::all(&means)),
+            cast_slice(&CodeBlock::all(&means)),
         ])
     }
 }

@@ -1,6 +1,6 @@
 //! An immutable slice of the index: everything a search needs about a run of catalog rows.
 
-use super::bundles::Sketches;
+use super::bundles::SketchBundles;
 use super::postings::Postings;
 use crate::container::{Container, Damaged, Section};
 use shapekin_geometry::Frame;
@@ -20,7 +20,7 @@ pub struct Segment {
     rows: Section<i64>,
     frames: Section<Frame>,
     descriptors: Section<Descriptor>,
-    sketches: Sketches,
+    sketches: SketchBundles,
     postings: Postings,
 }
 
@@ -41,7 +41,7 @@ impl Segment {
             rows: container.section(1)?,
             frames: container.section(2)?,
             descriptors: container.section(3)?,
-            sketches: Sketches::new(&container, 4)?,
+            sketches: SketchBundles::new(&container, 4)?,
             postings: Postings::new(&container, 8)?,
             container,
         })
@@ -80,7 +80,7 @@ impl Segment {
         self.container.one(&self.frames, shape).copied()
     }
 
-    pub(crate) fn sketches(&self) -> (&Container, &Sketches) {
+    pub(crate) fn sketches(&self) -> (&Container, &SketchBundles) {
         (&self.container, &self.sketches)
     }
 

@@ -1,9 +1,9 @@
 //! Whole shapes against whole shapes: a shortlist by sketch, then the context distance.
 
-use crate::collection::{Collection, Found, Request, growth, thoroughness};
+use crate::collection::{Collection, Hit, Request, growth, thoroughness};
 use crate::container::Damaged;
 use rayon::prelude::*;
-use shapekin_geometry::{Frame, Framed, PoseLimits, Standard};
+use shapekin_geometry::{Frame, FramedShape, PoseLimits, StandardContour};
 use shapekin_matcher::context::{Descriptor, Sketch, compare};
 
 /// In a collection of typical size, the shortlist holds the first of these times the root of the
@@ -24,8 +24,8 @@ pub struct WholeQuery {
 }
 
 impl WholeQuery {
-    pub fn new(framed: &Framed) -> Self {
-        let main = Standard::of_main(&framed.shape);
+    pub fn new(framed: &FramedShape) -> Self {
+        let main = StandardContour::of_main(&framed.shape);
         let descriptor = Descriptor::new(&framed.shape, &main);
         Self {
             frame: framed.frame(&main),
@@ -52,11 +52,11 @@ impl Collection {
         query: &WholeQuery,
         position: usize,
         limits: &PoseLimits,
-    ) -> Result<Found, Damaged> {
+    ) -> Result<Hit, Damaged> {
         let (segment, shape) = self.locate(position);
         let frame = &segment.frame(shape)?;
         if frame.closed != query.frame.closed || !query.frame.is_near_in_size(frame, limits) {
-            return Ok(Found {
+            return Ok(Hit {
                 position,
                 distance: f32::INFINITY,
                 mirrored: false,
@@ -64,14 +64,14 @@ impl Collection {
         }
         let limits = query.frame.limits_to(frame, limits);
         let comparison = compare(&query.descriptor, segment.descriptor(shape)?, &limits);
-        Ok(Found {
+        Ok(Hit {
             position,
             distance: comparison.distance,
             mirrored: comparison.mirrored,
         })
     }
 
-    pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Found>, Damaged> {
+    pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Hit>, Damaged> {
         let wanted = request.count.max(10) as f64;
         let mut length = ((SHORTLIST.0 * wanted.sqrt() + SHORTLIST.1 * wanted)
             * growth(self.len())

@@ -118,7 +118,8 @@ impl Collection {
         Ok(bundles)
     }
 
-    /// At least the `length` nearest of the admitted shapes in these bundles, and how many were admitted.
+    /// At least the `length` nearest of the admitted shapes in these bundles, and how many were
+    /// admitted.
     fn read<'a>(
         &self,
         query: &Sketch,

@@ -1,10 +1,10 @@
 //! The matcher's entry points, and its result in the caller's order and coordinates.
 
-use super::candidate::{Lay, Pair};
+use super::candidate::{Candidate, OutlinePair};
 use super::options::Options;
 use super::outline::Outline;
 use crate::warp::Matching;
-use shapekin_geometry::{Bounds, Point, PoseLimits, Similarity};
+use shapekin_geometry::{LocalLimits, Point, PoseLimits, Similarity};
 
 #[derive(Clone, Debug)]
 pub struct Alignment {
@@ -18,13 +18,15 @@ pub struct Alignment {
     pub transform: Similarity,
     /// In shares of the two outlines' contours.
     pub matching: Matching,
-    /// The cells filled to find the edit, and those that a plain search would fill.
-    pub cells: (usize, usize),
+    /// The entries of edit tables that were filled to find the edit.
+    pub cells_filled: usize,
+    /// The entries that filling every reference pair's table would take.
+    pub cells_unpruned: usize,
 }
 
 pub fn align(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options) -> Alignment {
     let (pair, swapped) = ordered(a, b, limits, options);
-    finished(&pair, pair.lay(), swapped, limits)
+    finished(&pair, pair.best_candidate(), swapped, limits)
 }
 
 /// As `align`, from a known `pose` of the first shape on the second in the caller's coordinates.
@@ -36,21 +38,21 @@ pub fn align_from(
     pose: &Similarity,
 ) -> Alignment {
     let (pair, swapped) = ordered(a, b, limits, options);
-    let lay = pair.lay_from(
-        &pair
-            .bounds
-            .inner(&if swapped { pose.inverse() } else { *pose }),
-    );
-    finished(&pair, lay, swapped, limits)
+    let candidate = pair.candidate_from_pose(&pair.local_limits.to_local(&if swapped {
+        pose.inverse()
+    } else {
+        *pose
+    }));
+    finished(&pair, candidate, swapped, limits)
 }
 
 /// The distance that `align` gives, and whether it mirrors, without the rest.
 pub fn distance(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options) -> (f64, bool) {
     let (pair, _) = ordered(a, b, limits, options);
-    let lay = pair.lay();
+    let candidate = pair.best_candidate();
     (
-        bounded_distance(&pair, &lay),
-        is_reflected(&pair, &lay) != limits.flipped,
+        bounded_distance(&pair, &candidate),
+        is_reflected(&pair, &candidate) != limits.flipped,
     )
 }
 
@@ -60,54 +62,66 @@ fn ordered<'a>(
     b: &'a Outline,
     limits: PoseLimits,
     options: &'a Options,
-) -> (Pair<'a>, bool) {
-    let bounds = Bounds::new(a.restore, b.restore, limits);
+) -> (OutlinePair<'a>, bool) {
+    let local_limits = LocalLimits::new(a.restore, b.restore, limits);
     if a.precedes(b) {
         (
-            Pair {
+            OutlinePair {
                 a,
                 b,
                 options,
-                bounds,
+                local_limits,
             },
             false,
         )
     } else {
         (
-            Pair {
+            OutlinePair {
                 a: b,
                 b: a,
                 options,
-                bounds: bounds.inverse(),
+                local_limits: local_limits.inverse(),
             },
             true,
         )
     }
 }
 
-fn bounded_distance(pair: &Pair, lay: &Lay) -> f64 {
+fn bounded_distance(pair: &OutlinePair, candidate: &Candidate) -> f64 {
     // A search that has settled the mirroring has accepted the pair already.
-    if pair.options.mirrored.is_some() || pair.bounds.allows_scale_within(lay.fit.scale, 1.0) {
-        lay.distance
+    if pair.options.mirrored.is_some()
+        || pair
+            .local_limits
+            .allows_scale_within(candidate.fit.scale, 1.0)
+    {
+        candidate.distance
     } else {
         f64::INFINITY
     }
 }
 
-fn is_reflected(pair: &Pair, lay: &Lay) -> bool {
-    lay.matching.reflected ^ pair.a.restore.reflected ^ pair.b.restore.reflected
+fn is_reflected(pair: &OutlinePair, candidate: &Candidate) -> bool {
+    candidate.matching.reflected ^ pair.a.restore.reflected ^ pair.b.restore.reflected
 }
 
-fn finished(pair: &Pair, lay: Lay, swapped: bool, limits: PoseLimits) -> Alignment {
-    let (distance, reflected) = (bounded_distance(pair, &lay), is_reflected(pair, &lay));
+fn finished(
+    pair: &OutlinePair,
+    candidate: Candidate,
+    swapped: bool,
+    limits: PoseLimits,
+) -> Alignment {
+    let (distance, reflected) = (
+        bounded_distance(pair, &candidate),
+        is_reflected(pair, &candidate),
+    );
     let restore = |&(a, b): &(Point, Point)| {
         let (a, b) = (pair.a.restore.apply(a), pair.b.restore.apply(b));
         if swapped { (b, a) } else { (a, b) }
     };
-    let pairs: Vec<_> = lay.pairs.iter().map(restore).collect();
+    let pairs: Vec<_> = candidate.pairs.iter().map(restore).collect();
     let inliers = pairs
         .iter()
-        .zip(&lay.fit.inliers)
+        .zip(&candidate.fit.inliers)
         .filter(|pair| *pair.1)
         .map(|pair| *pair.0);
     let centre = inliers.clone().map(|pair| pair.0).sum::<Point>() / inliers.clone().count() as f64;
@@ -119,24 +133,25 @@ fn finished(pair: &Pair, lay: Lay, swapped: bool, limits: PoseLimits) -> Alignme
         };
         a.restore
             .inverse()
-            .then(&lay.matching.reading().mirror())
+            .then(&candidate.matching.orientation().mirror())
             .then(&b.restore)
     });
-    let matching = lay
+    let matching = candidate
         .warp
         .and_then(|warp| warp.finish())
-        .unwrap_or(lay.matching);
+        .unwrap_or(candidate.matching);
     Alignment {
         transform: limits.clamp(&transform, centre),
         pairs,
-        inliers: lay.fit.inliers,
-        gain: lay.edit.gain.into(),
+        inliers: candidate.fit.inliers,
+        gain: candidate.edit.gain.into(),
         distance,
         matching: if swapped {
             matching.inverse()
         } else {
             matching
         },
-        cells: (lay.edit.cells, lay.all_cells),
+        cells_filled: candidate.edit.cells,
+        cells_unpruned: candidate.all_cells,
     }
 }

@@ -3,11 +3,12 @@
 use super::options::Options;
 use super::outline::Outline;
 use crate::syntactic::{
-    Edit, Fit, MOST_SEGMENTS, Problem, Search, Segments, Substitution, eliminate, survivors,
+    Edit, EditProblem, MOST_SEGMENTS, RobustFit, Search, SegmentString, Substitution,
+    eliminate_outliers, survivors,
 };
 use crate::warp::{Matching, Run, Warp};
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Bounds, Point, Reading, Similarity, narrow};
+use shapekin_geometry::{LocalLimits, Orientation, Point, Similarity, narrow};
 
 /// The distance for leaving everything unmatched. Lower makes a shape near to all that share a
 /// stretch with it; higher puts an occluded shape as far away as an unrelated one.
@@ -18,18 +19,18 @@ const OTHER_CONTOURS: f64 = 0.1;
 const COPY: f64 = 2e-5;
 
 /// Two outlines, of which the first precedes the second.
-pub struct Pair<'a> {
+pub struct OutlinePair<'a> {
     pub a: &'a Outline,
     pub b: &'a Outline,
     pub options: &'a Options,
-    pub bounds: Bounds,
+    pub local_limits: LocalLimits,
 }
 
 /// An edit and what follows from it, in the outlines' own coordinates.
-pub struct Lay {
+pub struct Candidate {
     pub edit: Edit,
     pub pairs: Vec<(Point, Point)>,
-    pub fit: Fit,
+    pub fit: RobustFit,
     pub distance: f64,
     /// The stretches that `pairs` lie on.
     pub matching: Matching,
@@ -39,23 +40,32 @@ pub struct Lay {
     pub all_cells: usize,
 }
 
-impl Pair<'_> {
-    fn problem(&self, polygons: [&Polygon; 2], reading: Reading, free_ends: bool) -> Problem {
+impl OutlinePair<'_> {
+    fn problem(
+        &self,
+        polygons: [&Polygon; 2],
+        orientation: Orientation,
+        free_ends: bool,
+    ) -> EditProblem {
         let weights = self.options.weights;
-        Problem {
-            a: Segments::new(polygons[0], Reading::default(), weights.merge_limit),
-            b: Segments::new(polygons[1], reading, weights.merge_limit),
+        EditProblem {
+            a: SegmentString::new(polygons[0], Orientation::default(), weights.merge_limit),
+            b: SegmentString::new(polygons[1], orientation, weights.merge_limit),
             weights,
             free_ends,
-            reading,
-            bounds: self.bounds,
+            orientation,
+            local_limits: self.local_limits,
         }
     }
 
     /// All of one outline against all of the other.
-    pub fn whole(&self, reading: Reading, search: Search) -> Lay {
+    pub fn whole(&self, orientation: Orientation, search: Search) -> Candidate {
         let polygons = [&self.a.polygon, &self.b.polygon];
-        let problem = self.problem(polygons, reading, self.a.is_closed() != self.b.is_closed());
+        let problem = self.problem(
+            polygons,
+            orientation,
+            self.a.is_closed() != self.b.is_closed(),
+        );
         let edit = if search == Search::Exact {
             problem.exact()
         } else {
@@ -66,7 +76,7 @@ impl Pair<'_> {
     }
 
     /// The edit of polygons that are equally fine on the stretches of a dense matching.
-    pub fn partial(&self, matching: Matching) -> Option<Lay> {
+    pub fn partial(&self, matching: Matching) -> Option<Candidate> {
         let (a, b) = (self.a.contour(), self.b.contour());
         let (covered_a, covered_b) = matching.coverage();
         let longest = matching
@@ -80,13 +90,13 @@ impl Pair<'_> {
             [(a, segments / balance), (b, segments * balance)].map(|(contour, count)| {
                 Polygon::new(contour, (count.round() as usize).clamp(4, MOST_SEGMENTS))
             });
-        let reading = matching.reading();
-        let problem = self.problem([&first, &second], reading, true);
+        let orientation = matching.orientation();
+        let problem = self.problem([&first, &second], orientation, true);
 
         let edit = if self.options.search == Search::Exact {
             problem.exact()
         } else {
-            let mirror = reading.mirror();
+            let mirror = orientation.mirror();
             let points = longest
                 .iter()
                 .step_by(longest.len().div_ceil(16))
@@ -107,7 +117,7 @@ impl Pair<'_> {
             let (share_a, share_b) = longest[longest.len() / 2];
             let (i, j) = (vertex(&first, share_a), vertex(&second, share_b));
             let mut guesses = survivors(&problem, 2);
-            let j = if reading.reversed {
+            let j = if orientation.reversed {
                 second.segments() - j
             } else {
                 j
@@ -133,12 +143,12 @@ impl Pair<'_> {
     /// The residual dissimilarity.
     fn measured(
         &self,
-        problem: &Problem,
+        problem: &EditProblem,
         edit: Edit,
         pairs: Vec<(Point, Point)>,
         matching: Matching,
-    ) -> Lay {
-        let fit = eliminate(&pairs, matching.reflected, &self.bounds);
+    ) -> Candidate {
+        let fit = eliminate_outliers(&pairs, matching.reflected, &self.local_limits);
         let (covered_a, covered_b) = matching.coverage();
         let unmatched = 1.0 - (covered_a + covered_b) / 2.0;
         let lost_gain = f64::from(1.0 - edit.gain / problem.greatest_gain()).max(0.0);
@@ -151,7 +161,7 @@ impl Pair<'_> {
             .sum();
         let distance = fit.residual + UNMATCHED * unmatched + lost_gain + OTHER_CONTOURS * others;
         let all_cells = (problem.a.count * problem.b.count).pow(2);
-        Lay {
+        Candidate {
             edit,
             pairs,
             fit,
@@ -165,7 +175,7 @@ impl Pair<'_> {
 
 /// The vertices that an edit pairs, and the stretches between them.
 fn matched(
-    problem: &Problem,
+    problem: &EditProblem,
     [a, b]: [&Polygon; 2],
     edit: &Edit,
 ) -> (Vec<(Point, Point)>, Matching) {
@@ -205,8 +215,8 @@ fn matched(
         pairs,
         Matching {
             runs,
-            reversed: problem.reading.reversed,
-            reflected: problem.reading.reflected,
+            reversed: problem.orientation.reversed,
+            reflected: problem.orientation.reflected,
         },
     )
 }

@@ -7,7 +7,9 @@ use crate::warp::Matching;
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::{load, repeat, vector_level};
-use shapekin_geometry::{Bounds, EvenPoints, Point, Reading, Samples, Similarity, widen};
+use shapekin_geometry::{
+    EvenPoints, LocalLimits, Orientation, Point, Similarity, SplitPoints, widen,
+};
 
 const BLOCK: usize = 8;
 const BLOCKS: usize = 8;
@@ -26,7 +28,7 @@ const ALIKE: f64 = 0.08;
 const ROUGH_TURN: f64 = 0.3;
 
 /// Which stretches to try.
-pub struct Scan {
+pub struct OverlapScan {
     /// The second contour's length over the first's, as powers of `step`.
     ratios: std::ops::RangeInclusive<i32>,
     /// Coarser, and the ends of a stretch fall out of step; finer only costs time.
@@ -38,7 +40,7 @@ pub struct Scan {
     most_guesses: usize,
 }
 
-impl Scan {
+impl OverlapScan {
     /// Two rings that share half of the first, and differ in length by up to a half.
     pub const OCCLUDED: Self = Self {
         ratios: -3..=3,
@@ -66,9 +68,9 @@ impl Scan {
 }
 
 #[derive(Clone, Copy)]
-struct Guess {
+struct Overlap {
     score: f32,
-    reading: Reading,
+    orientation: Orientation,
     steps: usize,
     /// Heading i of the first contour goes with heading i + shift of the second, lead included.
     shift: usize,
@@ -79,24 +81,25 @@ struct Guess {
 pub fn overlaps(
     a: &EvenPoints,
     b: &EvenPoints,
-    readings: &[Reading],
-    scan: &Scan,
-    bounds: &Bounds,
+    orientations: &[Orientation],
+    scan: &OverlapScan,
+    local_limits: &LocalLimits,
 ) -> Vec<Matching> {
-    let headings = |track: &EvenPoints, steps: usize| track.sample(steps, 1, 1, Reading::default());
-    let (mut other, mut sums) = (Samples::default(), Samples::default());
+    let headings =
+        |even: &EvenPoints, steps: usize| even.sample(steps, 1, 1, Orientation::default());
+    let (mut other, mut sums) = (SplitPoints::default(), SplitPoints::default());
     let mut guesses = Vec::new();
     let own = headings(a, HEADINGS).directions(2);
     for power in scan.ratios.clone() {
         let ratio = scan.step.powi(power);
-        if bounds.allows_scale_within(f64::from(b.length / a.length) / ratio, scan.step) {
+        if local_limits.allows_scale_within(f64::from(b.length / a.length) / ratio, scan.step) {
             let steps = (HEADINGS as f64 * ratio + 0.5) as usize;
             dispatch!(vector_level(), simd => {
                 let forwards = headings(b, steps).directions(2);
-                for &reading in readings {
-                    read(&forwards, reading, b.closed, &mut other);
-                    let guess = best_guess(simd, &own, &other, &mut sums, reading, a.closed, scan.blocks);
-                    guesses.push(Guess { steps, ..guess });
+                for &orientation in orientations {
+                    read(&forwards, orientation, b.closed, &mut other);
+                    let guess = best_guess(simd, &own, &other, &mut sums, orientation, a.closed, scan.blocks);
+                    guesses.push(Overlap { steps, ..guess });
                 }
             });
         }
@@ -107,11 +110,17 @@ pub fn overlaps(
     for guess in guesses {
         read(
             &headings(b, guess.steps).directions(2),
-            guess.reading,
+            guess.orientation,
             b.closed,
             &mut other,
         );
-        let matching = guess.grown(&own, &other, (a.closed, b.closed), scan.blocks, bounds);
+        let matching = guess.grown(
+            &own,
+            &other,
+            (a.closed, b.closed),
+            scan.blocks,
+            local_limits,
+        );
         found.extend(
             matching.filter(|guess| !found.iter().any(|better| alike(better, guess, a.closed))),
         );
@@ -132,21 +141,26 @@ fn lead(closed: bool) -> usize {
 
 /// The headings as read, after their lead, and `BEYOND` more: a ring's again, or else zeros.
 #[inline(always)]
-fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Samples) {
+fn read(
+    forwards: &SplitPoints,
+    orientation: Orientation,
+    closed: bool,
+    headings: &mut SplitPoints,
+) {
     let steps = forwards.x.len() - 1;
     let parts = [
-        (&forwards.x, &mut headings.x, reading.reversed),
+        (&forwards.x, &mut headings.x, orientation.reversed),
         (
             &forwards.y,
             &mut headings.y,
-            reading.reversed != reading.reflected,
+            orientation.reversed != orientation.reflected,
         ),
     ];
     for (forwards, values, negated) in parts {
         let sign = if negated { -1.0 } else { 1.0 };
         values.clear();
         values.resize(lead(closed), 0.0);
-        if reading.reversed {
+        if orientation.reversed {
             values.extend(forwards[1..].iter().rev().map(|value| value * sign));
         } else {
             values.extend(forwards[..steps].iter().map(|value| value * sign));
@@ -161,13 +175,13 @@ fn read(forwards: &Samples, reading: Reading, closed: bool, headings: &mut Sampl
 #[inline(always)]
 fn best_guess<S: Simd>(
     simd: S,
-    own: &Samples,
-    other: &Samples,
-    sums: &mut Samples,
-    reading: Reading,
+    own: &SplitPoints,
+    other: &SplitPoints,
+    sums: &mut SplitPoints,
+    orientation: Orientation,
     closed: bool,
     blocks: usize,
-) -> Guess {
+) -> Overlap {
     let (steps, size) = (other.x.len() - BEYOND, (blocks * BLOCK) as f32);
     let windows = if closed { BLOCKS } else { BLOCKS + 1 - blocks };
     // Sums over one block, for each shift. A ring's blocks come round again, a turn farther on.
@@ -206,15 +220,16 @@ fn best_guess<S: Simd>(
         }
     }
 
-    let mut best = Guess {
+    let mut best = Overlap {
         score: 0.0,
-        reading,
+        orientation,
         steps,
         shift: 0,
         block: 0,
     };
     for block in 0..windows {
-        // A straight stretch agrees with any other, so agreement counts by how much there was to explain.
+        // A straight stretch agrees with any other, so agreement counts by how much there was to
+        // explain.
         let straight: Complex32 = (block..block + blocks)
             .map(|k| straightness[k % BLOCKS])
             .sum();
@@ -241,7 +256,7 @@ fn best_guess<S: Simd>(
         let score = to_explain / (1.0 + NOISE - strength / (size * size));
         if score > best.score {
             let lane = peak.simd_eq(strength).to_bitmask().trailing_zeros() as usize;
-            best = Guess {
+            best = Overlap {
                 score,
                 shift: (peak_shift[lane] as usize + lane) % steps,
                 block,
@@ -252,16 +267,16 @@ fn best_guess<S: Simd>(
     best
 }
 
-impl Guess {
+impl Overlap {
     /// The guess as a matching, extended both ways for as long as the headings agree.
     /// None if it turns farther than allowed.
     fn grown(
         &self,
-        own: &Samples,
-        other: &Samples,
+        own: &SplitPoints,
+        other: &SplitPoints,
         closed: (bool, bool),
         blocks: usize,
-        bounds: &Bounds,
+        local_limits: &LocalLimits,
     ) -> Option<Matching> {
         let lead = lead(closed.1);
         let (count, steps, shift) = (
@@ -289,8 +304,8 @@ impl Guess {
             factor: widen(rotation),
             ..Similarity::IDENTITY
         }
-        .then(&self.reading.mirror());
-        if (bounds.turned_within(&map, Point::ZERO).factor - map.factor).norm_sqr()
+        .then(&self.orientation.mirror());
+        if (local_limits.clamp_rotation(&map, Point::ZERO).factor - map.factor).norm_sqr()
             > ROUGH_TURN * ROUGH_TURN
         {
             return None;
@@ -312,13 +327,14 @@ impl Guess {
         let pair = |i: i32| {
             (
                 f64::from(i) / f64::from(count),
-                self.reading.share(f64::from(i + shift) / f64::from(steps)),
+                self.orientation
+                    .share(f64::from(i + shift) / f64::from(steps)),
             )
         };
         (end > first).then(|| Matching {
             runs: vec![ends.map(pair).to_vec()],
-            reversed: self.reading.reversed,
-            reflected: self.reading.reflected,
+            reversed: self.orientation.reversed,
+            reflected: self.orientation.reflected,
         })
     }
 }

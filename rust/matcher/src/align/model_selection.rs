@@ -4,11 +4,11 @@
 //! judge is the merit of one pass of the dense warp. It is the same with and without an exact
 //! search, which therefore never gains less.
 
-use super::candidate::{Lay, Pair};
-use super::heading_correlation::{Scan, overlaps};
+use super::candidate::{Candidate, OutlinePair};
+use super::heading_correlation::{OverlapScan, overlaps};
 use crate::syntactic::Search;
 use crate::warp::{Matching, Warp};
-use shapekin_geometry::{Reading, Similarity};
+use shapekin_geometry::{Orientation, Similarity};
 
 /// Merits closer than this are a tie, which the unmirrored reading wins.
 const MERIT_TIE: f64 = 1e-3;
@@ -39,56 +39,68 @@ const SHARE_POWERS: SharePowers = SharePowers {
     curves: 0.2,
 };
 
-impl Pair<'_> {
-    pub fn lay(&self) -> Lay {
-        let readings = self.readings();
-        let whole = (self.a.is_closed() == self.b.is_closed()).then(|| self.best_whole(&readings));
+impl OutlinePair<'_> {
+    pub fn best_candidate(&self) -> Candidate {
+        let orientations = self.orientations();
+        let whole =
+            (self.a.is_closed() == self.b.is_closed()).then(|| self.best_whole(&orientations));
         let to_beat = whole
             .as_ref()
             .map_or(0.0, |whole| (whole.0 * PARTIAL_MARGIN).max(LEAST_PARTIAL));
         if to_beat < CONVINCING {
             let warps = self
-                .guesses(&readings)
+                .guesses(&orientations)
                 .into_iter()
-                .map(|guess| Warp::from_matching(&self.a.track, &self.b.track, &guess));
-            // Leaving a part out must buy a closer fit: a square shares its corners with any rectangle.
-            let closer = |lay: &Lay| {
+                .map(|guess| Warp::from_matching(&self.a.even, &self.b.even, &guess));
+            // Leaving a part out must buy a closer fit: a square shares its corners with any
+            // rectangle.
+            let closer = |candidate: &Candidate| {
                 whole
                     .as_ref()
-                    .is_none_or(|whole| lay.fit.residual < whole.1.fit.residual)
+                    .is_none_or(|whole| candidate.fit.residual < whole.1.fit.residual)
             };
-            if let Some(lay) = self.best_partial(warps, to_beat).filter(closer) {
-                return lay;
+            if let Some(candidate) = self.best_partial(warps, to_beat).filter(closer) {
+                return candidate;
             }
         }
-        let reading = match whole {
-            Some((_, lay)) if self.options.search == Search::Filtered => return lay,
-            Some((_, lay)) => lay.matching.reading(),
-            None => readings[0],
+        let orientation = match whole {
+            Some((_, candidate)) if self.options.search == Search::Filtered => return candidate,
+            Some((_, candidate)) => candidate.matching.orientation(),
+            None => orientations[0],
         };
-        self.warped(self.whole(reading, self.options.search))
+        self.warped(self.whole(orientation, self.options.search))
     }
 
     /// The best way to lay all of one outline on all of the other, and its merit.
-    fn best_whole(&self, readings: &[Reading]) -> (f32, Lay) {
-        let mut lays: Vec<Lay> = readings
+    fn best_whole(&self, orientations: &[Orientation]) -> (f32, Candidate) {
+        let mut candidates: Vec<Candidate> = orientations
             .iter()
-            .map(|&reading| self.whole(reading, Search::Filtered))
+            .map(|&orientation| self.whole(orientation, Search::Filtered))
             .collect();
-        if let Some(copy) = lays.iter().position(|lay| lay.distance == 0.0) {
-            return (1.0, lays.swap_remove(copy));
-        }
-        let nearest = lays
+        if let Some(copy) = candidates
             .iter()
-            .map(|lay| lay.distance)
+            .position(|candidate| candidate.distance == 0.0)
+        {
+            return (1.0, candidates.swap_remove(copy));
+        }
+        let nearest = candidates
+            .iter()
+            .map(|candidate| candidate.distance)
             .fold(f64::INFINITY, f64::min);
-        let contenders = lays
+        let contenders = candidates
             .into_iter()
-            .filter(|lay| lay.distance <= nearest + CONTENDING);
+            .filter(|candidate| candidate.distance <= nearest + CONTENDING);
         let judged = contenders
-            .map(|lay| self.warped(lay))
-            .map(|lay| (lay.warp.as_ref().map_or(0.0, |warp| self.merit(warp)), lay));
-        let rank = |(merit, lay): &(f32, Lay)| f64::from(*merit) - DISTANCE_IN_MERIT * lay.distance;
+            .map(|candidate| self.warped(candidate))
+            .map(|candidate| {
+                (
+                    candidate.warp.as_ref().map_or(0.0, |warp| self.merit(warp)),
+                    candidate,
+                )
+            });
+        let rank = |(merit, candidate): &(f32, Candidate)| {
+            f64::from(*merit) - DISTANCE_IN_MERIT * candidate.distance
+        };
         judged
             .reduce(|best, next| {
                 if rank(&next) > rank(&best) + MERIT_TIE {
@@ -100,7 +112,7 @@ impl Pair<'_> {
             .expect("the nearest is a contender")
     }
 
-    fn best_partial(&self, warps: impl Iterator<Item = Warp>, to_beat: f32) -> Option<Lay> {
+    fn best_partial(&self, warps: impl Iterator<Item = Warp>, to_beat: f32) -> Option<Candidate> {
         let judged = warps
             .map(|warp| (self.merit(&warp), warp))
             .filter(|judged| judged.0 > to_beat);
@@ -108,36 +120,38 @@ impl Pair<'_> {
         self.partial(best.finish()?)
     }
 
-    fn warped(&self, lay: Lay) -> Lay {
-        let warp = (lay.distance > 0.0)
-            .then(|| Warp::from_matching(&self.a.track, &self.b.track, &lay.matching));
-        Lay { warp, ..lay }
+    fn warped(&self, candidate: Candidate) -> Candidate {
+        let warp = (candidate.distance > 0.0)
+            .then(|| Warp::from_matching(&self.a.even, &self.b.even, &candidate.matching));
+        Candidate { warp, ..candidate }
     }
 
     /// Starts from a map between the outlines' own coordinates.
-    pub fn lay_from(&self, pose: &Similarity) -> Lay {
-        let readings = self
-            .readings()
+    pub fn candidate_from_pose(&self, pose: &Similarity) -> Candidate {
+        let orientations = self
+            .orientations()
             .into_iter()
-            .filter(|reading| reading.reflected == pose.reflected);
-        let warps = readings
-            .map(|reading| Warp::from_pose(&self.a.track, &self.b.track, pose, reading.reversed));
-        self.best_partial(warps, 0.0).unwrap_or_else(|| self.lay())
+            .filter(|orientation| orientation.reflected == pose.reflected);
+        let warps = orientations.map(|orientation| {
+            Warp::from_pose(&self.a.even, &self.b.even, pose, orientation.reversed)
+        });
+        self.best_partial(warps, 0.0)
+            .unwrap_or_else(|| self.best_candidate())
     }
 
     /// Rings keep their inside on the left, but an open curve may run either way.
-    fn readings(&self) -> Vec<Reading> {
+    fn orientations(&self) -> Vec<Orientation> {
         let directions = if self.a.is_closed() { 1 } else { 2 };
         let both = |reflected: bool| {
             [reflected, !reflected]
-                .map(|reversed| Reading {
+                .map(|reversed| Orientation {
                     reversed,
                     reflected,
                 })
                 .into_iter()
                 .take(directions)
         };
-        self.bounds
+        self.local_limits
             .reflections(self.options.mirrored)
             .flat_map(both)
             .collect()
@@ -153,19 +167,19 @@ impl Pair<'_> {
     }
 
     /// Stretches that the outlines may share.
-    fn guesses(&self, readings: &[Reading]) -> Vec<Matching> {
-        let (a, b) = (&self.a.track, &self.b.track);
-        let scans: &[Scan] = if a.closed {
-            &[Scan::OCCLUDED]
+    fn guesses(&self, orientations: &[Orientation]) -> Vec<Matching> {
+        let (a, b) = (&self.a.even, &self.b.even);
+        let scans: &[OverlapScan] = if a.closed {
+            &[OverlapScan::OCCLUDED]
         } else {
-            &[Scan::PIECE, Scan::OVERHANGING]
+            &[OverlapScan::PIECE, OverlapScan::OVERHANGING]
         };
         let mut found = Vec::new();
         for scan in scans {
-            found.extend(overlaps(a, b, readings, scan, &self.bounds));
+            found.extend(overlaps(a, b, orientations, scan, &self.local_limits));
             if !b.closed {
                 found.extend(
-                    overlaps(b, a, readings, scan, &self.bounds.inverse())
+                    overlaps(b, a, orientations, scan, &self.local_limits.inverse())
                         .iter()
                         .map(Matching::inverse),
                 );

@@ -1,7 +1,9 @@
 //! One contour of a shape, prepared once for any number of alignments.
 
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Contour, EvenPoints, Point, Shape, Similarity, Standard, magnitude};
+use shapekin_geometry::{
+    Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude,
+};
 
 /// Shares of the length at which a ring's two directions are told apart. No symmetry divides them.
 const PROBES: [f64; 3] = [0.113, 0.271, 0.419];
@@ -16,7 +18,7 @@ pub struct Outline {
     /// From those coordinates back to the caller's.
     pub restore: Similarity,
     pub(super) polygon: Polygon,
-    pub(super) track: EvenPoints,
+    pub(super) even: EvenPoints,
     /// Sums over the other contours that do not depend on the pose.
     pub(super) others: [f64; 5],
 }
@@ -30,8 +32,8 @@ impl Outline {
                 .map(|i| &shape.contours[i])
         };
         let landmarks: Vec<Point> = others().map(|other| other.centre_and_radius().0).collect();
-        let Standard { contour, restore } =
-            Standard::with_landmarks(&shape.contours[matched], &landmarks);
+        let StandardContour { contour, restore } =
+            StandardContour::with_landmarks(&shape.contours[matched], &landmarks);
 
         let reflected = contour.is_closed() && is_left_handed(&contour);
         let start = contour.points()[0];
@@ -56,7 +58,7 @@ impl Outline {
             turn.then(&restore),
         );
 
-        let (polygon, track) = (Polygon::new(&contour, segments), EvenPoints::new(&contour));
+        let (polygon, even) = (Polygon::new(&contour, segments), EvenPoints::new(&contour));
         let mut contours = vec![contour];
         contours.extend(others().map(|other| other.transformed(&restore.inverse())));
         Self {
@@ -64,7 +66,7 @@ impl Outline {
             contours,
             restore,
             polygon,
-            track,
+            even,
         }
     }
 

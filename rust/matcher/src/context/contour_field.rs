@@ -1,11 +1,11 @@
 //! Holes and further pieces, as they are felt from the main contour.
 
 use super::views::SAMPLES;
-use shapekin_geometry::{Contour, Point, Similarity, Standard, cross, magnitude};
+use shapekin_geometry::{Contour, Point, Similarity, StandardContour, cross, magnitude};
 
 /// At each described point, how much of the other contours is near. It turns with the outline, so
 /// it tells plates apart by where their holes are as well as by how large.
-pub type Field = [u16; SAMPLES];
+pub type ContourField = [u16; SAMPLES];
 
 /// The stored value of a field of 1, which is about what a hole as large as the shape gives.
 pub const UNIT: f64 = 16384.0;
@@ -24,10 +24,10 @@ pub fn field(
     contours: &[Contour],
     standardise: &Similarity,
     seen_from: &[Point; SAMPLES],
-) -> Field {
+) -> ContourField {
     let mut nearby = [0.0; SAMPLES];
     for contour in contours {
-        let standard = Standard::new(contour);
+        let standard = StandardContour::new(contour);
         let place = standard.restore.then(standardise);
         let points = standard.contour.resample(POINTS_PER_CONTOUR);
         let even = Contour::new(
@@ -57,7 +57,7 @@ fn nearness(contour: &Contour, viewpoint: Point) -> f64 {
 
 /// The mean difference between two fields, when point i of the first meets point i + shift.
 #[inline(always)]
-pub fn differences(a: &Field, b: &Field) -> [f32; SAMPLES] {
+pub fn differences(a: &ContourField, b: &ContourField) -> [f32; SAMPLES] {
     let twice = [*b, *b];
     let mut sums = [0u32; SAMPLES];
     for (i, &value) in a.iter().enumerate() {

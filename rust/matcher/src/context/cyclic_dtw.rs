@@ -10,7 +10,8 @@ use super::views::SAMPLES;
 use fearless_simd::{prelude::*, u8x16, u8x64, u16x16, u16x32};
 use std::array::from_fn;
 
-/// The cost of a slip. Lower lets unlike shapes stretch into each other; higher forbids a bent limb.
+/// The cost of a slip. Lower lets unlike shapes stretch into each other; higher forbids a bent
+/// limb.
 pub const SLIP: u16 = 48;
 
 /// How far the pinned pass may stray from its shift: all that fits in sixteen lanes.
@@ -19,13 +20,13 @@ pub const BAND: usize = 7;
 /// For each point of the first view, its cost at each shift. The first shifts come again at the
 /// end, so that a band is one load.
 #[repr(align(64))]
-pub struct Costs([[u8; SAMPLES + 16]; SAMPLES]);
+pub struct CostTable([[u8; SAMPLES + 16]; SAMPLES]);
 
 /// A view's channels twice over, so that every cyclic shift is one load.
 #[repr(align(64))]
-pub struct Unrolled([[[u8; SAMPLES]; 2]; CHANNELS]);
+pub struct UnrolledView([[[u8; SAMPLES]; 2]; CHANNELS]);
 
-impl Unrolled {
+impl UnrolledView {
     #[inline(always)]
     pub fn new(view: &View) -> Self {
         Self(from_fn(|channel| [view.channels[channel]; 2]))
@@ -38,7 +39,7 @@ fn rows() -> impl Iterator<Item = usize> {
     (1..SAMPLES + 1).map(|row| row % SAMPLES)
 }
 
-impl Costs {
+impl CostTable {
     pub const EMPTY: Self = Self([[0; SAMPLES + 16]; SAMPLES]);
 
     /// Fills in the L1 distances plus a `toll` for each shift, saturating so that no one point
@@ -48,7 +49,7 @@ impl Costs {
         &mut self,
         simd: S,
         a: &View,
-        b: &Unrolled,
+        b: &UnrolledView,
         toll: &[u8; SAMPLES],
     ) -> [u16; SAMPLES] {
         // Even and odd shifts are kept apart, which is how pairs of bytes widen most cheaply.
@@ -83,7 +84,7 @@ impl Costs {
 
 /// For each view, the cheapest pairing that begins and ends at its shift.
 #[inline(always)]
-pub fn pinned_pass<S: Simd>(simd: S, costs: &[Costs; 2], shifts: [usize; 2]) -> [u16; 2] {
+pub fn pinned_pass<S: Simd>(simd: S, costs: &[CostTable; 2], shifts: [usize; 2]) -> [u16; 2] {
     // The last lane is a wall, so that the two edges of the band do not meet when lanes rotate.
     const FAR: u16 = 1 << 15;
     let wall = u16x16::from_fn(simd, |lane| if lane > 2 * BAND { FAR } else { 0 });
@@ -153,9 +154,9 @@ mod tests {
             });
             let shifts = [random.usize(..SAMPLES), random.usize(..SAMPLES)];
             for (name, level) in supported_levels() {
-                let mut costs = [Costs::EMPTY, Costs::EMPTY];
+                let mut costs = [CostTable::EMPTY, CostTable::EMPTY];
                 for table in &mut costs {
-                    let free = dispatch!(level, simd => table.free_pass(simd, &a, &Unrolled::new(&b), &[0; SAMPLES]));
+                    let free = dispatch!(level, simd => table.free_pass(simd, &a, &UnrolledView::new(&b), &[0; SAMPLES]));
                     assert_eq!(free.map(u32::from), plain_pass(&a, &b, None), "{name}");
                 }
                 let pinned = dispatch!(level, simd => pinned_pass(simd, &costs, shifts));

@@ -3,7 +3,7 @@
 use super::contour_field;
 use super::views::{SAMPLES, STRIDE, Views, direction};
 use bytemuck::{Pod, Zeroable};
-use shapekin_geometry::{Point, Shape, Standard, cross, magnitude};
+use shapekin_geometry::{Point, Shape, StandardContour, cross, magnitude};
 use std::array::from_fn;
 
 /// How many points ahead and behind each point looks: a finger, a limb and the body.
@@ -49,12 +49,12 @@ pub struct View {
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Descriptor {
     pub(super) views: [View; 2],
-    pub(super) extras: contour_field::Field,
+    pub(super) contour_field: contour_field::ContourField,
     pub(super) elongation: f32,
     /// The log of the distance from the centre to the starting point, in radii.
     pub(super) reach: f32,
     /// The factor that this shape brings to each of its distances.
-    pub(super) allowance: f32,
+    pub(super) roughness_factor: f32,
     pub(super) closed: u16,
     /// A shape and its mirror image get the same bytes, and this says which of the two it is.
     pub(super) reflected: u16,
@@ -62,10 +62,10 @@ pub struct Descriptor {
 
 impl Descriptor {
     pub fn of(shape: &Shape) -> Self {
-        Self::new(shape, &Standard::of_main(shape))
+        Self::new(shape, &StandardContour::of_main(shape))
     }
 
-    pub fn new(shape: &Shape, standard: &Standard) -> Self {
+    pub fn new(shape: &Shape, standard: &StandardContour) -> Self {
         let closed = shape.is_closed();
         let Views { points, elongation } = Views::new(&standard.contour);
         let views: [View; 2] = from_fn(|view| View::new(&points[view], closed, DETAIL[view]));
@@ -77,14 +77,14 @@ impl Descriptor {
         let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
         let direct = Self {
             views,
-            extras: contour_field::field(
+            contour_field: contour_field::field(
                 &shape.contours[1..],
                 &standard.restore.inverse(),
                 &described,
             ),
             elongation: rounded(elongation),
             reach: rounded(magnitude(described[0]).max(1.0).ln()),
-            allowance: (ROUGHNESS_ALLOWANCE * (TYPICAL_ROUGHNESS - roughness)).exp(),
+            roughness_factor: (ROUGHNESS_ALLOWANCE * (TYPICAL_ROUGHNESS - roughness)).exp(),
             closed: closed.into(),
             reflected: 0,
         };
@@ -101,11 +101,11 @@ impl Descriptor {
     }
 
     /// An order that depends on form alone, not on pose.
-    pub(super) fn content(&self) -> (&Channels, &Channels, &contour_field::Field) {
+    pub(super) fn content(&self) -> (&Channels, &Channels, &contour_field::ContourField) {
         (
             &self.views[0].channels,
             &self.views[1].channels,
-            &self.extras,
+            &self.contour_field,
         )
     }
 
@@ -115,7 +115,7 @@ impl Descriptor {
         let mut result = *self;
         result.reflected ^= u16::from(reflect);
         if reverse {
-            backwards(&mut result.extras, self.is_closed());
+            backwards(&mut result.contour_field, self.is_closed());
         }
         for view in &mut result.views {
             if reverse {

@@ -1,6 +1,6 @@
 //! From the pairings of both views, in each allowed mirror and direction, to one distance.
 
-use super::cyclic_dtw::{Costs, Unrolled, pinned_pass};
+use super::cyclic_dtw::{CostTable, UnrolledView, pinned_pass};
 use super::descriptor::Descriptor;
 use super::views::SAMPLES;
 use super::{contour_field, rotation_bound};
@@ -17,7 +17,7 @@ const ELONGATION_WEIGHT: f32 = 0.1;
 /// Tells a shape with a spike or a handle from one without. Higher splits classes with bent limbs.
 const REACH_WEIGHT: f32 = 0.1;
 /// Higher splits classes whose pictures have stray holes; lower confuses a washer with a disc.
-const EXTRAS_WEIGHT: f32 = 0.15;
+const CONTOUR_FIELD_WEIGHT: f32 = 0.15;
 /// The distance added for each radian past a bound on rotation.
 const EXCESS_WEIGHT: f32 = 1.0;
 
@@ -48,8 +48,8 @@ fn compare_in_order<S: Simd>(
     b: &Descriptor,
     limits: &PoseLimits,
 ) -> Comparison {
-    let pair = Pair::new(a, b);
-    let mut costs = [Costs::EMPTY, Costs::EMPTY];
+    let pair = PreparedPair::new(a, b);
+    let mut costs = [CostTable::EMPTY, CostTable::EMPTY];
     let mut best = Comparison {
         distance: f32::INFINITY,
         mirrored: false,
@@ -83,17 +83,17 @@ fn compare_in_order<S: Simd>(
 }
 
 /// What stays the same while the first shape is mirrored and reversed.
-struct Pair<'a> {
+struct PreparedPair<'a> {
     b: &'a Descriptor,
-    unrolled: [Unrolled; 2],
+    unrolled: [UnrolledView; 2],
     /// For each view, the distance that one unit of cost stands for.
     scales: [f32; 2],
     proportions: f32,
-    allowance: f32,
-    has_extras: bool,
+    roughness_factor: f32,
+    has_other_contours: bool,
 }
 
-impl<'a> Pair<'a> {
+impl<'a> PreparedPair<'a> {
     #[inline(always)]
     fn new(a: &Descriptor, b: &'a Descriptor) -> Self {
         let scale = |view: usize| {
@@ -103,12 +103,15 @@ impl<'a> Pair<'a> {
         };
         Self {
             b,
-            unrolled: [Unrolled::new(&b.views[0]), Unrolled::new(&b.views[1])],
+            unrolled: [
+                UnrolledView::new(&b.views[0]),
+                UnrolledView::new(&b.views[1]),
+            ],
             scales: [scale(0), scale(1)],
             proportions: ELONGATION_WEIGHT * (a.elongation - b.elongation).abs()
                 + REACH_WEIGHT * (a.reach - b.reach).abs(),
-            allowance: a.allowance * b.allowance,
-            has_extras: a.extras != [0; SAMPLES] || b.extras != [0; SAMPLES],
+            roughness_factor: a.roughness_factor * b.roughness_factor,
+            has_other_contours: a.contour_field != [0; SAMPLES] || b.contour_field != [0; SAMPLES],
         }
     }
 
@@ -119,15 +122,15 @@ impl<'a> Pair<'a> {
         simd: S,
         a: &Descriptor,
         rotation_bound: Option<(f32, f32)>,
-        costs: &mut [Costs; 2],
+        costs: &mut [CostTable; 2],
         to_beat: f32,
     ) -> f32 {
-        let mut extras = [0.0; SAMPLES];
-        if self.has_extras {
-            extras = contour_field::differences(&a.extras, &self.b.extras)
-                .map(|mean| EXTRAS_WEIGHT * mean);
+        let mut contour_field = [0.0; SAMPLES];
+        if self.has_other_contours {
+            contour_field = contour_field::differences(&a.contour_field, &self.b.contour_field)
+                .map(|mean| CONTOUR_FIELD_WEIGHT * mean);
         }
-        let (mut shifts, mut free, mut fines) = ([0; 2], [0; 2], [0.0; 2]);
+        let (mut shifts, mut free, mut rotation_penalty) = ([0; 2], [0; 2], [0.0; 2]);
         for view in 0..2 {
             let (mut excess, mut toll) = ([0.0; SAMPLES], [0; SAMPLES]);
             if let Some((neutral, bound)) = rotation_bound {
@@ -138,19 +141,21 @@ impl<'a> Pair<'a> {
             let totals = costs[view].free_pass(simd, &a.views[view], &self.unrolled[view], &toll);
             if a.is_closed() {
                 // The field of holes is sampled on the first view alone.
-                let extras_weight = if view == 0 { 1.0 } else { 0.0 };
+                let field_weight = if view == 0 { 1.0 } else { 0.0 };
                 shifts[view] = cheapest(|shift| {
                     f32::from(totals[shift]) * self.scales[view]
                         + EXCESS_WEIGHT * excess[shift]
-                        + extras_weight * extras[shift]
+                        + field_weight * contour_field[shift]
                 });
             }
             free[view] = totals[shifts[view]];
-            fines[view] = EXCESS_WEIGHT * excess[shifts[view]];
+            rotation_penalty[view] = EXCESS_WEIGHT * excess[shifts[view]];
         }
         let combine = |totals: [u16; 2]| {
-            let view = |view: usize| f32::from(totals[view]) * self.scales[view] + fines[view];
-            (soft_minimum(view(0), view(1)) + self.proportions + extras[shifts[0]]) * self.allowance
+            let view =
+                |view: usize| f32::from(totals[view]) * self.scales[view] + rotation_penalty[view];
+            (soft_minimum(view(0), view(1)) + self.proportions + contour_field[shifts[0]])
+                * self.roughness_factor
         };
         // Pinning can only add to the cost.
         let at_least = combine(free);

@@ -2,7 +2,8 @@
 //!
 //! Each of 64 points on an outline is described by where the rest of the outline lies as seen from
 //! it. Two outlines are as far apart as the cheapest elastic pairing of their points. That is done
-//! in two views: the outline as it is, and blurred, with its slits and most of its stretch taken out.
+//! in two views: the outline as it is, and blurred, with its slits and most of its stretch taken
+//! out.
 
 mod contour_field;
 mod cyclic_dtw;

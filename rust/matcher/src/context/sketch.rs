@@ -16,7 +16,7 @@ const EMPHASIS: [f32; 9] = [0.7, 1.0, 1.0, 1.0, 1.0, 0.6, 0.6, 0.6, 0.6];
 const ROUGHNESS_WEIGHT: f32 = 2.2;
 /// The sketch's units for one of elongation or reach, and for one of the field of holes and pieces.
 const PROPORTIONS_WEIGHT: f32 = 120.0;
-const EXTRAS_WEIGHT: f32 = 250.0;
+const CONTOUR_FIELD_WEIGHT: f32 = 250.0;
 
 /// Magnitudes of harmonics, which change with neither the starting point nor mirroring.
 #[repr(C)]
@@ -33,10 +33,10 @@ impl Sketch {
             }
         }
         let field = descriptor
-            .extras
+            .contour_field
             .map(|value| f32::from(value) / contour_field::UNIT as f32);
         // A difference of places counts as much as one of sizes, though its harmonics are smaller.
-        let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * EXTRAS_WEIGHT);
+        let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * CONTOUR_FIELD_WEIGHT);
         values.extend(
             magnitudes(&field)
                 .iter()

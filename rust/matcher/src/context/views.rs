@@ -1,6 +1,6 @@
 //! The two forms of an outline that the context distance compares.
 
-use shapekin_geometry::{Contour, Point, Standard, cross, dot, magnitude};
+use shapekin_geometry::{Contour, Point, StandardContour, cross, dot, magnitude};
 use std::f64::consts::PI;
 
 /// Points described on each view. They are also the lanes of the vector code.
@@ -153,9 +153,12 @@ fn plain_view(points: &[Point], closed: bool) -> (Vec<Point>, f64) {
         // Standardising could turn the curve around, and both views must run the same way.
         return (even_points(&contour), elongation);
     }
-    let rounded = even_points(&Standard::new(&contour).contour);
+    let rounded = even_points(&StandardContour::new(&contour).contour);
     let filled = Contour::new(fill_slits(&rounded), true);
-    (even_points(&Standard::new(&filled).contour), elongation)
+    (
+        even_points(&StandardContour::new(&filled).contour),
+        elongation,
+    )
 }
 
 /// The covariance of the filled ring as one number: its size is (λ1 − λ2)/(λ1 + λ2), and its angle

@@ -1,10 +1,10 @@
 //! A compressed CPF that also serves the parts around the one it was computed for.
 //!
-//! It keeps the squared distances to the reference parts of a few ranks, and how each changes as the
-//! part moves.
+//! It keeps the squared distances to the reference parts of a few ranks, and how each changes as
+//! the part moves.
 
-use super::code::{Code, DIMENSIONS, mean};
-use super::ssd::{Codes, FAR};
+use super::code::{DIMENSIONS, PartCode, mean};
+use super::ssd::{CodeSet, FAR};
 use bytemuck::{Pod, Zeroable};
 
 /// Ranks in a table. With fewer, interpolation errs more than the look-up does.
@@ -14,7 +14,8 @@ pub const KNOTS: usize = 16;
 const SLOPE_SAMPLES: usize = 128;
 
 /// A step adds its square to the distance from any one reference part, but less to that of a low
-/// rank, which another part takes over. With less, rare chances come out too low; with more, too high.
+/// rank, which another part takes over. With less, rare chances come out too low; with more, too
+/// high.
 const RISE_PER_LOG: f32 = 0.06;
 
 /// The least radius, as a share of the squared step, where the slopes overshoot.
@@ -59,17 +60,22 @@ impl Ranks {
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub struct Table {
-    pub centre: Code,
+pub struct CellCpf {
+    pub centre: PartCode,
     /// The squared distances from the centre to the reference parts of the kept ranks.
     radii: Knots,
     /// The change in each radius for a unit step along each dimension.
     slopes: [[i16; KNOTS]; DIMENSIONS],
 }
 
-impl Table {
+impl CellCpf {
     /// From the distance of `centre` to every one of the `parts`, which `codes` holds too.
-    pub fn new(centre: Code, parts: &[Code], codes: &Codes, Ranks { ranks, .. }: &Ranks) -> Self {
+    pub fn new(
+        centre: PartCode,
+        parts: &[PartCode],
+        codes: &CodeSet,
+        Ranks { ranks, .. }: &Ranks,
+    ) -> Self {
         // A distance and an index in one number, which sorts fast and leaves no ties.
         let mut nearest: Vec<u64> = Vec::with_capacity(parts.len());
         codes.scan(&centre, FAR, |index, distance| {
@@ -99,7 +105,7 @@ impl Table {
 
     /// The radii of `code`, which is `offset`, squared, from the centre. They rise.
     #[inline(always)]
-    pub fn radii(&self, code: &Code, offset: f32, ranks: &Ranks) -> Knots {
+    pub fn radii(&self, code: &PartCode, offset: f32, ranks: &Ranks) -> Knots {
         let mut radii = self.radii;
         for (radius, rise) in radii.iter_mut().zip(&ranks.rises) {
             *radius += offset * rise;

@@ -18,19 +18,19 @@ pub const WAVES: usize = DIMENSIONS / 2;
 
 /// Whole numbers, in a vector no longer than `RADIUS`. A mirror image has the same first half, and
 /// the second half negated.
-pub type Code = [f32; DIMENSIONS];
+pub type PartCode = [f32; DIMENSIONS];
 
 /// Every sum in a squared distance stays under 2²⁴, so f32 holds it exactly on any processor.
 pub const RADIUS: f32 = 2040.0;
 
-pub fn mirrored(code: &Code) -> Code {
+pub fn mirrored(code: &PartCode) -> PartCode {
     let mut image = *code;
     image[WAVES..].iter_mut().for_each(|value| *value = -*value);
     image
 }
 
 /// The code nearest to the mean of at least one.
-pub fn mean<'a>(codes: impl IntoIterator<Item = &'a Code>) -> Code {
+pub fn mean<'a>(codes: impl IntoIterator<Item = &'a PartCode>) -> PartCode {
     let (mut sum, mut count) = ([0.0; DIMENSIONS], 0.0);
     for code in codes {
         sum.iter_mut()
@@ -42,7 +42,7 @@ pub fn mean<'a>(codes: impl IntoIterator<Item = &'a Code>) -> Code {
 }
 
 /// The code of evenly spaced points.
-pub fn encode(points: &[Complex32; SAMPLES]) -> Code {
+pub fn encode(points: &[Complex32; SAMPLES]) -> PartCode {
     let chord = points[SAMPLES - 1] - points[0];
     let [odd, even] = waves(points);
     let power: f32 = odd
@@ -95,7 +95,7 @@ static BASIS: LazyLock<[[[f32; WAVES]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
 });
 
 /// By adding a number too large to keep a fraction: `f32::round` is a slow call on plain x86-64.
-fn rounded(mut code: Code) -> Code {
+fn rounded(mut code: PartCode) -> PartCode {
     const WHOLE: f32 = 1.5 / f32::EPSILON;
     code.iter_mut()
         .for_each(|value| *value = (*value + WHOLE) - WHOLE);

@@ -1,15 +1,16 @@
 //! Steps.
 
-use super::arrangement::Layout;
-use super::cpf_tables::Prepared;
+use super::arrangement::Arrangement;
+use super::cpf_tables::PreparedParts;
 use super::greedy_selection::select;
 use super::null_matches::{close_slivers, reach_ends};
-use super::pair_scores::{Measure, Pairing};
+use super::pair_scores::{Measure, PairScores};
 use super::stretch::Stretch;
 use shapekin_geometry::PoseLimits;
 
 /// The parts' support for a mirror image counts this many times the misfit of its layout. With
-/// less, pieces that were moved about choose the mirror; with more, noise on a symmetric outline does.
+/// less, pieces that were moved about choose the mirror; with more, noise on a symmetric outline
+/// does.
 const SUPPORT_WEIGHT: f64 = 2.0;
 
 /// By this much a mirror image must win, so that rounding does not mirror a symmetric shape.
@@ -31,22 +32,22 @@ pub struct Correspondence {
 
 /// `reflected`, if given, settles the mirror image whatever `limits` allow.
 pub fn correspond(
-    a: &Prepared,
-    b: &Prepared,
+    a: &PreparedParts,
+    b: &PreparedParts,
     measure: Measure,
     mut limits: PoseLimits,
     reflected: Option<bool>,
 ) -> Correspondence {
     limits.mirror |= reflected.is_some();
-    let pairing = Pairing::new(a, b, measure, limits);
+    let scores = PairScores::new(a, b, measure, limits);
     let (a, b) = (&a.parts, &b.parts);
     let image = |reflected: bool| {
-        let layout = Layout::find(&pairing, reflected);
-        let misfit = layout.map_or(0.0, |layout| layout.misfit);
-        let merit = SUPPORT_WEIGHT * pairing.support(reflected) - misfit;
-        (merit, reflected, layout)
+        let arrangement = Arrangement::find(&scores, reflected);
+        let misfit = arrangement.map_or(0.0, |arrangement| arrangement.misfit);
+        let merit = SUPPORT_WEIGHT * scores.support(reflected) - misfit;
+        (merit, reflected, arrangement)
     };
-    let (_, reflected, layout) = (limits.reflections())
+    let (_, reflected, arrangement) = (limits.reflections())
         .filter(|&image| reflected.is_none_or(|fixed| fixed == image))
         .map(image)
         .reduce(|plain, mirrored| {
@@ -58,7 +59,7 @@ pub fn correspond(
         })
         .expect("one image is always allowed");
 
-    let mut matches = select(&pairing, reflected, layout);
+    let mut matches = select(&scores, reflected, arrangement);
     reach_ends(
         matches.iter_mut().map(|m| [&mut m.a, &mut m.b]).collect(),
         a,

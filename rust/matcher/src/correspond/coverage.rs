@@ -11,13 +11,13 @@ const SHORTEST: f64 = 0.02;
 
 /// A bit for each 64th of a part, from its start, that no match has touched.
 #[derive(Clone, Copy)]
-pub struct Free {
+pub struct Unmatched {
     bits: u64,
     /// The fewest adjacent bits that are worth a match of their own.
     shortest: u32,
 }
 
-impl Free {
+impl Unmatched {
     /// What is free at the same shares of both parts.
     pub fn and(self, other: Self) -> Self {
         Self {
@@ -53,26 +53,26 @@ fn bit_range(start: u32, end: u32) -> u64 {
     u64::MAX.unbounded_shl(start) & !u64::MAX.unbounded_shl(end)
 }
 
-pub struct Cover<'a> {
+pub struct Coverage<'a> {
     parts: &'a Parts,
     backwards: bool,
-    pub free: Vec<Free>,
+    pub unmatched: Vec<Unmatched>,
     /// For each contour, the score that further matches on it must beat.
     cutoffs: Vec<f32>,
 }
 
-impl<'a> Cover<'a> {
+impl<'a> Coverage<'a> {
     /// Nothing is matched yet. A mirror image runs through every part `backwards`.
     pub fn new(parts: &'a Parts, backwards: bool) -> Self {
-        let free = |stretch: &Stretch| Free {
+        let unmatched = |stretch: &Stretch| Unmatched {
             bits: u64::MAX,
             shortest: (SHORTEST / stretch.share() * f64::from(BITS)) as u32 + 1,
         };
         Self {
             parts,
             backwards,
-            free: parts.stretches.iter().map(free).collect(),
-            cutoffs: vec![0.0; parts.outlines.len()],
+            unmatched: parts.stretches.iter().map(unmatched).collect(),
+            cutoffs: vec![0.0; parts.contours.len()],
         }
     }
 
@@ -102,12 +102,15 @@ impl<'a> Cover<'a> {
         /// In bits: a part that only meets the stretch loses none to rounding.
         const TOUCH: f64 = 1e-3;
         self.cutoffs[taken.contour] = self.cutoffs[taken.contour].min(cutoff);
-        let outline = &self.parts.outlines[taken.contour];
+        let outline = &self.parts.contours[taken.contour];
         let taken = taken.in_first_lap();
         let (low, high) = (taken.low(), taken.high());
         let stretches = &self.parts.stretches[outline.parts.clone()];
-        for (free, stretch) in self.free[outline.parts.clone()].iter_mut().zip(stretches) {
-            if free.bits == 0 {
+        for (unmatched, stretch) in self.unmatched[outline.parts.clone()]
+            .iter_mut()
+            .zip(stretches)
+        {
+            if unmatched.bits == 0 {
                 continue;
             }
             // A part of a ring may meet the stretch in the lap that it starts in, and in the next.
@@ -124,7 +127,7 @@ impl<'a> Cover<'a> {
                     touched |= bit_range(u32::from(start as u8), u32::from(end as u8));
                 }
             }
-            free.bits &= !if stretch.is_backwards() == self.backwards {
+            unmatched.bits &= !if stretch.is_backwards() == self.backwards {
                 touched
             } else {
                 touched.reverse_bits()

@@ -1,82 +1,83 @@
 //! The chance model: the CPFs of a reference set, computed ahead for each cell of part space.
 
-use super::cell_cpf::{Ranks, Table};
-use super::code::{Code, WAVES, mean, mirrored};
+use super::cell_cpf::{CellCpf, Ranks};
+use super::code::{PartCode, WAVES, mean, mirrored};
 use super::cpf::Cpf;
 use super::k_means::k_means;
 use super::parts::Parts;
-use super::ssd::Codes;
+use super::ssd::CodeSet;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use shapekin_geometry::Shape;
 use shapekin_geometry::simd::vector_level;
 
-/// Groups, and cells in each. More take longer to compute and to search, for slightly truer chances.
+/// Groups, and cells in each. More take longer to compute and to search, for slightly truer
+/// chances.
 const BRANCHES: usize = 32;
 
-pub struct Reference {
+pub struct CpfTables {
     ranks: Ranks,
     /// The mean of each group's cells.
-    centres: Codes,
+    centres: CodeSet,
     groups: Vec<Group>,
 }
 
 /// A shape's parts and their CPFs: all that does not depend on what it is compared with.
-pub struct Prepared {
+pub struct PreparedParts {
     pub(super) parts: Parts,
     pub(super) cpfs: Vec<Cpf>,
 }
 
 struct Group {
-    centres: Codes,
-    cells: Vec<Table>,
+    centres: CodeSet,
+    cells: Vec<CellCpf>,
 }
 
-impl Reference {
+impl CpfTables {
     /// The reference set is `parts` and their mirror images. None if they are too few for a table.
-    pub fn new(parts: &[Code]) -> Option<Self> {
+    pub fn new(parts: &[PartCode]) -> Option<Self> {
         let ranks = Ranks::new(2 * parts.len())?;
-        let mut parts: Vec<Code> = parts.iter().map(upright).collect();
+        let mut parts: Vec<PartCode> = parts.iter().map(upright).collect();
         let groups = k_means(&parts, BRANCHES);
         parts.extend(parts.iter().map(mirrored).collect::<Vec<_>>());
-        let codes = Codes::new(&parts);
-        let tables = |members: &Vec<Code>| {
+        let codes = CodeSet::new(&parts);
+        let tables = |members: &Vec<PartCode>| {
             let cells = k_means(members, BRANCHES);
             cells
                 .iter()
-                .map(|cell| Table::new(mean(cell), &parts, &codes, &ranks))
+                .map(|cell| CellCpf::new(mean(cell), &parts, &codes, &ranks))
                 .collect()
         };
         let groups = groups.par_iter().map(tables).collect();
         Some(Self::from_tables(ranks, groups))
     }
 
-    fn from_tables(ranks: Ranks, groups: Vec<Vec<Table>>) -> Self {
-        let centres: Vec<Code> = groups
+    fn from_tables(ranks: Ranks, groups: Vec<Vec<CellCpf>>) -> Self {
+        let centres: Vec<PartCode> = groups
             .iter()
             .map(|cells| mean(cells.iter().map(|cell| &cell.centre)))
             .collect();
-        let group = |cells: Vec<Table>| {
-            let centres: Vec<Code> = cells.iter().map(|cell| cell.centre).collect();
+        let group = |cells: Vec<CellCpf>| {
+            let centres: Vec<PartCode> = cells.iter().map(|cell| cell.centre).collect();
             Group {
-                centres: Codes::new(&centres),
+                centres: CodeSet::new(&centres),
                 cells,
             }
         };
         Self {
             ranks,
-            centres: Codes::new(&centres),
+            centres: CodeSet::new(&centres),
             groups: groups.into_iter().map(group).collect(),
         }
     }
 
-    pub fn prepare(&self, shape: &Shape) -> Prepared {
+    pub fn prepare(&self, shape: &Shape) -> PreparedParts {
         let parts = Parts::new(shape);
         let cpfs = parts.codes.iter().map(|code| self.cpf(code)).collect();
-        Prepared { parts, cpfs }
+        PreparedParts { parts, cpfs }
     }
 
-    pub fn cpf(&self, code: &Code) -> Cpf {
+    pub fn cpf(&self, code: &PartCode) -> Cpf {
         let code = upright(code);
         let group = &self.groups[self.centres.nearest(&code).0];
         let (cell, offset) = group.centres.nearest(&code);
@@ -103,7 +104,7 @@ impl Reference {
         };
         let (ranks, mut groups) = (Ranks::new(count(&mut bytes)?)?, Vec::new());
         while groups.is_empty() || !bytes.is_empty() {
-            let size = count(&mut bytes)?.checked_mul(size_of::<Table>())?;
+            let size = count(&mut bytes)?.checked_mul(size_of::<CellCpf>())?;
             groups.push(bytemuck::pod_collect_to_vec(bytes.split_off(..size)?));
         }
         Some(Self::from_tables(ranks, groups))
@@ -111,7 +112,7 @@ impl Reference {
 }
 
 /// The same one of a part and its mirror image. They have one CPF, so half the cells will do.
-fn upright(code: &Code) -> Code {
+fn upright(code: &PartCode) -> PartCode {
     match code[WAVES..].iter().find(|&&value| value != 0.0) {
         Some(&value) if value < 0.0 => mirrored(code),
         _ => *code,

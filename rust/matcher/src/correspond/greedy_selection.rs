@@ -4,9 +4,9 @@
 //! No table of all pairs is made. Each part of the first shape waits in a queue under a score that
 //! none of its pairs can beat, and looks for its best partner only when it reaches the front.
 
-use super::arrangement::{Layout, displacement};
-use super::coverage::Cover;
-use super::pair_scores::{Measure, Pairing};
+use super::arrangement::{Arrangement, displacement};
+use super::coverage::Coverage;
+use super::pair_scores::{Measure, PairScores};
 use super::stretch::Stretch;
 use shapekin_geometry::Similarity;
 use std::cmp::Reverse;
@@ -21,7 +21,7 @@ const TIE_BREAK: f64 = 0.02;
 
 /// Two stretches whose points correspond, start to start.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Match {
+pub struct PartMatch {
     pub a: Stretch,
     pub b: Stretch,
     /// Of the whole parts that the stretches were cut from.
@@ -31,7 +31,7 @@ pub struct Match {
 }
 
 #[derive(Clone, Copy)]
-struct Partner {
+struct PartnerPart {
     q: usize,
     distance: f32,
     score: f32,
@@ -40,24 +40,28 @@ struct Partner {
 }
 
 struct Selection<'a> {
-    pairing: &'a Pairing<'a>,
+    scores: &'a PairScores<'a>,
     reflected: bool,
     /// That of the layout, or else of the first match.
     pose: Option<Similarity>,
     /// The charge for lying as far from the pose as can be.
     pull: f64,
-    a: Cover<'a>,
-    b: Cover<'a>,
-    matches: Vec<Match>,
+    a: Coverage<'a>,
+    b: Coverage<'a>,
+    matches: Vec<PartMatch>,
 }
 
 /// The matches, best first.
-pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec<Match> {
-    let mut selection = Selection::new(pairing, reflected, layout);
+pub fn select(
+    scores: &PairScores,
+    reflected: bool,
+    arrangement: Option<Arrangement>,
+) -> Vec<PartMatch> {
+    let mut selection = Selection::new(scores, reflected, arrangement);
     // Floats have no order of their own.
     let entry = |cost: f32, p: usize| Reverse(((cost * 1e6) as i32, p as u32));
-    let bound = |p: usize| pairing.a.bounds[p][usize::from(reflected)];
-    let mut partners: Vec<Option<Partner>> = vec![None; pairing.a.bounds.len()];
+    let bound = |p: usize| scores.a.bounds[p][usize::from(reflected)];
+    let mut partners: Vec<Option<PartnerPart>> = vec![None; scores.a.bounds.len()];
     let mut queue: BinaryHeap<_> = (0..partners.len()).map(|p| entry(bound(p), p)).collect();
     while let Some(Reverse((_, p))) = queue.pop() {
         let p = p as usize;
@@ -72,7 +76,8 @@ pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec
                 let had_pose = selection.pose.is_some();
                 selection.accept(p, &partner);
                 if !had_pose {
-                    // The first match settles most parts, and it is quicker to drop them all at once.
+                    // The first match settles most parts, and it is quicker to drop them all at
+                    // once.
                     queue.retain(|&Reverse((_, p))| !selection.is_done_with(p as usize));
                     // Costs found so far lack the charge, and so are only bounds.
                     partners.fill(None);
@@ -89,57 +94,58 @@ pub fn select(pairing: &Pairing, reflected: bool, layout: Option<Layout>) -> Vec
 }
 
 impl<'a> Selection<'a> {
-    fn new(pairing: &'a Pairing, reflected: bool, layout: Option<Layout>) -> Self {
+    fn new(scores: &'a PairScores, reflected: bool, arrangement: Option<Arrangement>) -> Self {
         Self {
-            pairing,
+            scores,
             reflected,
-            pose: layout.map(|layout| layout.pose),
-            pull: layout.map_or(TIE_BREAK, |layout| layout.pull()),
-            a: Cover::new(pairing.a.parts, reflected),
-            b: Cover::new(pairing.b.parts, false),
+            pose: arrangement.map(|arrangement| arrangement.pose),
+            pull: arrangement.map_or(TIE_BREAK, |arrangement| arrangement.pull()),
+            a: Coverage::new(scores.a.parts, reflected),
+            b: Coverage::new(scores.b.parts, false),
             matches: Vec::new(),
         }
     }
 
-    fn finish(mut self) -> Vec<Match> {
+    fn finish(mut self) -> Vec<PartMatch> {
         self.matches.sort_by(|x, y| x.score.total_cmp(&y.score));
         self.matches
     }
 
     fn is_done_with(&self, p: usize) -> bool {
-        self.pairing.a.bounds[p][usize::from(self.reflected)] >= self.a.cutoff(p)
-            || self.a.free[p].is_spent()
+        self.scores.a.bounds[p][usize::from(self.reflected)] >= self.a.cutoff(p)
+            || self.a.unmatched[p].is_spent()
     }
 
-    fn is_open(&self, p: usize, partner: &Partner) -> bool {
+    fn is_open(&self, p: usize, partner: &PartnerPart) -> bool {
         partner.score < self.a.cutoff(p).min(self.b.cutoff(partner.q))
-            && !self.a.free[p].and(self.b.free[partner.q]).is_spent()
+            && !self.a.unmatched[p]
+                .and(self.b.unmatched[partner.q])
+                .is_spent()
     }
 
-    fn best_partner(&self, p: usize) -> Option<Partner> {
-        let (pairing, reflected) = (self.pairing, self.reflected);
-        let bound = pairing.a.bounds[p][usize::from(reflected)];
-        let mut best: Option<Partner> = None;
-        let mut reach = pairing.reach(p, self.a.cutoff(p));
-        pairing.scan(p, reflected, reach, |q, distance| {
-            if self.a.free[p].and(self.b.free[q]).is_spent() {
+    fn best_partner(&self, p: usize) -> Option<PartnerPart> {
+        let (scores, reflected) = (self.scores, self.reflected);
+        let bound = scores.a.bounds[p][usize::from(reflected)];
+        let mut best: Option<PartnerPart> = None;
+        let mut reach = scores.reach(p, self.a.cutoff(p));
+        scores.scan(p, reflected, reach, |q, distance| {
+            if self.a.unmatched[p].and(self.b.unmatched[q]).is_spent() {
                 return reach;
             }
             let (charge, least) = (self.charge(p, q), best.map_or(f32::MAX, |best| best.cost));
             if bound + charge >= least {
                 return reach;
             }
-            let score = pairing.score(pairing.measure, p, q, distance);
-            let partner = Partner {
+            let score = scores.score(scores.measure, p, q, distance);
+            let partner = PartnerPart {
                 q,
                 distance,
                 score,
                 cost: score + charge,
             };
-            if partner.cost < least && self.is_open(p, &partner) && pairing.allows(p, q, reflected)
-            {
+            if partner.cost < least && self.is_open(p, &partner) && scores.allows(p, q, reflected) {
                 best = Some(partner);
-                reach = reach.min(pairing.reach(p, partner.cost));
+                reach = reach.min(scores.reach(p, partner.cost));
             }
             reach
         });
@@ -149,40 +155,40 @@ impl<'a> Selection<'a> {
     /// For parts that are short, or far from where the pose expects them.
     fn charge(&self, p: usize, q: usize) -> f32 {
         let shares =
-            self.pairing.a.parts.stretches[p].share() + self.pairing.b.parts.stretches[q].share();
+            self.scores.a.parts.stretches[p].share() + self.scores.b.parts.stretches[q].share();
         (TIE_BREAK * (2.0 - shares) + self.pull * displacement(self.squared_gap(p, q))) as f32
     }
 
     /// From where the pose puts the ends of `p` to those of `q`, in radii of its contour.
     fn squared_gap(&self, p: usize, q: usize) -> f64 {
         let Some(pose) = &self.pose else { return 0.0 };
-        let parts = self.pairing.b.parts;
+        let parts = self.scores.b.parts;
         let gaps = self
-            .pairing
+            .scores
             .ends(p, q, self.reflected)
             .map(|(from, to)| (pose.apply(from) - to).norm_sqr());
-        (gaps[0] + gaps[1]) / (2.0 * parts.outlines[parts.stretches[q].contour].radius().powi(2))
+        (gaps[0] + gaps[1]) / (2.0 * parts.contours[parts.stretches[q].contour].radius().powi(2))
     }
 
     fn accept(
         &mut self,
         p: usize,
-        &Partner {
+        &PartnerPart {
             q, distance, score, ..
-        }: &Partner,
+        }: &PartnerPart,
     ) {
-        self.pose = self.pose.or(self.pairing.pose(p, q, self.reflected));
-        let log_chance = self.pairing.score(Measure::Chance, p, q, distance);
+        self.pose = self.pose.or(self.scores.pose(p, q, self.reflected));
+        let log_chance = self.scores.score(Measure::Chance, p, q, distance);
         // A plain distance says nothing about significance, so it voids no match.
-        let cutoff = match self.pairing.measure {
+        let cutoff = match self.scores.measure {
             Measure::Chance => NULL_BELOW * score,
             Measure::Ssd => 0.0,
         };
-        for portion in self.a.free[p].and(self.b.free[q]).portions() {
+        for portion in self.a.unmatched[p].and(self.b.unmatched[q]).portions() {
             let (a, b) = (self.a.portion(p, portion), self.b.portion(q, portion));
             self.a.take(&a, cutoff);
             self.b.take(&b, cutoff);
-            self.matches.push(Match {
+            self.matches.push(PartMatch {
                 a,
                 b,
                 log_chance,
@@ -196,7 +202,7 @@ impl<'a> Selection<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::correspond::cpf_tables::Reference;
+    use crate::correspond::cpf_tables::CpfTables;
     use crate::correspond::parts::Parts;
     use crate::correspond::ssd::FAR;
     use shapekin_geometry::{Contour, Point, PoseLimits, Shape};
@@ -208,14 +214,14 @@ mod tests {
     }
 
     /// Looks at every pair in every round.
-    fn plain_select(pairing: &Pairing, reflected: bool) -> Vec<Match> {
-        let mut selection = Selection::new(pairing, reflected, None);
+    fn plain_select(scores: &PairScores, reflected: bool) -> Vec<PartMatch> {
+        let mut selection = Selection::new(scores, reflected, None);
         loop {
             let mut open = Vec::new();
-            for p in 0..pairing.a.bounds.len() {
-                pairing.scan(p, reflected, FAR, |q, distance| {
-                    let score = pairing.score(pairing.measure, p, q, distance);
-                    let partner = Partner {
+            for p in 0..scores.a.bounds.len() {
+                scores.scan(p, reflected, FAR, |q, distance| {
+                    let score = scores.score(scores.measure, p, q, distance);
+                    let partner = PartnerPart {
                         q,
                         distance,
                         score,
@@ -237,15 +243,15 @@ mod tests {
 
     #[test]
     fn the_queue_selects_what_a_search_of_all_pairs_selects() {
-        let reference = Reference::new(&Parts::new(&polygon(100)).codes).unwrap();
+        let reference = CpfTables::new(&Parts::new(&polygon(100)).codes).unwrap();
         for seed in 0..8 {
             let [a, b] = [seed, seed + 50].map(|seed| reference.prepare(&polygon(seed)));
             let reflected = seed % 2 == 1;
             for measure in [Measure::Chance, Measure::Ssd] {
-                let pairing = Pairing::new(&a, &b, measure, PoseLimits::FREE);
-                let matches = select(&pairing, reflected, None);
+                let scores = PairScores::new(&a, &b, measure, PoseLimits::FREE);
+                let matches = select(&scores, reflected, None);
                 assert!(matches.len() > 1);
-                assert_eq!(matches, plain_select(&pairing, reflected));
+                assert_eq!(matches, plain_select(&scores, reflected));
             }
         }
     }

@@ -18,10 +18,10 @@ mod ssd;
 mod stretch;
 mod transfer;
 
-pub use code::Code;
-pub use contours::restored;
+pub use code::PartCode;
+pub use contours::restored_contours;
 pub use correspondence::{Correspondence, PartPair, correspond};
-pub use cpf_tables::{Prepared, Reference};
+pub use cpf_tables::{CpfTables, PreparedParts};
 pub use pair_scores::Measure;
 pub use parts::Parts;
 pub use stretch::Stretch;

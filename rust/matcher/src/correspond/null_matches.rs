@@ -1,4 +1,5 @@
-//! What the selection leaves unmatched: slivers join their neighbours, and the rest are null matches.
+//! What the selection leaves unmatched: slivers join their neighbours, and the rest are null
+//! matches.
 
 use super::code::RADIUS;
 use super::parts::{LONGEST_GAP, Parts};
@@ -66,7 +67,7 @@ pub fn close_slivers<'a>(
     matched: impl Iterator<Item = (&'a mut Stretch, f32)>,
     parts: &Parts,
 ) -> Vec<Stretch> {
-    let mut by_contour: Vec<Vec<_>> = parts.outlines.iter().map(|_| Vec::new()).collect();
+    let mut by_contour: Vec<Vec<_>> = parts.contours.iter().map(|_| Vec::new()).collect();
     for (stretch, distance) in matched {
         *stretch = stretch.in_first_lap();
         by_contour[stretch.contour].push((stretch, sliver(distance)));

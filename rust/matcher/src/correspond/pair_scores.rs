@@ -2,9 +2,9 @@
 
 use super::code::{RADIUS, mirrored};
 use super::cpf::{Cpf, GRAIN};
-use super::cpf_tables::Prepared;
+use super::cpf_tables::PreparedParts;
 use super::parts::Parts;
-use super::ssd::{Codes, FAR, Nearest};
+use super::ssd::{CodeSet, FAR, NearestDistances};
 use shapekin_geometry::{Point, PoseLimits, Similarity};
 
 /// What ranks the pairs. Either gives a score that is a logarithm, never positive, and lower for a
@@ -37,15 +37,19 @@ impl Measure {
     }
 }
 
-pub struct Side<'a> {
+pub struct ScoredParts<'a> {
     pub parts: &'a Parts,
     cpfs: &'a [Cpf],
     /// For each part, a score that none of its pairs beats: as given, and reflected.
     pub bounds: Vec<[f32; 2]>,
 }
 
-impl<'a> Side<'a> {
-    fn new(Prepared { parts, cpfs }: &'a Prepared, nearest: Nearest, measure: Measure) -> Self {
+impl<'a> ScoredParts<'a> {
+    fn new(
+        PreparedParts { parts, cpfs }: &'a PreparedParts,
+        nearest: NearestDistances,
+        measure: Measure,
+    ) -> Self {
         let bounds = cpfs
             .iter()
             .zip(nearest)
@@ -70,29 +74,34 @@ impl<'a> Side<'a> {
 }
 
 /// `p` numbers the parts of `a`, and `q` those of `b`.
-pub struct Pairing<'a> {
-    pub a: Side<'a>,
-    pub b: Side<'a>,
+pub struct PairScores<'a> {
+    pub a: ScoredParts<'a>,
+    pub b: ScoredParts<'a>,
     pub measure: Measure,
-    columns: Codes,
+    columns: CodeSet,
     limits: PoseLimits,
 }
 
-impl<'a> Pairing<'a> {
-    pub fn new(a: &'a Prepared, b: &'a Prepared, measure: Measure, limits: PoseLimits) -> Self {
-        let columns = Codes::new(&b.parts.codes);
+impl<'a> PairScores<'a> {
+    pub fn new(
+        a: &'a PreparedParts,
+        b: &'a PreparedParts,
+        measure: Measure,
+        limits: PoseLimits,
+    ) -> Self {
+        let columns = CodeSet::new(&b.parts.codes);
         let (to_a, to_b) = columns.cross(&a.parts.codes);
-        let mut pairing = Self {
-            a: Side::new(a, to_a, measure),
-            b: Side::new(b, to_b, measure),
+        let mut scores = Self {
+            a: ScoredParts::new(a, to_a, measure),
+            b: ScoredParts::new(b, to_b, measure),
             measure,
             columns,
             limits,
         };
-        if pairing.is_bounded() {
-            pairing.tighten_bounds();
+        if scores.is_bounded() {
+            scores.tighten_bounds();
         }
-        pairing
+        scores
     }
 
     fn is_bounded(&self) -> bool {
@@ -131,7 +140,7 @@ impl<'a> Pairing<'a> {
         self.measure.reach(&self.a.cpfs[p], score)
     }
 
-    /// As `Codes::scan`, from `p` to the parts of `b`.
+    /// As `CodeSet::scan`, from `p` to the parts of `b`.
     pub fn scan(
         &self,
         p: usize,

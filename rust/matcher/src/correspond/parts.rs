@@ -1,10 +1,11 @@
-//! All the parts of a shape (Super, section 2.2): every stretch between two key points of a contour.
+//! All the parts of a shape (Super, section 2.2): every stretch between two key points of a
+//! contour.
 
-use super::code::{Code, encode};
+use super::code::{PartCode, encode};
 use super::contours::standardise;
 use super::stretch::Stretch;
 use shapekin_geometry::key_points::key_points;
-use shapekin_geometry::{EvenPoints, Point, Shape, Standard, holes};
+use shapekin_geometry::{EvenPoints, Point, Shape, StandardContour, holes};
 
 use std::ops::Range;
 
@@ -18,7 +19,8 @@ const MOST_EXTREMA: f64 = 15.0;
 /// parts to choose from; with less, time goes on parts that say nothing new.
 pub const LONGEST_GAP: f64 = 0.1;
 
-/// About the most parts that the contours of one shape share out by length. Time grows as its square.
+/// About the most parts that the contours of one shape share out by length. Time grows as its
+/// square.
 const BUDGET: f64 = 1500.0;
 
 /// The key points that even the least of many contours gets: a rectangle needs its corners.
@@ -28,13 +30,13 @@ const FEWEST_KEY_POINTS: f64 = 4.0;
 /// filled. With less, its parts double; with more, a round hole has only three key points.
 const SPARSE: f64 = 1.3;
 
-pub struct Outline {
-    pub standard: Standard,
+pub struct PartContour {
+    pub standard: StandardContour,
     /// Which of the shape's parts lie on it.
     pub parts: Range<usize>,
 }
 
-impl Outline {
+impl PartContour {
     pub fn centre(&self) -> Point {
         self.standard.restore.offset
     }
@@ -48,9 +50,9 @@ impl Outline {
 /// come in both directions.
 #[derive(Default)]
 pub struct Parts {
-    pub outlines: Vec<Outline>,
+    pub contours: Vec<PartContour>,
     pub stretches: Vec<Stretch>,
-    pub codes: Vec<Code>,
+    pub codes: Vec<PartCode>,
     /// Where each part starts and ends, in the shape's coordinates.
     pub ends: Vec<[Point; 2]>,
 }
@@ -71,11 +73,11 @@ impl Parts {
     }
 
     pub fn is_closed(&self) -> bool {
-        self.outlines[0].standard.contour.is_closed()
+        self.contours[0].standard.contour.is_closed()
     }
 
-    fn add(&mut self, standard: Standard, hole: bool, allowed: f64) {
-        let (contour, first) = (self.outlines.len(), self.stretches.len());
+    fn add(&mut self, standard: StandardContour, hole: bool, allowed: f64) {
+        let (contour, first) = (self.contours.len(), self.stretches.len());
         let closed = standard.contour.is_closed();
         let even = EvenPoints::<Point, STEPS>::precise(&standard.contour);
         let keys = key_points(
@@ -111,7 +113,7 @@ impl Parts {
                 self.ends.push(ends);
             }
         }
-        self.outlines.push(Outline {
+        self.contours.push(PartContour {
             standard,
             parts: first..self.stretches.len(),
         });

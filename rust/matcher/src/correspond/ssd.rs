@@ -2,7 +2,7 @@
 //!
 //! Codes are small whole numbers, so all of this is exact, with or without fused multiplication.
 
-use super::code::{Code, DIMENSIONS, WAVES};
+use super::code::{DIMENSIONS, PartCode, WAVES};
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use shapekin_geometry::simd::vector_level;
 
@@ -17,7 +17,7 @@ pub const FAR: f32 = 1e9;
 /// One code to a vector lane.
 #[derive(Clone)]
 #[repr(align(64))]
-struct Block {
+struct SsdBlock {
     /// Times −2, as they enter |p − q|² = |p|² + |q|² − 2 p·q.
     values: [[f32; LANES]; DIMENSIONS],
     /// Squared lengths; `FAR` and more in a lane that is not used.
@@ -25,18 +25,19 @@ struct Block {
 }
 
 #[derive(Clone)]
-pub struct Codes {
-    blocks: Vec<Block>,
+pub struct CodeSet {
+    blocks: Vec<SsdBlock>,
     count: usize,
 }
 
-/// For each code of one set, the distance to the nearest of another, and to the nearest mirror image.
-pub type Nearest = Vec<[f32; 2]>;
+/// For each code of one set, the distance to the nearest of another, and to the nearest mirror
+/// image.
+pub type NearestDistances = Vec<[f32; 2]>;
 
-impl Codes {
-    pub fn new(codes: &[Code]) -> Self {
-        let block = |codes: &[Code]| {
-            let mut block = Block {
+impl CodeSet {
+    pub fn new(codes: &[PartCode]) -> Self {
+        let block = |codes: &[PartCode]| {
+            let mut block = SsdBlock {
                 values: [[0.0; LANES]; DIMENSIONS],
                 squares: [2.0 * FAR; LANES],
             };
@@ -57,7 +58,7 @@ impl Codes {
     /// Calls `visit` with the index and distance of each code nearer than `limit`, in order.
     /// It returns the limit for the rest. Limits are at most `FAR`.
     #[inline(always)]
-    pub fn scan(&self, code: &Code, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
+    pub fn scan(&self, code: &PartCode, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
         dispatch!(vector_level(), simd => {
             let own = square(code);
             for (number, block) in self.blocks.iter().enumerate() {
@@ -75,7 +76,7 @@ impl Codes {
     }
 
     /// The index and distance of the nearest code, the first among equals.
-    pub fn nearest(&self, code: &Code) -> (usize, f32) {
+    pub fn nearest(&self, code: &PartCode) -> (usize, f32) {
         dispatch!(vector_level(), simd => {
             let mut least = f32x16::splat(simd, FAR);
             let mut indices = f32x16::load_array_ref(simd, &LANE_NUMBERS);
@@ -93,13 +94,17 @@ impl Codes {
     }
 
     /// The one pass over all pairs: what is nearest to each of `rows`, and to each code here.
-    pub fn cross(&self, rows: &[Code]) -> (Nearest, Nearest) {
+    pub fn cross(&self, rows: &[PartCode]) -> (NearestDistances, NearestDistances) {
         dispatch!(vector_level(), simd => self.cross_on(simd, rows))
     }
 
     /// Two rows at a time share their loads, and the halves of one dot product serve both images.
     #[inline(always)]
-    fn cross_on<S: Simd>(&self, simd: S, rows: &[Code]) -> (Nearest, Nearest) {
+    fn cross_on<S: Simd>(
+        &self,
+        simd: S,
+        rows: &[PartCode],
+    ) -> (NearestDistances, NearestDistances) {
         let far = [f32x16::splat(simd, FAR); 2];
         let mut to_rows = Vec::with_capacity(rows.len());
         let mut to_columns = vec![far; self.blocks.len()];
@@ -140,7 +145,7 @@ impl Codes {
 }
 
 #[inline(always)]
-fn square(code: &Code) -> f32 {
+fn square(code: &PartCode) -> f32 {
     let mut sums = [0.0; 4];
     for quarter in code.as_chunks::<4>().0 {
         sums.iter_mut()
@@ -151,7 +156,7 @@ fn square(code: &Code) -> f32 {
 }
 
 #[inline(always)]
-fn distances<S: Simd>(simd: S, block: &Block, code: &Code, own: f32) -> f32x16<S> {
+fn distances<S: Simd>(simd: S, block: &SsdBlock, code: &PartCode, own: f32) -> f32x16<S> {
     let mut sums = [
         f32x16::load_array_ref(simd, &block.squares),
         f32x16::splat(simd, own),
@@ -168,26 +173,26 @@ mod tests {
     use crate::correspond::code::mirrored;
     use shapekin_geometry::simd::supported_levels;
 
-    fn random_codes(count: usize, seed: u64) -> Vec<Code> {
+    fn random_codes(count: usize, seed: u64) -> Vec<PartCode> {
         let mut random = fastrand::Rng::with_seed(seed);
         (0..count)
             .map(|_| std::array::from_fn(|_| f32::from(random.i16(-510..=510))))
             .collect()
     }
 
-    fn plain(p: &Code, q: &Code) -> f32 {
+    fn plain(p: &PartCode, q: &PartCode) -> f32 {
         p.iter().zip(q).map(|(x, y)| (x - y) * (x - y)).sum()
     }
 
-    fn plain_nearest(codes: &[Code], others: &[Code]) -> Nearest {
-        let least = |p: Code| others.iter().map(|q| plain(&p, q)).fold(FAR, f32::min);
+    fn plain_nearest(codes: &[PartCode], others: &[PartCode]) -> NearestDistances {
+        let least = |p: PartCode| others.iter().map(|q| plain(&p, q)).fold(FAR, f32::min);
         codes.iter().map(|p| [*p, mirrored(p)].map(least)).collect()
     }
 
     #[test]
     fn every_vector_level_gives_exactly_the_plain_distances() {
         let (rows, columns) = (random_codes(21, 1), random_codes(37, 2));
-        let codes = Codes::new(&columns);
+        let codes = CodeSet::new(&columns);
         let expected = (
             plain_nearest(&rows, &columns),
             plain_nearest(&columns, &rows),

@@ -1,10 +1,10 @@
 //! From matched stretches to matched points, by the dense warp that both matchers share.
 
-use super::contours::restored;
+use super::contours::restored_contours;
 use super::correspondence::PartPair;
 use super::stretch::{ROUNDING, Stretch};
 use crate::warp::{Matching, Run};
-use shapekin_geometry::{Contour, Nearest, Point, Shape};
+use shapekin_geometry::{Contour, NearestPointTree, Point, Shape};
 use std::collections::BTreeMap;
 
 /// The share of a contour by which the warp may move a partner. With less, the slack inside a long
@@ -23,7 +23,7 @@ pub struct Transfer {
 
 impl Transfer {
     pub fn new(a: &Shape, b: &Shape, pairs: &[PartPair], reflected: bool) -> Self {
-        let (a, b) = (restored(a), restored(b));
+        let (a, b) = (restored_contours(a), restored_contours(b));
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (from, to) in pairs.iter().filter_map(|pair| pair.a.zip(pair.b)) {
             let (from, to) = if from.is_backwards() {
@@ -49,10 +49,10 @@ impl Transfer {
     }
 
     /// The partners of the places nearest to `points`; NaN in a null match.
-    pub fn carry(&self, points: &[Point]) -> Vec<Point> {
-        let nearest = Nearest::new(&self.a);
+    pub fn transfer(&self, points: &[Point]) -> Vec<Point> {
+        let nearest = NearestPointTree::new(&self.a);
         let partner = |&point: &Point| {
-            let (from, share) = nearest.place(point)?;
+            let (from, share) = nearest.locate(point)?;
             self.matchings[from].iter().find_map(|(to, matching)| {
                 Some(self.b[*to].at(matching.partner(share, self.a[from].is_closed())?))
             })

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u8x64, u16x32};
 
 pub const CODE_BYTES: usize = 16;
-pub type Code = [u8; CODE_BYTES];
+pub type ArcCode = [u8; CODE_BYTES];
 
 /// Codes in a block.
 pub const LANES: usize = 64;
@@ -13,11 +13,11 @@ pub type Distances = [u16; LANES];
 /// Codes side by side: a row for each byte, and a lane for each code.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Block([[u8; LANES]; CODE_BYTES]);
+pub struct CodeBlock([[u8; LANES]; CODE_BYTES]);
 
-impl Block {
+impl CodeBlock {
     /// Up to `LANES` codes. Lanes left over hold a code that is far from any real one.
-    pub fn new<'a>(codes: impl IntoIterator<Item = &'a Code>) -> Self {
+    pub fn new<'a>(codes: impl IntoIterator<Item = &'a ArcCode>) -> Self {
         let mut block = Self::zeroed();
         for (lane, code) in codes.into_iter().enumerate() {
             // Low and high bytes widen into the first and second half of the distances.
@@ -29,7 +29,7 @@ impl Block {
         block
     }
 
-    pub fn all(codes: &[Code]) -> Vec<Self> {
+    pub fn all(codes: &[ArcCode]) -> Vec<Self> {
         codes.chunks(LANES).map(Self::new).collect()
     }
 
@@ -41,7 +41,7 @@ impl Block {
 
     /// The L1 distance to each code, with each four bytes counting for at most 255.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, code: &Code) -> Distances {
+    pub fn distances<S: Simd>(&self, simd: S, code: &ArcCode) -> Distances {
         let (mut low, mut high) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
         for (rows, values) in self.0.chunks_exact(4).zip(code.chunks_exact(4)) {
             let mut sum = u8x64::splat(simd, 0);
@@ -138,9 +138,9 @@ mod tests {
     fn every_vector_level_finds_the_nearest_codes_that_sorting_does() {
         let mut random = fastrand::Rng::with_seed(2);
         for count in 1..40 {
-            let mut code = || -> Code { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
+            let mut code = || -> ArcCode { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
             let (query, codes) = (code(), (0..3 * LANES).map(|_| code()).collect::<Vec<_>>());
-            let plain = |code: &Code| -> u16 {
+            let plain = |code: &ArcCode| -> u16 {
                 let gaps: [u16; CODE_BYTES] = from_fn(|i| code[i].abs_diff(query[i]).into());
                 gaps.chunks(4)
                     .map(|four| four.iter().sum::<u16>().min(255))
@@ -149,7 +149,7 @@ mod tests {
             let mut expected: Vec<_> = codes.iter().map(plain).zip(0usize..).collect();
             expected.sort_unstable();
             for (name, level) in supported_levels() {
-                let blocks = Block::all(&codes);
+                let blocks = CodeBlock::all(&codes);
                 let rows: Vec<_> = blocks
                     .iter()
                     .map(|block| dispatch!(level, simd => block.distances(simd, &query)))

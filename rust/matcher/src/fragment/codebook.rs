@@ -1,6 +1,6 @@
 //! The fixed division of part codes into cells. `tools/make_codebook.py` makes the table.
 
-use super::code_block::{Block, Code, Distances, FAR, LANES, for_nearest, nearest};
+use super::code_block::{ArcCode, CodeBlock, Distances, FAR, LANES, for_nearest, nearest};
 use fearless_simd::Simd;
 use std::sync::LazyLock;
 
@@ -14,8 +14,8 @@ const REGIONS_TO_FILE: usize = 2;
 const REGIONS_TO_PROBE: usize = 3;
 
 pub struct Codebook {
-    regions: Vec<Block>,
-    cells: Vec<Block>,
+    regions: Vec<CodeBlock>,
+    cells: Vec<CodeBlock>,
     radii: Vec<u16>,
 }
 
@@ -23,11 +23,11 @@ pub struct Codebook {
 const TABLE: &[u8] = include_bytes!("../../tables/codebook.bin");
 
 pub static CODEBOOK: LazyLock<Codebook> = LazyLock::new(|| {
-    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<Code>());
+    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<ArcCode>());
     let (regions, cells) = centres.as_chunks().0.split_at(BRANCHES);
     Codebook {
-        regions: Block::all(regions),
-        cells: Block::all(cells),
+        regions: CodeBlock::all(regions),
+        cells: CodeBlock::all(cells),
         radii: bytemuck::pod_collect_to_vec(radii),
     }
 });
@@ -43,7 +43,7 @@ impl Codebook {
     fn under_nearest_regions<S: Simd, const COUNT: usize>(
         &self,
         simd: S,
-        code: &Code,
+        code: &ArcCode,
     ) -> ([usize; COUNT], [[Distances; ROWS]; COUNT]) {
         let mut to_regions = [[0; LANES]; ROWS];
         for (row, block) in to_regions.iter_mut().zip(&self.regions) {
@@ -61,7 +61,7 @@ impl Codebook {
     }
 
     #[inline(always)]
-    pub fn cell<S: Simd>(&self, simd: S, code: &Code) -> usize {
+    pub fn cell<S: Simd>(&self, simd: S, code: &ArcCode) -> usize {
         let (regions, distances) = self.under_nearest_regions::<S, REGIONS_TO_FILE>(simd, code);
         let index = nearest(simd, distances.as_flattened()).0;
         regions[index / BRANCHES] * BRANCHES + index % BRANCHES
@@ -72,7 +72,7 @@ impl Codebook {
     pub fn nearest_cells<S: Simd>(
         &self,
         simd: S,
-        code: &Code,
+        code: &ArcCode,
         count: usize,
         cells: &mut Vec<(usize, u16)>,
     ) {

@@ -3,7 +3,7 @@
 
 use num_complex::Complex32;
 use shapekin_geometry::{
-    Contour, Point, Shape, Similarity, Standard, cross, dot, magnitude, narrow,
+    Contour, Point, Shape, Similarity, StandardContour, cross, dot, magnitude, narrow,
 };
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -21,15 +21,15 @@ const TWINS: (f64, usize) = (1.0 / 512.0, 64);
 
 pub type Vertex = [i16; 2];
 
-pub struct Outline {
+pub struct CompactOutline {
     pub vertices: Vec<Vertex>,
     pub closed: bool,
     /// From the vertices to the shape's own coordinates.
     pub restore: Similarity,
 }
 
-impl Outline {
-    pub fn new(standard: &Standard) -> Self {
+impl CompactOutline {
+    pub fn new(standard: &StandardContour) -> Self {
         let contour = &standard.contour;
         let reach = contour
             .points()
@@ -69,9 +69,9 @@ pub struct StoredOutline<'a> {
 }
 
 /// Each contour of a shape in compact form. `main` is the first contour, standardised.
-pub fn stored_outlines(shape: &Shape, main: &Standard) -> Vec<StoredOutline<'static>> {
-    let describe = |standard: &Standard| {
-        let outline = Outline::new(standard);
+pub fn stored_outlines(shape: &Shape, main: &StandardContour) -> Vec<StoredOutline<'static>> {
+    let describe = |standard: &StandardContour| {
+        let outline = CompactOutline::new(standard);
         let contour = decode(&outline.vertices, outline.closed);
         let factor = outline.restore.factor / (VERTEX_STEP * main.restore.factor.re);
         StoredOutline {
@@ -84,7 +84,7 @@ pub fn stored_outlines(shape: &Shape, main: &Standard) -> Vec<StoredOutline<'sta
     };
     let others = shape.contours[1..]
         .iter()
-        .map(|contour| describe(&Standard::new(contour)));
+        .map(|contour| describe(&StandardContour::new(contour)));
     [describe(main)].into_iter().chain(others).collect()
 }
 

@@ -1,15 +1,16 @@
 //! The partial distance from a query to one stored shape, from those two alone.
 //!
-//! In each pose, the shorter open curve (or else the query) is the *piece* and the other the *host*.
-//! The distance says how much of the piece fails to lie along the host.
+//! In each pose, the shorter open curve (or else the query) is the *piece* and the other the
+//! *host*. The distance says how much of the piece fails to lie along the host.
 
 use super::compact_outline::{StoredOutline, decode, stored_outlines};
 use super::parts::stored_parts;
-use super::poses::{Pose, Setting};
-use super::query::{PartialQuery, Variant};
+use super::poses::{PoseConstraints, PoseHypothesis};
+use super::query::{PartialQuery, QueryVariant};
 use super::{elastic, rigid};
 use shapekin_geometry::{
-    Curve, EdgeWalker, Frame, Framed, Map, PoseLimits, Similarity, Standard, widen,
+    EdgeWalker, Frame, FramedShape, Polyline, PoseLimits, Similarity, Similarity32,
+    StandardContour, widen,
 };
 
 use rayon::prelude::*;
@@ -40,8 +41,8 @@ pub struct Placement {
 }
 
 /// What a search finds for a shape, whether or not it is stored.
-pub fn place(query: &PartialQuery, stored: &Framed, limits: &PoseLimits) -> Option<Placement> {
-    let main = Standard::of_main(&stored.shape);
+pub fn place(query: &PartialQuery, stored: &FramedShape, limits: &PoseLimits) -> Option<Placement> {
+    let main = StandardContour::of_main(&stored.shape);
     let mut found = best_fit(
         query,
         &stored_outlines(&stored.shape, &main),
@@ -68,8 +69,8 @@ pub fn best_fit(
                 factor: widen(outline.factor) * frame.radius,
                 ..Similarity::IDENTITY
             };
-            let curve = Curve::new(&decode(&outline.vertices, outline.closed));
-            let (distance, transform) = fit(query, curve, &Setting { restore, limits })?;
+            let curve = Polyline::new(&decode(&outline.vertices, outline.closed));
+            let (distance, transform) = fit(query, curve, &PoseConstraints { restore, limits })?;
             Some(Placement {
                 distance,
                 mirrored: transform.reflected != limits.flipped,
@@ -80,20 +81,24 @@ pub fn best_fit(
     fits.min_by_key(|fit| (fit.distance.to_bits(), fit.contour))
 }
 
-fn fit(query: &PartialQuery, curve: Curve, setting: &Setting) -> Option<(f32, Similarity)> {
+fn fit(
+    query: &PartialQuery,
+    curve: Polyline,
+    constraints: &PoseConstraints,
+) -> Option<(f32, Similarity)> {
     let both_closed = curve.is_closed() && query.frame.closed != 0;
     let (curves, mut parts) = stored_parts(curve);
     if query.frame.closed == 0 {
         // An open query comes in both directions itself.
         parts.truncate(parts.len() / curves.len());
     }
-    let stored = Stored {
+    let stored = StoredCurve {
         curves,
         track: OnceCell::new(),
     };
 
     let (mut tried, mut least, mut patience) = (Vec::new(), 1.0f32, PATIENCE.0);
-    for pose in setting.poses(query, &parts).take(PATIENCE.2) {
+    for pose in constraints.poses(query, &parts).take(PATIENCE.2) {
         let misfit = stored.elastic_misfit(&pose);
         least = least.min(misfit);
         patience = if misfit < RIVAL.0.min(least + RIVAL.1) {
@@ -113,7 +118,7 @@ fn fit(query: &PartialQuery, curve: Curve, setting: &Setting) -> Option<(f32, Si
         .iter()
         .take(REFINED.1)
         .filter(|(misfit, _)| *misfit < REFINED.0.min(least + RIVAL.1));
-    let refined = rivals.filter_map(|(_, pose)| stored.rigid_misfit(pose, setting));
+    let refined = rivals.filter_map(|(_, pose)| stored.rigid_misfit(pose, constraints));
     let mut factor = 1.0;
     if let Some((rigid, refined)) = refined.min_by(|a, b| a.0.total_cmp(&b.0)) {
         elastic = elastic.min(stored.elastic_misfit(&refined));
@@ -122,18 +127,18 @@ fn fit(query: &PartialQuery, curve: Curve, setting: &Setting) -> Option<(f32, Si
             (factor, pose) = (share.powi(RIGID_POWER), refined);
         }
     }
-    Some((elastic * factor, setting.transform(&pose)))
+    Some((elastic * factor, constraints.transform(&pose)))
 }
 
 /// A stored curve, and its reverse if it is open.
-struct Stored {
-    curves: Vec<Curve>,
+struct StoredCurve {
+    curves: Vec<Polyline>,
     track: OnceCell<EdgeWalker>,
 }
 
-impl Stored {
+impl StoredCurve {
     /// The stored curve, if it is the piece in this pose.
-    fn as_piece(&self, pose: &Pose) -> Option<&Curve> {
+    fn as_piece(&self, pose: &PoseHypothesis) -> Option<&Polyline> {
         let (ours, theirs) = (
             &pose.variant.curve,
             &self.curves[usize::from(pose.theirs.arc.backwards)],
@@ -142,9 +147,9 @@ impl Stored {
         (!theirs.is_closed() && (ours.is_closed() || is_shorter)).then_some(theirs)
     }
 
-    fn elastic_misfit(&self, pose: &Pose) -> f32 {
+    fn elastic_misfit(&self, pose: &PoseHypothesis) -> f32 {
         let (ours, theirs) = (pose.ours.arc.middle(), pose.theirs.arc.middle());
-        let Variant { curve, piece, .. } = pose.variant;
+        let QueryVariant { curve, piece, .. } = pose.variant;
         match self.as_piece(pose) {
             None => elastic::misfit(
                 curve,
@@ -154,7 +159,7 @@ impl Stored {
                 (ours, theirs),
             ),
             Some(stored) => {
-                let features = elastic::Features::of_piece(stored);
+                let features = elastic::ElasticFeatures::of_piece(stored);
                 elastic::misfit(
                     stored,
                     &features,
@@ -167,8 +172,12 @@ impl Stored {
     }
 
     /// The misfit of the refined pose, and that pose.
-    fn rigid_misfit<'a>(&self, pose: &Pose<'a>, setting: &Setting) -> Option<(f32, Pose<'a>)> {
-        let Variant { curve, piece, .. } = pose.variant;
+    fn rigid_misfit<'a>(
+        &self,
+        pose: &PoseHypothesis<'a>,
+        constraints: &PoseConstraints,
+    ) -> Option<(f32, PoseHypothesis<'a>)> {
+        let QueryVariant { curve, piece, .. } = pose.variant;
         let swapped = self
             .as_piece(pose)
             .map(|stored| (stored.radius, rigid::points(stored), EdgeWalker::new(curve)));
@@ -180,7 +189,7 @@ impl Stored {
                 self.track.get_or_init(|| EdgeWalker::new(&self.curves[0])),
             ),
         };
-        let facing = |map: Map| {
+        let facing = |map: Similarity32| {
             if swapped.is_some() {
                 map.inverse()
             } else {
@@ -190,8 +199,8 @@ impl Stored {
         let map = facing(rigid::refine(points, radius, host, facing(pose.map))?);
         // A piece that shrinks far enough fits on any straight stretch.
         let growth = map.scale() / pose.map.scale();
-        let refined = setting
-            .bounded(Pose { map, ..*pose })
+        let refined = constraints
+            .bounded(PoseHypothesis { map, ..*pose })
             .filter(|_| (0.7..1.4).contains(&growth))?;
         Some((
             rigid::misfit(points, radius, host, &facing(refined.map)),

@@ -4,7 +4,7 @@
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Curve, Map};
+use shapekin_geometry::{Polyline, Similarity32};
 use std::array::from_fn;
 
 /// Points on the piece. The host is sampled twice as densely.
@@ -31,12 +31,12 @@ const STRETCH_COSTS: [f32; 3] = [0.06, 0.18, 1.1];
 
 /// At each sample, weighted so that squared differences add up to a cost: the position, the unit
 /// tangent, the bend and the roughness.
-pub struct Features([Vec<f32>; FEATURES]);
+pub struct ElasticFeatures([Vec<f32>; FEATURES]);
 
-impl Features {
+impl ElasticFeatures {
     /// `count` samples of a curve that are `step` shares apart, seen through `map`.
     #[inline(always)]
-    fn sample(curve: &Curve, map: &Map, first: f32, step: f32, count: usize) -> Self {
+    fn sample(curve: &Polyline, map: &Similarity32, first: f32, step: f32, count: usize) -> Self {
         let [position, tangent, bend, roughness] = WEIGHTS.map(f32::sqrt);
         let share = |i: usize| first + step * (i as f32 - MARGIN as f32);
         let padded = count + 2 * MARGIN;
@@ -105,8 +105,8 @@ impl Features {
         Self(features)
     }
 
-    pub fn of_piece(piece: &Curve) -> Self {
-        let shrink = Map {
+    pub fn of_piece(piece: &Polyline) -> Self {
+        let shrink = Similarity32 {
             factor: piece.radius.recip().into(),
             offset: Complex32::ZERO,
         };
@@ -130,23 +130,23 @@ fn shifted(values: &[f32], count: usize) -> [&[f32]; 2 * REACHES[0] + 1] {
 /// From 0 for a perfect fit to 1 for none. `map` lays the piece on the host, and takes the first
 /// share of `anchor` to the second.
 pub fn misfit(
-    piece: &Curve,
-    features: &Features,
-    host: &Curve,
-    map: &Map,
+    piece: &Polyline,
+    features: &ElasticFeatures,
+    host: &Polyline,
+    map: &Similarity32,
     anchor: (f32, f32),
 ) -> f32 {
     dispatch!(vector_level(), simd => {
         let back = map.inverse();
-        let view = Map { factor: back.factor / piece.radius, offset: back.offset / piece.radius };
+        let view = Similarity32 { factor: back.factor / piece.radius, offset: back.offset / piece.radius };
         let pace = piece.length() * map.scale() / host.length();
         if piece.is_closed() {
             let count = ((2.0 * POINTS as f32 / pace) as usize).clamp(BAND, MAX_HOST_SAMPLES).next_multiple_of(16);
-            best_path(simd, features, &Features::sample(host, &view, 0.0, 1.0 / count as f32, count), count, 0)
+            best_path(simd, features, &ElasticFeatures::sample(host, &view, 0.0, 1.0 / count as f32, count), count, 0)
         } else {
             let step = pace * 0.5 / POINTS as f32;
             let first = anchor.1 - pace * anchor.0 + step * (1.0 - (BAND / 2) as f32);
-            best_path(simd, features, &Features::sample(host, &view, first, step, 2 * POINTS + BAND), BAND, 2)
+            best_path(simd, features, &ElasticFeatures::sample(host, &view, first, step, 2 * POINTS + BAND), BAND, 2)
         }
     })
 }
@@ -156,8 +156,8 @@ pub fn misfit(
 #[inline(always)]
 fn best_path<S: Simd>(
     simd: S,
-    piece: &Features,
-    host: &Features,
+    piece: &ElasticFeatures,
+    host: &ElasticFeatures,
     width: usize,
     drift: usize,
 ) -> f32 {

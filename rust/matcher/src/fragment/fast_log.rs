@@ -2,7 +2,7 @@
 
 /// The natural logarithm to within 0.006, from the bits of the float and a parabola.
 #[inline(always)]
-pub fn log(value: f32) -> f32 {
+pub fn fast_ln(value: f32) -> f32 {
     const OCTAVE: i32 = 1 << 23;
     let bits = value.to_bits() as i32 - 1.0f32.to_bits() as i32;
     let fraction = (bits & (OCTAVE - 1)) as f32 / OCTAVE as f32;
@@ -12,6 +12,6 @@ pub fn log(value: f32) -> f32 {
 #[test]
 fn it_is_as_close_to_the_true_logarithm_as_it_says() {
     for value in (1..2000).map(|i| 1.01f32.powi(i - 1000)) {
-        assert!((log(value) - value.ln()).abs() < 0.006, "{value}");
+        assert!((fast_ln(value) - value.ln()).abs() < 0.006, "{value}");
     }
 }

@@ -3,12 +3,12 @@
 //! A stored curve has few parts and a query has many, so that some part of the query begins and
 //! ends close to where a stored one does.
 
-use super::code_block::{CODE_BYTES, Code};
-use super::compact_outline::{Outline, decode};
+use super::code_block::{ArcCode, CODE_BYTES};
+use super::compact_outline::{CompactOutline, decode};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Curve, EVEN_STEPS, Map, Reading, Shape, Standard};
+use shapekin_geometry::{EVEN_STEPS, Orientation, Polyline, Shape, Similarity32, StandardContour};
 use std::array::from_fn;
 use std::f32::consts::PI;
 use std::sync::LazyLock;
@@ -31,8 +31,9 @@ const CURVE_PARTS: [(f32, usize); 6] = [
 const QUERY_LENGTHS: [(f32, f32); 2] = [(0.4, 0.1), (1.0, 0.3)];
 
 /// A ring and an open query have this many lengths in each halving, and this many starts in the
-/// length of a part. With fewer, no part lines up well enough with a stored one; the time goes up in
-/// step with more. Five lengths would fall in step with the stored ones, so that all miss together.
+/// length of a part. With fewer, no part lines up well enough with a stored one; the time goes up
+/// in step with more. Five lengths would fall in step with the stored ones, so that all miss
+/// together.
 const LENGTHS_PER_OCTAVE: [f32; 2] = [6.0, 4.0];
 const STARTS_PER_LENGTH: f32 = 11.0;
 
@@ -45,34 +46,39 @@ const CODE_SCALE: f32 = 300.0;
 
 /// A stretch of a curve, in shares of its length.
 #[derive(Clone, Copy)]
-pub struct Arc {
+pub struct PartSpan {
     pub start: f32,
     pub length: f32,
     /// The start is counted on the reversed curve.
     pub backwards: bool,
 }
 
-impl Arc {
+impl PartSpan {
     pub fn middle(&self) -> f32 {
         self.start + self.length / 2.0
     }
 }
 
-fn spread(length: f32, count: usize, closed: bool, backwards: bool) -> impl Iterator<Item = Arc> {
+fn spread(
+    length: f32,
+    count: usize,
+    closed: bool,
+    backwards: bool,
+) -> impl Iterator<Item = PartSpan> {
     let step = if closed {
         1.0 / count as f32
     } else {
         (1.0 - length) / (count.max(2) - 1) as f32
     };
-    (0..count).map(move |i| Arc {
+    (0..count).map(move |i| PartSpan {
         start: step * i as f32,
         length,
         backwards,
     })
 }
 
-pub fn stored_arcs(closed: bool) -> &'static [Arc] {
-    static ARCS: LazyLock<[Vec<Arc>; 2]> = LazyLock::new(|| {
+pub fn stored_arcs(closed: bool) -> &'static [PartSpan] {
+    static ARCS: LazyLock<[Vec<PartSpan>; 2]> = LazyLock::new(|| {
         let open = |backwards| {
             CURVE_PARTS
                 .iter()
@@ -86,7 +92,7 @@ pub fn stored_arcs(closed: bool) -> &'static [Arc] {
     &ARCS[usize::from(closed)]
 }
 
-pub fn query_arcs(closed: bool) -> Vec<Arc> {
+pub fn query_arcs(closed: bool) -> Vec<PartSpan> {
     let (mut length, shortest) = QUERY_LENGTHS[usize::from(!closed)];
     let mut arcs = Vec::new();
     while length > 0.99 * shortest {
@@ -100,8 +106,8 @@ pub fn query_arcs(closed: bool) -> Vec<Arc> {
 
 #[derive(Clone, Copy)]
 pub struct Part {
-    pub arc: Arc,
-    pub code: Code,
+    pub arc: PartSpan,
+    pub code: ArcCode,
     centre: Complex32,
     /// The first two coefficients, which hold most of the part's extent.
     axes: [Complex32; 2],
@@ -109,10 +115,10 @@ pub struct Part {
 
 impl Part {
     /// The map that lays this part on another.
-    pub fn map_to(&self, other: &Self) -> Map {
+    pub fn map_to(&self, other: &Self) -> Similarity32 {
         let product = self.axes[0].conj() * other.axes[0] + self.axes[1].conj() * other.axes[1];
         let factor = product / (self.axes[0].norm_sqr() + self.axes[1].norm_sqr());
-        Map {
+        Similarity32 {
             factor,
             offset: other.centre - factor * self.centre,
         }
@@ -124,7 +130,7 @@ impl Part {
 }
 
 /// The parts at these arcs, which are counted on `curve` as it runs.
-pub fn parts(curve: &Curve, arcs: &[Arc]) -> Vec<Part> {
+pub fn parts(curve: &Polyline, arcs: &[PartSpan]) -> Vec<Part> {
     // Twice around, so that a ring's arcs need not wrap.
     let mut sums = Vec::with_capacity(2 * EVEN_STEPS + 1);
     let mut sum = Complex32::ZERO;
@@ -153,7 +159,7 @@ static COSINES: LazyLock<[([f32; CODE_BYTES / 2], f32); BINS]> = LazyLock::new(|
 });
 
 #[inline(always)]
-fn part(sums: &[Complex32], arc: Arc) -> Part {
+fn part(sums: &[Complex32], arc: PartSpan) -> Part {
     let width = arc.length * (EVEN_STEPS / BINS) as f32;
     let sum_to = |bin: usize| {
         let place = arc.start * EVEN_STEPS as f32 + width * bin as f32;
@@ -198,25 +204,25 @@ fn part(sums: &[Complex32], arc: Arc) -> Part {
 }
 
 /// A stored curve, then its reverse if it is open, and their parts in the order of `stored_arcs`.
-pub fn stored_parts(curve: Curve) -> (Vec<Curve>, Vec<Part>) {
+pub fn stored_parts(curve: Polyline) -> (Vec<Polyline>, Vec<Part>) {
     let arcs = stored_arcs(curve.is_closed());
     let reverse = (!curve.is_closed()).then(|| {
-        curve.oriented(Reading {
+        curve.oriented(Orientation {
             reversed: true,
             reflected: false,
         })
     });
-    let curves: Vec<Curve> = [curve].into_iter().chain(reverse).collect();
+    let curves: Vec<Polyline> = [curve].into_iter().chain(reverse).collect();
     let each = curves.iter().zip(arcs.chunks(arcs.len() / curves.len()));
     let parts = each.flat_map(|(curve, arcs)| parts(curve, arcs)).collect();
     (curves, parts)
 }
 
 /// The codes that the index would file for a shape's main contour.
-pub fn part_codes(shape: &Shape) -> Vec<Code> {
-    let Outline {
+pub fn part_codes(shape: &Shape) -> Vec<ArcCode> {
+    let CompactOutline {
         vertices, closed, ..
-    } = Outline::new(&Standard::new(shape.main()));
-    let (_, parts) = stored_parts(Curve::new(&decode(&vertices, closed)));
+    } = CompactOutline::new(&StandardContour::new(shape.main()));
+    let (_, parts) = stored_parts(Polyline::new(&decode(&vertices, closed)));
     parts.iter().map(|part| part.code).collect()
 }

@@ -2,37 +2,38 @@
 
 use super::code_block::{LANES, nearest};
 use super::parts::Part;
-use super::query::{PartialQuery, Variant, gain};
+use super::query::{PartialQuery, QueryVariant, surprise};
 use fearless_simd::dispatch;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Map, Point, PoseLimits, Similarity, narrow, widen};
+use shapekin_geometry::{Point, PoseLimits, Similarity, Similarity32, narrow, widen};
 
 /// Pairs of parts looked at, unless bounds on the pose may strike most of them.
 const PAIRS: usize = 96;
-/// Two poses are one if they move the query apart by less than this, in radii. Refinement bridges it.
+/// Two poses are one if they move the query apart by less than this, in radii. Refinement bridges
+/// it.
 const SAME_POSE: f32 = 0.3;
 /// What a pose from one part may be off by, as a share of its factor.
 const ERROR: f64 = 0.15;
 
 /// One way to lay a variant of the query on the stored curve.
 #[derive(Clone, Copy)]
-pub struct Pose<'a> {
-    pub variant: &'a Variant,
+pub struct PoseHypothesis<'a> {
+    pub variant: &'a QueryVariant,
     pub ours: &'a Part,
     pub theirs: &'a Part,
-    pub map: Map,
+    pub map: Similarity32,
 }
 
 /// What turns a pose between two curves into one between two shapes, and the limits on that.
-pub struct Setting {
+pub struct PoseConstraints {
     /// Turns and scales the stored curve into its shape's own coordinates.
     pub restore: Similarity,
     pub limits: PoseLimits,
 }
 
-impl Setting {
+impl PoseConstraints {
     /// From the query's own coordinates to the stored shape's, but for a translation.
-    pub fn transform(&self, pose: &Pose) -> Similarity {
+    pub fn transform(&self, pose: &PoseHypothesis) -> Similarity {
         let map = Similarity {
             factor: widen(pose.map.factor),
             offset: widen(pose.map.offset),
@@ -46,7 +47,7 @@ impl Setting {
     }
 
     /// The pose moved into the limits, unless it is so far outside that it is another pose.
-    pub fn bounded<'a>(&self, pose: Pose<'a>) -> Option<Pose<'a>> {
+    pub fn bounded<'a>(&self, pose: PoseHypothesis<'a>) -> Option<PoseHypothesis<'a>> {
         if !pose.map.factor.is_normal() {
             return None;
         }
@@ -57,11 +58,11 @@ impl Setting {
         let change = self.limits.clamp(&transform, Point::ZERO).factor / transform.factor;
         let pivot = pose.variant.curve.even.at(pose.ours.arc.middle());
         let factor = pose.map.factor * narrow(change);
-        let map = Map {
+        let map = Similarity32 {
             factor,
             offset: pose.map.apply(pivot) - factor * pivot,
         };
-        ((change - 1.0).norm() < ERROR).then_some(Pose { map, ..pose })
+        ((change - 1.0).norm() < ERROR).then_some(PoseHypothesis { map, ..pose })
     }
 
     /// The distinct poses within the limits, from the most surprising pair of parts on.
@@ -69,8 +70,8 @@ impl Setting {
         &self,
         query: &'a PartialQuery,
         parts: &'a [Part],
-    ) -> impl Iterator<Item = Pose<'a>> {
-        let allowed = |variant: &&Variant| {
+    ) -> impl Iterator<Item = PoseHypothesis<'a>> {
+        let allowed = |variant: &&QueryVariant| {
             self.limits.mirror || variant.restore.reflected == self.limits.flipped
         };
         let mut pairs = Vec::with_capacity(query.variants.len() * parts.len());
@@ -83,7 +84,7 @@ impl Setting {
                 let (index, distance) = nearest(simd, &distances);
                 if let Some(ours) = variant.parts.get(index) {
                     // One shape's parts are few, so they come less near than a reference set's do.
-                    let surprise = gain(distance, 2.0 * variant.radii[index]) * ours.arc.length;
+                    let surprise = surprise(distance, 2.0 * variant.radii[index]) * ours.arc.length;
                     pairs.push((surprise, variant, ours, theirs));
                 }
             });
@@ -96,11 +97,11 @@ impl Setting {
         }
         pairs.sort_unstable_by_key(order);
 
-        let mut given: Vec<Pose> = Vec::new();
+        let mut given: Vec<PoseHypothesis> = Vec::new();
         pairs
             .into_iter()
             .filter_map(move |(_, variant, ours, theirs)| {
-                let pose = self.bounded(Pose {
+                let pose = self.bounded(PoseHypothesis {
                     variant,
                     ours,
                     theirs,
@@ -114,7 +115,7 @@ impl Setting {
     }
 }
 
-impl Pose<'_> {
+impl PoseHypothesis<'_> {
     fn is_like(&self, other: &Self) -> bool {
         let (a, b) = (other.map, self.map);
         let apart = (a.factor - b.factor).norm_sqr()

@@ -1,14 +1,14 @@
 //! How much of a piece lies exactly on a host, once the pose is refined: the score that tells the
 //! very shape that a piece came from.
 
-use super::fast_log::log;
+use super::fast_log::fast_ln;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Curve, EdgeWalker, Map};
+use shapekin_geometry::{EdgeWalker, Polyline, Similarity32};
 
-/// Points of an open piece and of a ring that are laid on the host, and those among them that refine
-/// the pose. With fewer, noise outweighs the difference between near twins.
+/// Points of an open piece and of a ring that are laid on the host, and those among them that
+/// refine the pose. With fewer, noise outweighs the difference between near twins.
 const POINTS: [usize; 2] = [128, 256];
 const FITTED: usize = 64;
 
@@ -19,11 +19,12 @@ const TRUST: (f32, f32) = (0.12, 0.005);
 /// It gives up once less than this share of the points is trusted.
 const LEAST_TRUSTED: f32 = 0.25;
 const DAMPING: f32 = 0.0002;
-/// A gap well below the first of these counts as none, and one above the second as no fit, in radii.
-/// Between them misfit grows with its logarithm, so that the level of noise need not be known.
+/// A gap well below the first of these counts as none, and one above the second as no fit, in
+/// radii. Between them misfit grows with its logarithm, so that the level of noise need not be
+/// known.
 const GAPS: (f32, f32) = (0.004, 0.03);
 
-pub fn points(piece: &Curve) -> Vec<Complex32> {
+pub fn points(piece: &Polyline) -> Vec<Complex32> {
     let count = POINTS[usize::from(piece.is_closed())];
     let point = |i: usize| {
         let share = (i as f32 + 0.5) / count as f32;
@@ -41,7 +42,12 @@ pub fn points(piece: &Curve) -> Vec<Complex32> {
 }
 
 /// Gauss-Newton steps towards the host's edges, trusting ever nearer points only.
-pub fn refine(points: &[Complex32], radius: f32, host: &EdgeWalker, mut map: Map) -> Option<Map> {
+pub fn refine(
+    points: &[Complex32],
+    radius: f32,
+    host: &EdgeWalker,
+    mut map: Similarity32,
+) -> Option<Similarity32> {
     let (wide, tight) = TRUST;
     let mut edges = [0; FITTED];
     dispatch!(vector_level(), _ => {
@@ -51,7 +57,7 @@ pub fn refine(points: &[Complex32], radius: f32, host: &EdgeWalker, mut map: Map
             for (&point, edge) in points.iter().step_by(points.len() / FITTED).zip(&mut edges) {
                 let z = map.apply(point);
                 if step % 4 == 0 {
-                    *edge = host.rough_edge(z);
+                    *edge = host.starting_edge(z);
                 }
                 let gap = host.walk(edge, z);
                 let weight = (reach * reach / (reach * reach + gap.norm_sqr())).powi(2);
@@ -96,14 +102,14 @@ fn solve(mut matrix: [[f32; 4]; 4], mut right: [f32; 4], damping: f32) -> [f32; 
 }
 
 /// From 0 if the points all lie on the host to 1 if none comes near.
-pub fn misfit(points: &[Complex32], radius: f32, host: &EdgeWalker, map: &Map) -> f32 {
+pub fn misfit(points: &[Complex32], radius: f32, host: &EdgeWalker, map: &Similarity32) -> f32 {
     let (near, far) = (GAPS.0.powi(2), GAPS.1.powi(2));
     let unit = (radius * map.scale()).powi(-2);
     let mut total = 0.0;
     dispatch!(vector_level(), _ => for &point in points {
         let z = map.apply(point);
-        let gap = host.walk(&mut host.rough_edge(z), z).norm_sqr() * unit;
-        total += log(1.0 + gap.min(far) / near);
+        let gap = host.walk(&mut host.starting_edge(z), z).norm_sqr() * unit;
+        total += fast_ln(1.0 + gap.min(far) / near);
     });
-    total / log(1.0 + far / near) / points.len() as f32
+    total / fast_ln(1.0 + far / near) / points.len() as f32
 }

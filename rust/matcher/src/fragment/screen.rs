@@ -4,10 +4,10 @@
 //! outline as the vote suggests, at a hundredth of the cost of a full comparison.
 
 use super::compact_outline::Vertex;
-use super::parts::Arc;
+use super::parts::PartSpan;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
-use shapekin_geometry::Curve;
+use shapekin_geometry::Polyline;
 use shapekin_geometry::simd::vector_level;
 use std::array::from_fn;
 
@@ -36,9 +36,9 @@ fn sum(term: impl Fn(usize) -> f32) -> f32 {
 
 /// The x of each point, and the y.
 #[derive(Clone, Copy)]
-struct Samples([[f32; POINTS]; 2]);
+struct ScreenPoints([[f32; POINTS]; 2]);
 
-impl Samples {
+impl ScreenPoints {
     #[inline(always)]
     fn new(mut point: impl FnMut(usize) -> Complex32) -> Self {
         let (mut xs, mut ys) = ([0.0; POINTS], [0.0; POINTS]);
@@ -74,7 +74,7 @@ impl Samples {
 
 pub struct Screen {
     /// The query's points, with mean 0 and norm 1.
-    query: Samples,
+    query: ScreenPoints,
     /// The vertices of the outline at hand, a ring's first again last, and the length up to each.
     path: Vec<Vertex>,
     along: Vec<f32>,
@@ -86,11 +86,11 @@ fn point([x, y]: Vertex) -> Complex32 {
 }
 
 impl Screen {
-    pub fn new(query: &Curve) -> Self {
-        let points = Samples::new(|point| query.even.at(0.5 + place(point))).centred();
+    pub fn new(query: &Polyline) -> Self {
+        let points = ScreenPoints::new(|point| query.even.at(0.5 + place(point))).centred();
         let norm = points.dot(&points).sqrt();
         Self {
-            query: Samples::new(|i| points.at(i) / norm),
+            query: ScreenPoints::new(|i| points.at(i) / norm),
             path: Vec::new(),
             along: Vec::new(),
         }
@@ -98,7 +98,13 @@ impl Screen {
 
     /// The share of the stretch's variance that no pose of the query explains, after sliding and
     /// stretching it from where `ours` meets `theirs`.
-    pub fn misfit(&mut self, vertices: &[Vertex], closed: bool, ours: Arc, theirs: Arc) -> f32 {
+    pub fn misfit(
+        &mut self,
+        vertices: &[Vertex],
+        closed: bool,
+        ours: PartSpan,
+        theirs: PartSpan,
+    ) -> f32 {
         self.path.clear();
         self.path.extend_from_slice(vertices);
         self.path
@@ -124,7 +130,7 @@ impl Screen {
     }
 
     #[inline(always)]
-    fn stretch(&self, middle: f32, span: f32, closed: bool) -> Samples {
+    fn stretch(&self, middle: f32, span: f32, closed: bool) -> ScreenPoints {
         let edges = self.path.len() - 1;
         let length = self.along[edges];
         let mut places: [f32; POINTS] = from_fn(|i| middle + span * place(i));
@@ -149,19 +155,19 @@ impl Screen {
             let (from, to) = (point(self.path[edge]), point(self.path[edge + 1]));
             from + (to - from) * ((places[i] - start) / (self.along[edge + 1] - start + 1e-3))
         };
-        Samples::new(on_edge).centred()
+        ScreenPoints::new(on_edge).centred()
     }
 
     /// One Gauss-Newton step: the misfit that it promises, its slide and its stretch.
     #[inline(always)]
-    fn step(&self, points: &Samples) -> (f32, f32, f32) {
-        let velocity = Samples::new(|i| {
+    fn step(&self, points: &ScreenPoints) -> (f32, f32, f32) {
+        let velocity = ScreenPoints::new(|i| {
             let (before, after) = (i.max(1) - 1, (i + 1).min(POINTS - 1));
             (points.at(after) - points.at(before)) * (POINTS as f32 / (after - before) as f32)
         });
         let (variance, error) = (points.dot(points), points.without(&self.query));
         let slide = velocity.centred().without(&self.query);
-        let stretch = Samples::new(|i| velocity.at(i) * place(i))
+        let stretch = ScreenPoints::new(|i| velocity.at(i) * place(i))
             .centred()
             .without(&self.query);
         let damping = DAMPING * variance;

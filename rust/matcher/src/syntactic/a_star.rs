@@ -1,7 +1,7 @@
 //! The search for the best reference pair (section 2.3).
 
-use super::edit_table::{Substitution, Table};
-use super::problem::{Problem, Reference, Terms};
+use super::edit_table::{EditTable, Substitution};
+use super::problem::{EditProblem, ReferencePair, SimilarityTerms};
 use super::statistical_filter::survivors;
 use std::collections::BinaryHeap;
 
@@ -21,21 +21,21 @@ pub enum Search {
 
 #[derive(Clone, Debug)]
 pub struct Edit {
-    pub reference: Reference,
+    pub reference: ReferencePair,
     pub gain: f32,
     pub substitutions: Vec<Substitution>,
     /// The entries of tables that were filled to find it.
     pub cells: usize,
 }
 
-impl Problem {
-    pub fn references(&self) -> impl Iterator<Item = Reference> {
+impl EditProblem {
+    pub fn references(&self) -> impl Iterator<Item = ReferencePair> {
         (0..self.a.count).flat_map(move |i| (0..self.b.count).map(move |j| self.reference(i, j)))
     }
 
     /// The optimum over every reference pair.
     pub fn exact(&self) -> Edit {
-        let (winner, cells) = self.race(self.references(), false);
+        let (winner, cells) = self.a_star(self.references(), false);
         Edit {
             cells,
             ..self.edit(winner.reference)
@@ -48,8 +48,8 @@ impl Problem {
     }
 
     /// The best of some guesses that need not be reference pairs, exchanged for one that is.
-    pub fn near(&self, guesses: Vec<Reference>) -> Edit {
-        let (winner, cells) = self.race(guesses.into_iter(), true);
+    pub fn near(&self, guesses: Vec<ReferencePair>) -> Edit {
+        let (winner, cells) = self.a_star(guesses.into_iter(), true);
         let edit = self.edit(self.best_on(&winner.trace(self)));
         Edit {
             cells: cells + edit.cells,
@@ -59,9 +59,13 @@ impl Problem {
 
     /// A*: always extends the table with the greatest potential, so the first that is complete
     /// when its turn comes cannot be beaten. Also counts the cells filled.
-    fn race(&self, references: impl Iterator<Item = Reference>, traceable: bool) -> (Table, usize) {
-        let mut tables: Vec<Table> = references
-            .map(|reference| Table::new(self, reference, traceable))
+    fn a_star(
+        &self,
+        references: impl Iterator<Item = ReferencePair>,
+        traceable: bool,
+    ) -> (EditTable, usize) {
+        let mut tables: Vec<EditTable> = references
+            .map(|reference| EditTable::new(self, reference, traceable))
             .collect();
         // Of equal potentials, the earlier reference pair goes first.
         let mut queue: BinaryHeap<_> = (0..tables.len())
@@ -86,8 +90,8 @@ impl Problem {
         unreachable!("a polygon has segments, so there is a reference pair")
     }
 
-    pub fn edit(&self, reference: Reference) -> Edit {
-        let mut table = Table::new(self, reference, true);
+    pub fn edit(&self, reference: ReferencePair) -> Edit {
+        let mut table = EditTable::new(self, reference, true);
         table.extend(self, self.a.count);
         Edit {
             reference,
@@ -98,8 +102,8 @@ impl Problem {
     }
 
     /// The reference pair on an edit's own path under which that edit gains most.
-    fn best_on(&self, substitutions: &[Substitution]) -> Reference {
-        let mut terms = Terms::default();
+    fn best_on(&self, substitutions: &[Substitution]) -> ReferencePair {
+        let mut terms = SimilarityTerms::default();
         for Substitution { from, to } in substitutions {
             terms.add(
                 self.a.merged[to.0 - from.0 - 1].get(to.0),

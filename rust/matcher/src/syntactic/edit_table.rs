@@ -3,7 +3,7 @@
 //! An entry holds R[i, j] − w2 (i + j): the gain beyond what gaps would earn. A gap then costs its
 //! interruption whatever its length, so the best one is a running maximum along a row or column.
 
-use super::problem::{Problem, Reference, Terms};
+use super::problem::{EditProblem, ReferencePair, SimilarityTerms};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use shapekin_geometry::simd::{load, vector_level};
 
@@ -23,8 +23,8 @@ pub struct Substitution {
     pub to: (usize, usize),
 }
 
-pub struct Table {
-    pub reference: Reference,
+pub struct EditTable {
+    pub reference: ReferencePair,
     /// The greatest entry of each column so far, and then the rows that are kept.
     entries: Vec<f32>,
     stride: usize,
@@ -33,9 +33,9 @@ pub struct Table {
     pub rows_done: usize,
 }
 
-impl Table {
+impl EditTable {
     /// Unless `traceable`, it keeps only the rows that the next one needs.
-    pub fn new(problem: &Problem, reference: Reference, traceable: bool) -> Self {
+    pub fn new(problem: &EditProblem, reference: ReferencePair, traceable: bool) -> Self {
         let stride = MARGIN + 1 + problem.b.count.next_multiple_of(LANES);
         let few = problem.weights.merge_limit.next_power_of_two();
         let (kept, mask) = if traceable {
@@ -67,20 +67,20 @@ impl Table {
         ((row & self.mask) + 1) * self.stride + MARGIN
     }
 
-    fn row(&self, problem: &Problem, row: usize) -> &[f32] {
+    fn row(&self, problem: &EditProblem, row: usize) -> &[f32] {
         &self.entries[self.place(row)..][..=problem.b.count]
     }
 
-    fn column_peaks(&self, problem: &Problem) -> &[f32] {
+    fn column_peaks(&self, problem: &EditProblem) -> &[f32] {
         &self.entries[MARGIN..][..=problem.b.count]
     }
 
-    pub fn is_complete(&self, problem: &Problem) -> bool {
+    pub fn is_complete(&self, problem: &EditProblem) -> bool {
         self.rows_done == problem.a.count
     }
 
     /// Fills up to `rows` more rows.
-    pub fn extend(&mut self, problem: &Problem, rows: usize) {
+    pub fn extend(&mut self, problem: &EditProblem, rows: usize) {
         let last = problem.a.count.min(self.rows_done + rows);
         dispatch!(vector_level(), simd => {
             for row in self.rows_done + 1..=last {
@@ -91,10 +91,10 @@ impl Table {
     }
 
     #[inline(always)]
-    fn fill<S: Simd>(&mut self, simd: S, problem: &Problem, row: usize) {
+    fn fill<S: Simd>(&mut self, simd: S, problem: &EditProblem, row: usize) {
         let (
             weights,
-            Reference {
+            ReferencePair {
                 start,
                 rotation,
                 scale,
@@ -165,8 +165,9 @@ impl Table {
     }
 
     /// No edit with this reference pair gains more, and once the table is complete the best one
-    /// gains this much. Every edit passes through one of the last K − 1 rows or jumps them in a gap.
-    pub fn potential(&self, problem: &Problem) -> f32 {
+    /// gains this much. Every edit passes through one of the last K − 1 rows or jumps them in a
+    /// gap.
+    pub fn potential(&self, problem: &EditProblem) -> f32 {
         let (weights, columns) = (&problem.weights, problem.b.count);
         let peaks = self.column_peaks(problem);
         let ended = if problem.a_overhangs() {
@@ -203,7 +204,7 @@ impl Table {
     }
 
     /// The substitutions of the best edit, in order. The table must be complete and traceable.
-    pub fn trace(&self, problem: &Problem) -> Vec<Substitution> {
+    pub fn trace(&self, problem: &EditProblem) -> Vec<Substitution> {
         let (weights, start) = (&problem.weights, self.reference.start);
         let entry = |(i, j): (usize, usize)| self.entries[self.place(i) + j];
         let greatest = |cells: &mut dyn Iterator<Item = (usize, usize)>| {
@@ -236,7 +237,7 @@ impl Table {
                     + weights.gap_gain * (taken + given) as f32
                     - ROUNDING * weights.best_match();
                 needed <= weights.best_match() && {
-                    let mut terms = Terms::default();
+                    let mut terms = SimilarityTerms::default();
                     terms.add(
                         problem.a.merged[taken - 1].get(start.0 + i),
                         problem.b.merged[given - 1].get(start.1 + j),
@@ -263,7 +264,7 @@ impl Table {
     }
 }
 
-impl Problem {
+impl EditProblem {
     fn b_overhangs(&self) -> bool {
         self.free_ends && !self.a.closed
     }

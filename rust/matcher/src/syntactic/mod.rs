@@ -1,8 +1,8 @@
 //! Gdalyahu and Weinshall's syntactic curve matcher ("Flexible syntactic matching of curves").
 //!
 //! An [`Outline`] is a contour with its polygon. [`align`] decides how two of them lie on each
-//! other (`choice`), searches the reference pairs (`filter`, `search`) for the edit with the greatest
-//! gain (`table`), and fits a similarity to the matched vertices (`outliers`).
+//! other (`choice`), searches the reference pairs (`filter`, `search`) for the edit with the
+//! greatest gain (`table`), and fits a similarity to the matched vertices (`outliers`).
 //! docs/syntactic-matcher.md leads from each of the paper's equations to its function.
 
 mod a_star;
@@ -18,6 +18,6 @@ pub use problem::Weights;
 
 pub(crate) use a_star::Edit;
 pub(crate) use edit_table::{MOST_SEGMENTS, Substitution};
-pub(crate) use outlier_elimination::{Fit, eliminate};
-pub(crate) use problem::{Problem, Segments};
+pub(crate) use outlier_elimination::{RobustFit, eliminate_outliers};
+pub(crate) use problem::{EditProblem, SegmentString};
 pub(crate) use statistical_filter::survivors;

@@ -1,6 +1,6 @@
 //! Iterative elimination of the matched vertices that disagree with the rest (section 2.4).
 
-use shapekin_geometry::{Bounds, Point, Similarity};
+use shapekin_geometry::{LocalLimits, Point, Similarity};
 
 /// The share of the pairs that one round removes.
 const ELIMINATED: f64 = 0.1;
@@ -9,7 +9,7 @@ const ROUNDS: usize = 2;
 /// A pair this close, in radii, is no outlier however close the others are.
 const CLOSE: f64 = 0.01;
 
-pub struct Fit {
+pub struct RobustFit {
     pub inliers: Vec<bool>,
     /// The RMS distance between the inliers once aligned, over their RMS radius.
     pub residual: f64,
@@ -37,8 +37,8 @@ impl Moments {
         self.product += from.conj() * to * weight;
     }
 
-    /// The map that matches the two centres and radii and turns best, and the second radius squared.
-    /// Unlike least squares, it treats both sides alike and cannot shrink one to fit.
+    /// The map that matches the two centres and radii and turns best, and the second radius
+    /// squared. Unlike least squares, it treats both sides alike and cannot shrink one to fit.
     fn map(&self) -> (Similarity, f64) {
         let (from, to) = (self.sums.0 / self.count, self.sums.1 / self.count);
         let spread =
@@ -57,7 +57,11 @@ impl Moments {
     }
 }
 
-pub fn eliminate(pairs: &[(Point, Point)], reflected: bool, bounds: &Bounds) -> Fit {
+pub fn eliminate_outliers(
+    pairs: &[(Point, Point)],
+    reflected: bool,
+    local_limits: &LocalLimits,
+) -> RobustFit {
     let mirror = Similarity {
         reflected,
         ..Similarity::IDENTITY
@@ -70,7 +74,7 @@ pub fn eliminate(pairs: &[(Point, Point)], reflected: bool, bounds: &Bounds) -> 
     let mut rounds = ROUNDS;
     loop {
         let (map, spread) = moments.map();
-        let map = bounds.turned_within(
+        let map = local_limits.clamp_rotation(
             &mirror.then(&map),
             mirror.apply(moments.sums.0 / moments.count),
         );
@@ -96,7 +100,7 @@ pub fn eliminate(pairs: &[(Point, Point)], reflected: bool, bounds: &Bounds) -> 
             let mut inliers = vec![false; pairs.len()];
             kept.iter().for_each(|&(_, pair)| inliers[pair] = true);
             let residual = (kept.iter().map(|pair| pair.0).sum::<f64>() / before as f64).sqrt();
-            return Fit {
+            return RobustFit {
                 inliers,
                 residual,
                 scale: map.factor.norm_sqr().sqrt(),

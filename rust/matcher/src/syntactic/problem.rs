@@ -3,7 +3,7 @@
 use num_complex::Complex32;
 use shapekin_geometry::polygon::Polygon;
 use shapekin_geometry::simd::repeat;
-use shapekin_geometry::{Bounds, Point, Reading, Similarity, narrow, widen};
+use shapekin_geometry::{LocalLimits, Orientation, Point, Similarity, narrow, widen};
 
 /// The weights of an edit. The defaults are Gdalyahu and Weinshall's.
 #[derive(Clone, Copy, Debug)]
@@ -65,7 +65,7 @@ impl Chords {
 }
 
 /// A polygon as it is read, with the mean length of its segments as the unit.
-pub struct Segments {
+pub struct SegmentString {
     pub count: usize,
     pub closed: bool,
     /// Entry k holds the merges of k + 1 segments.
@@ -73,15 +73,15 @@ pub struct Segments {
     reversed: bool,
 }
 
-impl Segments {
-    pub fn new(polygon: &Polygon, reading: Reading, merge_limit: usize) -> Self {
+impl SegmentString {
+    pub fn new(polygon: &Polygon, orientation: Orientation, merge_limit: usize) -> Self {
         let count = polygon.segments();
         let mut points: Vec<Complex32> = polygon
             .vertices
             .iter()
-            .map(|&z| narrow(reading.mirror().apply(z)))
+            .map(|&z| narrow(orientation.mirror().apply(z)))
             .collect();
-        if reading.reversed {
+        if orientation.reversed {
             points.reverse();
         }
         let perimeter: f32 = points
@@ -115,7 +115,7 @@ impl Segments {
             count,
             closed: polygon.closed,
             merged: (1..merge_limit).map(chords).collect(),
-            reversed: reading.reversed,
+            reversed: orientation.reversed,
         }
     }
 
@@ -145,7 +145,7 @@ impl Segments {
 
 /// What a reference pair fixes.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reference {
+pub struct ReferencePair {
     /// The vertices at which the two polygons are cut open and read from.
     pub start: (usize, usize),
     /// The reference rotation, as a unit vector.
@@ -155,22 +155,22 @@ pub struct Reference {
 }
 
 /// One search for the best edit. If just one polygon is open, it is the first.
-pub struct Problem {
-    pub a: Segments,
-    pub b: Segments,
+pub struct EditProblem {
+    pub a: SegmentString,
+    pub b: SegmentString,
     pub weights: Weights,
     /// What sticks out past the end of an open polygon is a gap that costs no interruption.
     pub free_ends: bool,
-    pub reading: Reading,
-    pub bounds: Bounds,
+    pub orientation: Orientation,
+    pub local_limits: LocalLimits,
 }
 
-impl Problem {
+impl EditProblem {
     /// The reference pair of the segments that start at vertex `i` of `a` and `j` of `b`.
-    pub fn reference(&self, i: usize, j: usize) -> Reference {
+    pub fn reference(&self, i: usize, j: usize) -> ReferencePair {
         let ((from, first), (to, second)) =
             (self.a.merged[0].get(i + 1), self.b.merged[0].get(j + 1));
-        Reference {
+        ReferencePair {
             start: self.cut(i, j),
             rotation: self.allowed(from.conj() * to),
             scale: Complex32::new(first, second) / (first * first + second * second).sqrt(),
@@ -178,8 +178,8 @@ impl Problem {
     }
 
     /// Like a reference pair at those vertices, but with this rotation and with equal scales.
-    pub fn guess(&self, i: usize, j: usize, rotation: Complex32) -> Reference {
-        Reference {
+    pub fn guess(&self, i: usize, j: usize, rotation: Complex32) -> ReferencePair {
+        ReferencePair {
             start: self.cut(i, j),
             rotation: self.allowed(rotation),
             scale: Complex32::new(1.0, 1.0) * std::f32::consts::FRAC_1_SQRT_2,
@@ -202,7 +202,7 @@ impl Problem {
     /// The nearest rotation within the user's bounds.
     #[inline(always)]
     pub fn allowed(&self, rotation: Complex32) -> Complex32 {
-        if !self.bounds.limits.bounds_rotation() || rotation == Complex32::ZERO {
+        if !self.local_limits.original.bounds_rotation() || rotation == Complex32::ZERO {
             return rotation;
         }
         let (turn, mirror) = (
@@ -210,11 +210,11 @@ impl Problem {
                 factor: widen(rotation),
                 ..Similarity::IDENTITY
             },
-            self.reading.mirror(),
+            self.orientation.mirror(),
         );
         narrow(
-            self.bounds
-                .turned_within(&turn.then(&mirror), Point::ZERO)
+            self.local_limits
+                .clamp_rotation(&turn.then(&mirror), Point::ZERO)
                 .then(&mirror)
                 .factor,
         )
@@ -237,12 +237,12 @@ impl Problem {
 /// The similarity of two segments is the dot product of their terms with the reference pair's:
 /// equation 1 is the cosine of twice the angle between two (ℓ, ℓ′) vectors.
 #[derive(Clone, Copy, Default)]
-pub struct Terms {
+pub struct SimilarityTerms {
     turn: Complex32,
     ratio: Complex32,
 }
 
-impl Terms {
+impl SimilarityTerms {
     pub fn add(&mut self, (from, first): (Complex32, f32), (to, second): (Complex32, f32)) {
         let lengths = Complex32::new(first, second);
         self.turn += from.conj() * to;
@@ -250,7 +250,7 @@ impl Terms {
     }
 
     /// The summed similarity of the segments added.
-    pub fn similarity(&self, reference: &Reference, weights: &Weights) -> f32 {
+    pub fn similarity(&self, reference: &ReferencePair, weights: &Weights) -> f32 {
         let ratio = reference.scale * reference.scale;
         (self.turn.conj() * reference.rotation).re + weights.scale * (self.ratio.conj() * ratio).re
     }

@@ -1,7 +1,7 @@
 //! The statistical filter (section 2.3): every reference pair tries a short opening, and the good
 //! openings vote on the rotation.
 
-use super::problem::{Problem, Reference};
+use super::problem::{EditProblem, ReferencePair};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::{load, vector_level};
@@ -15,7 +15,7 @@ const NEIGHBOUR: f32 = 0.3;
 
 /// The votes of the reference pairs (i, i + shift) for one shift.
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct ShiftVotes {
     /// Their rotations, each weighted by the strength of its opening.
     tendency: Complex32,
     /// The `i` of the strongest opening.
@@ -23,7 +23,7 @@ struct Tally {
 }
 
 /// The cuts and rotations with the most support, best first.
-pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
+pub fn survivors(problem: &EditProblem, count: usize) -> Vec<ReferencePair> {
     let tallies = dispatch!(vector_level(), simd => tallies(simd, problem));
     let unit = |z: Complex32| {
         if z.norm_sqr() > 1e-20 {
@@ -33,7 +33,7 @@ pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
         }
     };
     let support =
-        |tally: &Tally| (tally.tendency.conj() * problem.allowed(unit(tally.tendency))).re;
+        |tally: &ShiftVotes| (tally.tendency.conj() * problem.allowed(unit(tally.tendency))).re;
     let mut supports: Vec<f32> = tallies.iter().map(support).collect();
     let mut survivors = Vec::with_capacity(count);
     for _ in 0..count.min(tallies.len()) {
@@ -44,7 +44,7 @@ pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
                 best
             }
         });
-        let Tally {
+        let ShiftVotes {
             tendency,
             strongest,
         } = tallies[shift];
@@ -62,7 +62,7 @@ pub fn survivors(problem: &Problem, count: usize) -> Vec<Reference> {
 }
 
 #[inline(always)]
-fn tallies<S: Simd>(simd: S, problem: &Problem) -> Vec<Tally> {
+fn tallies<S: Simd>(simd: S, problem: &EditProblem) -> Vec<ShiftVotes> {
     let (rows, shifts) = (problem.a.count, problem.b.count);
     let opening = OPENING.min(rows);
     let span = SPAN.min(problem.a.merged.len());
@@ -91,7 +91,7 @@ fn tallies<S: Simd>(simd: S, problem: &Problem) -> Vec<Tally> {
                 peak = peak.max(strength);
             }
         }
-        tallies.extend((0..8).map(|lane| Tally {
+        tallies.extend((0..8).map(|lane| ShiftVotes {
             tendency: Complex32::new(tendency_x[lane], tendency_y[lane]),
             strongest: strongest[lane] as usize,
         }));

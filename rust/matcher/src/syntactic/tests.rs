@@ -1,14 +1,14 @@
 //! The vector table and the search, against the paper's equations written out plainly.
 
-use super::edit_table::{Substitution, Table};
-use super::problem::{Problem, Segments, Weights};
+use super::edit_table::{EditTable, Substitution};
+use super::problem::{EditProblem, SegmentString, Weights};
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Bounds, Contour, Point, PoseLimits, Reading, Similarity};
+use shapekin_geometry::{Contour, LocalLimits, Orientation, Point, PoseLimits, Similarity};
 
 const TOLERANCE: f64 = 2e-3;
 
 struct Case {
-    problem: Problem,
+    problem: EditProblem,
     /// The segments of each polygon, with a mean length of 1.
     strings: [Vec<Point>; 2],
 }
@@ -33,18 +33,19 @@ fn cases() -> impl Iterator<Item = Case> {
                 merge_limit: random.usize(2..7),
             }
         };
-        let [a, b] = polygons
-            .each_ref()
-            .map(|polygon| Segments::new(polygon, Reading::default(), weights.merge_limit));
-        let bounds = Bounds::new(Similarity::IDENTITY, Similarity::IDENTITY, PoseLimits::FREE);
+        let [a, b] = polygons.each_ref().map(|polygon| {
+            SegmentString::new(polygon, Orientation::default(), weights.merge_limit)
+        });
+        let local_limits =
+            LocalLimits::new(Similarity::IDENTITY, Similarity::IDENTITY, PoseLimits::FREE);
         Case {
-            problem: Problem {
+            problem: EditProblem {
                 a,
                 b,
                 weights,
                 free_ends: seed % 5 > 0,
-                reading: Reading::default(),
-                bounds,
+                orientation: Orientation::default(),
+                local_limits,
             },
             strings: polygons.each_ref().map(string),
         }
@@ -76,7 +77,7 @@ impl Case {
 
     /// Equation 2, trying every gap.
     fn plain_gain(&self, pair: (usize, usize)) -> f64 {
-        let Problem {
+        let EditProblem {
             a,
             b,
             weights,
@@ -135,7 +136,7 @@ fn the_potential_is_an_upper_bound_that_ends_at_the_gain() {
     for case in cases() {
         for (i, j) in case.pairs().step_by(7) {
             let (problem, gain) = (&case.problem, case.plain_gain((i, j)));
-            let mut table = Table::new(problem, problem.reference(i, j), false);
+            let mut table = EditTable::new(problem, problem.reference(i, j), false);
             while !table.is_complete(problem) {
                 assert!(f64::from(table.potential(problem)) > gain - TOLERANCE);
                 table.extend(problem, 1);
@@ -148,7 +149,7 @@ fn the_potential_is_an_upper_bound_that_ends_at_the_gain() {
 #[test]
 fn a_traced_edit_of_two_rings_earns_the_gain() {
     for case in cases().filter(|case| case.problem.a.closed) {
-        let Problem { a, b, weights, .. } = &case.problem;
+        let EditProblem { a, b, weights, .. } = &case.problem;
         for pair in case.pairs().step_by(5) {
             let edit = case.problem.edit(case.problem.reference(pair.0, pair.1));
             let gap = |length: usize| {

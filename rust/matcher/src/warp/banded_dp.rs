@@ -1,7 +1,7 @@
 //! The cheapest path through a band of columns around a guide, with gaps.
 
-use super::costs::{Costs, DEAREST};
-use super::features::{BEND, COUNT, Features, HEADING, LANES, POSITION};
+use super::costs::{DEAREST, PassWeights};
+use super::features::{BEND, COUNT, HEADING, LANES, POSITION, WarpFeatures};
 use fearless_simd::{Simd, i16x16, prelude::*};
 
 const VECTORS: usize = 3;
@@ -42,10 +42,10 @@ pub struct Step {
 #[inline(always)]
 pub fn cheapest_path<S: Simd>(
     simd: S,
-    rows: &Features,
-    columns: &Features,
+    rows: &WarpFeatures,
+    columns: &WarpFeatures,
     guides: &[Guide],
-    costs: &Costs,
+    costs: &PassWeights,
 ) -> Vec<Option<Step>> {
     const STRIDE: usize = BAND + MARGIN;
     // Each row's totals are relative to the least of the row before, which keeps them in 16 bits.
@@ -153,7 +153,7 @@ struct End {
 impl End {
     /// The least total of being between runs after this row.
     #[inline(always)]
-    fn outside(self, costs: &Costs) -> i16 {
+    fn outside(self, costs: &PassWeights) -> i16 {
         self.in_gap.min(self.matched + costs.edge)
     }
 }
@@ -184,8 +184,8 @@ fn differences<S: Simd, const N: usize>(
 #[inline(always)]
 pub fn nearest_column<S: Simd>(
     simd: S,
-    rows: &Features,
-    columns: &Features,
+    rows: &WarpFeatures,
+    columns: &WarpFeatures,
     row: usize,
     range: std::ops::Range<usize>,
 ) -> usize {

@@ -1,4 +1,5 @@
-//! The prices in the warp's passes. A difference of 64 in a feature is a sine of 1, or half a radius.
+//! The prices in the warp's passes. A difference of 64 in a feature is a sine of 1, or half a
+//! radius.
 
 /// The most that a matched row costs. Lower, and wrong rows look no worse than bent ones; higher,
 /// and a small blemish drags the path aside.
@@ -11,7 +12,7 @@ pub const HALF_AGREED: f32 = 150.0;
 pub const BREAK: f32 = 2.0;
 
 #[derive(Clone, Copy)]
-pub struct Costs {
+pub struct PassWeights {
     pub position: i16,
     pub heading: i16,
     pub bend: i16,
@@ -23,7 +24,7 @@ pub struct Costs {
     pub edge: i16,
 }
 
-impl Costs {
+impl PassWeights {
     /// A coarse matching gives only a rough pose, so this relies on the bends, which need none.
     pub const FROM_MATCHING: Self = Self {
         position: 1,

@@ -6,7 +6,7 @@
 use fearless_simd::{Simd, f32x8, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::load;
-use shapekin_geometry::{Samples, solve_positive_definite};
+use shapekin_geometry::{SplitPoints, solve_positive_definite};
 
 /// With the three affine terms, they fill whole vectors.
 const BUMPS: usize = 13;
@@ -18,7 +18,7 @@ const STIFFNESS: f32 = 0.004;
 
 /// Where each point should go, and how much that counts. The length fills whole vectors.
 pub struct Targets {
-    pub points: Samples,
+    pub points: SplitPoints,
     pub weights: Vec<f32>,
 }
 
@@ -33,7 +33,7 @@ fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
 
 /// The points under the best similarity.
 #[inline(always)]
-pub fn posed<S: Simd>(simd: S, points: &Samples, targets: &Targets) -> Samples {
+pub fn posed<S: Simd>(simd: S, points: &SplitPoints, targets: &Targets) -> SplitPoints {
     let mut sums = [f32x8::splat(simd, 0.0); 8];
     for i in (0..points.x.len()).step_by(8) {
         let (x, y, weight) = (
@@ -64,7 +64,7 @@ pub fn posed<S: Simd>(simd: S, points: &Samples, targets: &Targets) -> Samples {
 }
 
 #[inline(always)]
-pub fn mapped(points: &Samples, factor: Complex32, offset: Complex32) -> Samples {
+pub fn mapped(points: &SplitPoints, factor: Complex32, offset: Complex32) -> SplitPoints {
     let mut moved = points.clone();
     for (x, y) in moved.x.iter_mut().zip(&mut moved.y) {
         let z = factor * Complex32::new(*x, *y) + offset;
@@ -74,12 +74,13 @@ pub fn mapped(points: &Samples, factor: Complex32, offset: Complex32) -> Samples
 }
 
 /// The value of each term at each point.
-pub struct Basis(Vec<f32>);
+pub struct DeformationBasis(Vec<f32>);
 
-impl Basis {
-    /// Centres the bumps on points spread evenly among those with targets, whose extent is `radius`.
+impl DeformationBasis {
+    /// Centres the bumps on points spread evenly among those with targets, whose extent is
+    /// `radius`.
     #[inline(always)]
-    pub fn new(points: &Samples, targets: &Targets, radius: f32) -> Self {
+    pub fn new(points: &SplitPoints, targets: &Targets, radius: f32) -> Self {
         let count = points.x.len();
         let mut sites = Vec::with_capacity(count);
         sites.extend((0..count).filter(|&i| targets.weights[i] > 0.0));
@@ -100,7 +101,7 @@ impl Basis {
 
     /// Moves `points` smoothly towards their targets.
     #[inline(always)]
-    pub fn bend<S: Simd>(&self, simd: S, points: &mut Samples, targets: &Targets) {
+    pub fn bend<S: Simd>(&self, simd: S, points: &mut SplitPoints, targets: &Targets) {
         let count = points.x.len();
         let term = |k: usize| &self.0[k * count..][..count];
         let left = |targets: &[f32], values: &[f32]| -> Vec<f32> {

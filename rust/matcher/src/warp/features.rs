@@ -1,7 +1,7 @@
 //! What the warp compares at each point: where it is, which way it heads, and how the curve bends.
 
 use fearless_simd::{Simd, f32x8, i16x16, i32x8, prelude::*};
-use shapekin_geometry::Samples;
+use shapekin_geometry::SplitPoints;
 use shapekin_geometry::simd::load;
 
 /// Columns ahead and behind to which the bend is measured, from the tip of a finger to a limb.
@@ -21,15 +21,15 @@ const ONE: f32 = 64.0;
 const FAR: f32 = 8000.0;
 
 /// One array for each feature, over a number of points that fills whole vectors.
-pub struct Features {
+pub struct WarpFeatures {
     values: Vec<i16>,
     count: usize,
 }
 
-impl Features {
+impl WarpFeatures {
     /// The bends of `count` points that are `stride` columns apart, after their context.
     #[inline(always)]
-    pub fn new<S: Simd>(simd: S, points: &Samples, count: usize, stride: usize) -> Self {
+    pub fn new<S: Simd>(simd: S, points: &SplitPoints, count: usize, stride: usize) -> Self {
         let mut features = Self {
             values: vec![0; COUNT * count],
             count,
@@ -61,7 +61,7 @@ impl Features {
 
     /// Sets the positions, in units of `radius`, and the headings.
     #[inline(always)]
-    pub fn place<S: Simd>(&mut self, simd: S, points: &Samples, stride: usize, radius: f32) {
+    pub fn place<S: Simd>(&mut self, simd: S, points: &SplitPoints, stride: usize, radius: f32) {
         let (context, span) = (CONTEXT / stride, 2 / stride);
         let tangents = points.directions(2 * span);
         let zoom = 2.0 * ONE / radius;

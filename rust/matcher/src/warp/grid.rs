@@ -3,10 +3,10 @@
 //! searches a band around it for a better path.
 
 use super::banded_dp::BAND;
-use super::features::{CONTEXT, Features, LANES};
+use super::features::{CONTEXT, LANES, WarpFeatures};
 use fearless_simd::dispatch;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{EvenPoints, Reading, Samples};
+use shapekin_geometry::{EvenPoints, Orientation, SplitPoints};
 
 /// Rows on the shorter contour. Fewer miss fine detail; more cost time and narrow the band.
 pub const ROWS: f64 = 128.0;
@@ -26,32 +26,37 @@ pub struct Partner {
 }
 
 /// One contour as the warp sees it.
-pub struct Side {
-    pub(super) points: Samples,
-    pub(super) features: Features,
+pub struct WarpSide {
+    pub(super) points: SplitPoints,
+    pub(super) features: WarpFeatures,
     pub(super) steps: usize,
     pub(super) closed: bool,
 }
 
-impl Side {
+impl WarpSide {
     pub fn count(&self) -> usize {
         self.steps + usize::from(!self.closed)
     }
 }
 
 pub struct Warp {
-    pub(super) rows: Side,
-    pub(super) columns: Side,
-    pub(super) reading: Reading,
+    pub(super) rows: WarpSide,
+    pub(super) columns: WarpSide,
+    pub(super) orientation: Orientation,
     /// The first contour's size over the second's, once laid on it.
     pub(super) scale: f32,
-    pub(super) laid: Samples,
+    pub(super) deformed: SplitPoints,
     pub(super) partners: Vec<Option<Partner>>,
 }
 
 impl Warp {
     /// `ratio` is the second contour's length over the first's, once that is laid on it.
-    pub(super) fn new(a: &EvenPoints, b: &EvenPoints, reading: Reading, ratio: f64) -> Self {
+    pub(super) fn new(
+        a: &EvenPoints,
+        b: &EvenPoints,
+        orientation: Orientation,
+        ratio: f64,
+    ) -> Self {
         let ratio = ratio.clamp(1.0 / LONGEST, LONGEST);
         let row_steps = (ROWS / ratio.min(1.0) + 0.5) as usize;
         let column_steps = (2.0 * ROWS * ratio.max(1.0) + 0.5) as usize;
@@ -63,21 +68,21 @@ impl Warp {
             row_steps,
             ROW_CONTEXT,
             total - ROW_CONTEXT - row_steps - 1,
-            Reading::default(),
+            Orientation::default(),
         );
         let column_count = (column_steps + 1 + BAND).next_multiple_of(LANES);
         let after = column_count + CONTEXT - REACH - column_steps - 1;
-        let column_points = b.sample(column_steps, CONTEXT + REACH, after, reading);
+        let column_points = b.sample(column_steps, CONTEXT + REACH, after, orientation);
         let (row_features, mut column_features) = dispatch!(vector_level(), simd => {
-            let mut columns = Features::new(simd, &column_points, column_count, 1);
+            let mut columns = WarpFeatures::new(simd, &column_points, column_count, 1);
             columns.place(simd, &column_points, 1, scale.min(1.0));
-            (Features::new(simd, &row_points, row_count, 2), columns)
+            (WarpFeatures::new(simd, &row_points, row_count, 2), columns)
         });
         if !b.closed {
             column_features.exclude(0..REACH);
             column_features.exclude(REACH + column_steps + 1..column_count);
         }
-        let rows = Side {
+        let rows = WarpSide {
             points: row_points,
             features: row_features,
             steps: row_steps,
@@ -86,15 +91,15 @@ impl Warp {
         Self {
             partners: vec![None; rows.count()],
             rows,
-            columns: Side {
+            columns: WarpSide {
                 points: column_points,
                 features: column_features,
                 steps: column_steps,
                 closed: b.closed,
             },
-            reading,
+            orientation,
             scale,
-            laid: Samples::default(),
+            deformed: SplitPoints::default(),
         }
     }
 

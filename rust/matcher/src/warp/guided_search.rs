@@ -1,7 +1,7 @@
 //! One pass of a warp: which rows to search, where to look for each, and what was found.
 
 use super::banded_dp::{Guide, Step, cheapest_path, nearest_column};
-use super::costs::Costs;
+use super::costs::PassWeights;
 use super::grid::{Partner, REACH, Warp, within};
 use fearless_simd::Simd;
 use std::ops::Range;
@@ -16,10 +16,10 @@ const OVERSHOOT: i32 = 4;
 
 impl Warp {
     #[inline(always)]
-    pub(super) fn search<S: Simd>(&mut self, simd: S, costs: &Costs) {
+    pub(super) fn search<S: Simd>(&mut self, simd: S, costs: &PassWeights) {
         self.rows
             .features
-            .place(simd, &self.laid, 2, self.scale.min(1.0));
+            .place(simd, &self.deformed, 2, self.scale.min(1.0));
         let (count, continued) = (self.partners.len() as i32, self.continued());
         let (rows, run_up) = match self.rows_beside_curve() {
             Some(rows) => (rows, 0),
@@ -81,7 +81,8 @@ impl Warp {
         }
     }
 
-    /// If the columns are an open curve, the rows between its ends. The others have nothing to match.
+    /// If the columns are an open curve, the rows between its ends. The others have nothing to
+    /// match.
     fn rows_beside_curve(&self) -> Option<Range<i32>> {
         let matched = (0..)
             .zip(&self.partners)

@@ -1,6 +1,6 @@
 //! A matching.
 
-use shapekin_geometry::{Contour, Nearest, Point, Reading};
+use shapekin_geometry::{Contour, NearestPointTree, Orientation, Point};
 
 /// One unbroken matched stretch: two or more pairs of (share of `a`'s length, share of `b`'s),
 /// joined by straight lines. The shares of `a` rise; those of `b` rise too, or fall in a reversed
@@ -44,8 +44,8 @@ impl Matching {
         })
     }
 
-    pub(crate) fn reading(&self) -> Reading {
-        Reading {
+    pub(crate) fn orientation(&self) -> Orientation {
+        Orientation {
             reversed: self.reversed,
             reflected: self.reflected,
         }
@@ -78,16 +78,16 @@ impl Matching {
     /// The partners on `b` of the places on `a` nearest to `points`. `a` holds all the contours of
     /// a shape, the matched one first. The result is NaN for a point in a gap, for one that is
     /// nearer to another contour, such as a hole, and for NaN.
-    pub fn carry(&self, a: &[Contour], b: &Contour, points: &[Point]) -> Vec<Point> {
-        let nearest = Nearest::new(a);
-        let carry = |&point: &Point| {
+    pub fn transfer(&self, a: &[Contour], b: &Contour, points: &[Point]) -> Vec<Point> {
+        let nearest = NearestPointTree::new(a);
+        let transfer = |&point: &Point| {
             let share = nearest.share_of_first(point)?;
             Some(b.at(self.partner(share, a[0].is_closed())?))
         };
         let missing = Point::new(f64::NAN, f64::NAN);
         points
             .iter()
-            .map(|point| carry(point).unwrap_or(missing))
+            .map(|point| transfer(point).unwrap_or(missing))
             .collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Carrying points from one outline to another, whichever matcher paired them.
 //!
 //! A matcher describes what it found as a [`Matching`], [`Matching::refined`] makes that dense and
-//! accurate, and [`Matching::carry`] looks points up in it.
+//! accurate, and [`Matching::transfer`] looks points up in it.
 //!
 //! ```
 //! use shapekin_geometry::{Contour, Point};
@@ -15,7 +15,7 @@
 //!     reversed: false,
 //!     reflected: false,
 //! };
-//! let partners = coarse.refined(&a, &b).carry(&[a], &b, &corners);
+//! let partners = coarse.refined(&a, &b).transfer(&[a], &b, &corners);
 //! assert!((partners[1] - Point::new(8.0, 0.0)).norm() < 0.2);
 //! ```
 

@@ -1,12 +1,12 @@
 //! Passes.
 
-use super::costs::{BREAK, Costs, HALF_AGREED, trust};
-use super::deformation::{Basis, Targets, mapped, posed};
+use super::costs::{BREAK, HALF_AGREED, PassWeights, trust};
+use super::deformation::{DeformationBasis, Targets, mapped, posed};
 use super::grid::{Partner, ROW_CONTEXT, ROWS, Warp, point_index, within};
 use super::matching::Matching;
 use fearless_simd::{Simd, dispatch};
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{Contour, EvenPoints, Reading, Samples, Similarity, narrow};
+use shapekin_geometry::{Contour, EvenPoints, Orientation, Similarity, SplitPoints, narrow};
 
 /// More find gaps a little better, and open false ones on bent outlines.
 const ELASTIC_PASSES: usize = 2;
@@ -29,13 +29,13 @@ impl Warp {
     /// Starts from a coarse matching that covers some of each contour.
     pub fn from_matching(a: &EvenPoints, b: &EvenPoints, coarse: &Matching) -> Self {
         let (covered_a, covered_b) = coarse.coverage();
-        let reading = coarse.reading();
-        let mut warp = Self::new(a, b, reading, covered_a / covered_b);
+        let orientation = coarse.orientation();
+        let mut warp = Self::new(a, b, orientation, covered_a / covered_b);
         let (rows, columns) = (warp.rows.steps as f64, warp.columns.steps as f64);
         let count = warp.rows.count() as i32;
         for ends in coarse.runs.iter().flat_map(|run| run.windows(2)) {
             let [from, to] =
-                [ends[0], ends[1]].map(|(a, b)| (a * rows, reading.share(b) * columns));
+                [ends[0], ends[1]].map(|(a, b)| (a * rows, orientation.share(b) * columns));
             let slope = (to.1 - from.1) / (to.0 - from.0).max(1e-9);
             for row in floor(from.0 - 1e-6) + 1..=floor(to.0 + 1e-6) {
                 let column = warp.wrapped(floor(
@@ -49,27 +49,27 @@ impl Warp {
             }
         }
         dispatch!(vector_level(), simd => {
-            warp.laid = posed(simd, &warp.rows.points, &warp.targets());
-            warp.search(simd, &Costs::FROM_MATCHING);
+            warp.deformed = posed(simd, &warp.rows.points, &warp.targets());
+            warp.search(simd, &PassWeights::FROM_MATCHING);
         });
         warp
     }
 
     /// Starts from a map that lays part of the first track on part of the second.
     pub fn from_pose(a: &EvenPoints, b: &EvenPoints, pose: &Similarity, reversed: bool) -> Self {
-        let reading = Reading {
+        let orientation = Orientation {
             reversed,
             reflected: pose.reflected,
         };
-        let pose = pose.then(&reading.mirror());
+        let pose = pose.then(&orientation.mirror());
         let mut warp = Self::new(
             a,
             b,
-            reading,
+            orientation,
             f64::from(b.length / a.length) / pose.factor.norm(),
         );
-        warp.laid = mapped(&warp.rows.points, narrow(pose.factor), narrow(pose.offset));
-        dispatch!(vector_level(), simd => warp.search(simd, &Costs::FROM_POSE));
+        warp.deformed = mapped(&warp.rows.points, narrow(pose.factor), narrow(pose.offset));
+        dispatch!(vector_level(), simd => warp.search(simd, &PassWeights::FROM_POSE));
         warp
     }
 
@@ -101,8 +101,8 @@ impl Warp {
         let runs = self.runs();
         (!runs.is_empty()).then_some(Matching {
             runs,
-            reversed: self.reading.reversed,
-            reflected: self.reading.reflected,
+            reversed: self.orientation.reversed,
+            reflected: self.orientation.reflected,
         })
     }
 
@@ -123,17 +123,17 @@ impl Warp {
         {
             *weight *= trust(partner.map_or(0, |partner| partner.cost), typical);
         }
-        self.laid = posed(simd, &self.rows.points, &targets);
-        let basis = Basis::new(&self.rows.points, &targets, self.scale.recip().min(1.0));
-        basis.bend(simd, &mut self.laid, &targets);
-        self.search(simd, &Costs::elastic(typical));
+        self.deformed = posed(simd, &self.rows.points, &targets);
+        let basis = DeformationBasis::new(&self.rows.points, &targets, self.scale.recip().min(1.0));
+        basis.bend(simd, &mut self.deformed, &targets);
+        self.search(simd, &PassWeights::elastic(typical));
     }
 
     #[inline(always)]
     fn targets(&self) -> Targets {
         let count = self.rows.points.x.len();
         let mut targets = Targets {
-            points: Samples::zeros(count),
+            points: SplitPoints::zeros(count),
             weights: vec![0.0; count],
         };
         for (row, partner) in self.partners.iter().enumerate() {

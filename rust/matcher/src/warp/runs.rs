@@ -50,24 +50,26 @@ impl Warp {
         }
         let mut runs = without_rivals(runs, self.columns.closed);
         for pair in runs.iter_mut().flatten() {
-            pair.1 = self.reading.share(pair.1);
+            pair.1 = self.orientation.share(pair.1);
         }
         runs
     }
 
-    /// How far past its column, by one at most, a row's partner is level with where the row is laid.
+    /// How far past its column, by one at most, a row's partner is level with where the row is
+    /// laid.
     fn slide(&self, row: usize, column: i32) -> f64 {
         let (points, at) = (&self.columns.points, point_index(column));
         let (along, away) = (
             points.get(at + 1) - points.get(at - 1),
-            self.laid.get(row + ROW_CONTEXT) - points.get(at),
+            self.deformed.get(row + ROW_CONTEXT) - points.get(at),
         );
         let slide = 2.0 * (along.conj() * away).re / (along.norm_sqr() + 1e-12);
         slide.clamp(-1.0, 1.0).into()
     }
 }
 
-/// Drops each run that has no extent, or whose middle a longer run has claimed on the second contour.
+/// Drops each run that has no extent, or whose middle a longer run has claimed on the second
+/// contour.
 fn without_rivals(mut runs: Vec<Run>, closed: bool) -> Vec<Run> {
     let span = |run: &Run| (run[0].1, run[run.len() - 1].1);
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));

@@ -7,8 +7,9 @@ impl Matching {
     /// Pairs of points that pass through every vertex of both contours, in order. The two sides of
     /// a gap are paired evenly, and what overhangs an open curve is paired with its end.
     pub fn side_by_side(&self, a: &Contour, b: &Contour) -> Vec<(Point, Point)> {
-        let (knots, reading) = (self.knots(a.is_closed(), b.is_closed()), self.reading());
-        // A place on the walk is the sum of its two shares, which rises even where one stands still.
+        let (knots, orientation) = (self.knots(a.is_closed(), b.is_closed()), self.orientation());
+        // A place on the walk is the sum of its two shares, which rises even where one stands
+        // still.
         let mut places: Vec<f64> = knots.iter().map(|knot| knot.0 + knot.1).collect();
         let shares = |contour: &Contour| {
             (0..contour.points().len())
@@ -31,7 +32,7 @@ impl Matching {
             let (a, b) = between(
                 &knots,
                 |knot| knot.1,
-                from(first.1, reading.share(share), b.is_closed()),
+                from(first.1, orientation.share(share), b.is_closed()),
             );
             places.push(a + b);
         }
@@ -41,13 +42,13 @@ impl Matching {
         places
             .into_iter()
             .map(pair)
-            .map(|pair| (a.at(pair.0), b.at(reading.share(pair.1))))
+            .map(|pair| (a.at(pair.0), b.at(orientation.share(pair.1))))
             .collect()
     }
 
     /// Pairs of shares, of `b` as read, that never fall and that span both contours once.
     fn knots(&self, a_is_closed: bool, b_is_closed: bool) -> Vec<(f64, f64)> {
-        let reading = self.reading();
+        let orientation = self.orientation();
         let Some(longest) = self.runs.iter().max_by_key(|run| run.len()) else {
             return vec![(0.0, 0.0), (1.0, 1.0)];
         };
@@ -55,22 +56,22 @@ impl Matching {
             .runs
             .iter()
             .flatten()
-            .map(|&(a, b)| (a, reading.share(b)))
+            .map(|&(a, b)| (a, orientation.share(b)))
             .collect();
         // Two rings start together. A ring starts half its gap ahead of an open curve.
         let (middle, origin) = (
             longest[longest.len() / 2],
-            (longest[0].0, reading.share(longest[0].1)),
+            (longest[0].0, orientation.share(longest[0].1)),
         );
         let start = match (a_is_closed, b_is_closed) {
             (true, true) => origin,
             (false, false) => (0.0, 0.0),
             (false, true) => (
                 0.0,
-                reading.share(middle.1) - 0.5 - (middle.0 - 0.5) * self.coverage().1,
+                orientation.share(middle.1) - 0.5 - (middle.0 - 0.5) * self.coverage().1,
             ),
             (true, false) => (
-                middle.0 - 0.5 - (reading.share(middle.1) - 0.5) * self.coverage().0,
+                middle.0 - 0.5 - (orientation.share(middle.1) - 0.5) * self.coverage().0,
                 0.0,
             ),
         };
