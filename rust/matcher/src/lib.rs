@@ -1,4 +1,15 @@
-//! Comparing two shapes.
+//! Everything that compares two shapes.
+//!
+//! - [`context`] is the fast distance between whole shapes that a search ranks by.
+//! - [`syntactic`] is Gdalyahu and Weinshall's edit of one polygon into another.
+//! - [`warp`] refines a coarse matching of two contours into a dense one.
+//! - [`align`] joins those two: it chooses the mirror image and the overlap, and gives matched
+//!   points.
+//! - [`correspond`] is Super's pairing of parts by chance probability, which also uses the warp.
+//! - [`fragment`] is the distance from a piece of outline to a shape that may contain it.
+//!
+//! The terms *ring*, *open curve*, *share*, *radius* and *pose* are defined in
+//! [`shapekin_geometry`].
 
 pub mod align;
 pub mod context;

@@ -1,4 +1,4 @@
-//! The matcher's entry points, and its result in the caller's order and coordinates.
+//! The entry points of an alignment, and its result in the caller's order and coordinates.
 
 use super::candidate::{Candidate, OutlinePair};
 use super::options::Options;
@@ -6,17 +6,20 @@ use super::outline::Outline;
 use crate::warp::Matching;
 use shapekin_geometry::{LocalLimits, Point, PoseLimits, Similarity};
 
+/// How a first outline lies on a second.
 #[derive(Clone, Debug)]
 pub struct Alignment {
-    /// Matched feature points, of the first shape and of the second.
+    /// The matched feature points, each as a point of the first shape and a point of the second.
     pub pairs: Vec<(Point, Point)>,
+    /// For each pair, whether it survived the elimination of outliers.
     pub inliers: Vec<bool>,
+    /// The gain of the edit.
     pub gain: f64,
-    /// Infinite if the scale is out of bounds.
+    /// The dissimilarity of the two shapes, or infinity if the scale is outside its limit.
     pub distance: f64,
-    /// The least-squares fit of the inliers, brought within the bounds.
+    /// The least-squares fit of the inliers, brought within the limits.
     pub transform: Similarity,
-    /// In shares of the two outlines' contours.
+    /// The dense matching, in shares of the two outlines' contours.
     pub matching: Matching,
     /// The entries of edit tables that were filled to find the edit.
     pub cells_filled: usize,
@@ -24,12 +27,14 @@ pub struct Alignment {
     pub cells_unpruned: usize,
 }
 
+/// Finds the best alignment of `a` to `b` within the limits.
 pub fn align(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options) -> Alignment {
-    let (pair, swapped) = ordered(a, b, limits, options);
-    finished(&pair, pair.best_candidate(), swapped, limits)
+    let (pair, swapped) = canonical_pair(a, b, limits, options);
+    to_alignment(&pair, pair.best_candidate(), swapped, limits)
 }
 
-/// As `align`, from a known `pose` of the first shape on the second in the caller's coordinates.
+/// Like [`align`], but starting from a known `pose` of the first shape on the second, in the
+/// caller's coordinates.
 pub fn align_from(
     a: &Outline,
     b: &Outline,
@@ -37,18 +42,19 @@ pub fn align_from(
     options: &Options,
     pose: &Similarity,
 ) -> Alignment {
-    let (pair, swapped) = ordered(a, b, limits, options);
+    let (pair, swapped) = canonical_pair(a, b, limits, options);
     let candidate = pair.candidate_from_pose(&pair.local_limits.to_local(&if swapped {
         pose.inverse()
     } else {
         *pose
     }));
-    finished(&pair, candidate, swapped, limits)
+    to_alignment(&pair, candidate, swapped, limits)
 }
 
-/// The distance that `align` gives, and whether it mirrors, without the rest.
+/// The distance that [`align`] would give, and whether it mirrors the first shape. This skips the
+/// warp's elastic passes for a whole match, and so is faster.
 pub fn distance(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options) -> (f64, bool) {
-    let (pair, _) = ordered(a, b, limits, options);
+    let (pair, _) = canonical_pair(a, b, limits, options);
     let candidate = pair.best_candidate();
     (
         bounded_distance(&pair, &candidate),
@@ -56,8 +62,9 @@ pub fn distance(a: &Outline, b: &Outline, limits: PoseLimits, options: &Options)
     )
 }
 
-/// Working in an order of the outlines' own makes every result symmetric.
-fn ordered<'a>(
+/// Puts two outlines in an order that depends only on their shapes, which makes every result
+/// symmetric. Also returns whether that swapped them.
+fn canonical_pair<'a>(
     a: &'a Outline,
     b: &'a Outline,
     limits: PoseLimits,
@@ -100,11 +107,14 @@ fn bounded_distance(pair: &OutlinePair, candidate: &Candidate) -> f64 {
     }
 }
 
+/// Whether a candidate reflects the caller's coordinates. Either outline may itself be a reflection
+/// of its shape.
 fn is_reflected(pair: &OutlinePair, candidate: &Candidate) -> bool {
     candidate.matching.reflected ^ pair.a.restore.reflected ^ pair.b.restore.reflected
 }
 
-fn finished(
+/// Finishes the winner's warp, and converts the result to the caller's order and coordinates.
+fn to_alignment(
     pair: &OutlinePair,
     candidate: Candidate,
     swapped: bool,

@@ -1,9 +1,9 @@
-//! One way of laying an outline on another: its edit, its matched vertices and its distance.
+//! One candidate alignment of two outlines: its edit, its matched vertices and its distance.
 
 use super::options::Options;
 use super::outline::Outline;
 use crate::syntactic::{
-    Edit, EditProblem, MOST_SEGMENTS, RobustFit, Search, SegmentString, Substitution,
+    Edit, EditProblem, MAX_SEGMENTS, RobustFit, Search, SegmentString, Substitution,
     eliminate_outliers, survivors,
 };
 use crate::warp::{Matching, Run, Warp};
@@ -12,13 +12,13 @@ use shapekin_geometry::{LocalLimits, Orientation, Point, Similarity, narrow};
 
 /// The distance for leaving everything unmatched. Lower makes a shape near to all that share a
 /// stretch with it; higher puts an occluded shape as far away as an unrelated one.
-const UNMATCHED: f64 = 0.25;
+const UNMATCHED_WEIGHT: f64 = 0.25;
 /// The weight of holes and further pieces. Higher lets specks in a picture outweigh the outline.
-const OTHER_CONTOURS: f64 = 0.1;
-/// Distances below this are rounding: the outlines are copies.
-const COPY: f64 = 2e-5;
+const OTHER_CONTOURS_WEIGHT: f64 = 0.1;
+/// A distance below this is only rounding error, so it is reported as 0: the outlines are copies.
+const COPY_DISTANCE: f64 = 2e-5;
 
-/// Two outlines, of which the first precedes the second.
+/// Two outlines in their canonical order (see `Outline::precedes`), and how to align them.
 pub struct OutlinePair<'a> {
     pub a: &'a Outline,
     pub b: &'a Outline,
@@ -26,15 +26,16 @@ pub struct OutlinePair<'a> {
     pub local_limits: LocalLimits,
 }
 
-/// An edit and what follows from it, in the outlines' own coordinates.
+/// An edit and what follows from it, in the outlines' local coordinates.
 pub struct Candidate {
     pub edit: Edit,
+    /// The matched points.
     pub pairs: Vec<(Point, Point)>,
     pub fit: RobustFit,
     pub distance: f64,
     /// The stretches that `pairs` lie on.
     pub matching: Matching,
-    /// What is still to do to make `matching` dense; None if it is.
+    /// A warp whose remaining passes would make `matching` dense, or None if none are needed.
     pub warp: Option<Warp>,
     /// The cells that filling every reference pair's table would take.
     pub all_cells: usize,
@@ -58,8 +59,8 @@ impl OutlinePair<'_> {
         }
     }
 
-    /// All of one outline against all of the other.
-    pub fn whole(&self, orientation: Orientation, search: Search) -> Candidate {
+    /// The candidate that matches all of one outline to all of the other.
+    pub fn whole_candidate(&self, orientation: Orientation, search: Search) -> Candidate {
         let polygons = [&self.a.polygon, &self.b.polygon];
         let problem = self.problem(
             polygons,
@@ -67,16 +68,19 @@ impl OutlinePair<'_> {
             self.a.is_closed() != self.b.is_closed(),
         );
         let edit = if search == Search::Exact {
-            problem.exact()
+            problem.exact_edit()
         } else {
-            problem.filtered()
+            problem.filtered_edit()
         };
-        let (pairs, matching) = matched(&problem, polygons, &edit);
-        self.measured(&problem, edit, pairs, matching)
+        let (pairs, matching) = matched_vertices(&problem, polygons, &edit);
+        self.evaluate(&problem, edit, pairs, matching)
     }
 
-    /// The edit of polygons that are equally fine on the stretches of a dense matching.
-    pub fn partial(&self, matching: Matching) -> Option<Candidate> {
+    /// The candidate for a dense matching of only some stretches, or None if too little is matched.
+    ///
+    /// Both polygons are made again, with numbers of segments that make them equally fine on the
+    /// matched stretches. The edit then gives the gain, and the dense matching gives the pairs.
+    pub fn partial_candidate(&self, matching: Matching) -> Option<Candidate> {
         let (a, b) = (self.a.contour(), self.b.contour());
         let (covered_a, covered_b) = matching.coverage();
         let longest = matching
@@ -88,13 +92,13 @@ impl OutlinePair<'_> {
         let segments = self.a.polygon.segments() as f64;
         let [first, second] =
             [(a, segments / balance), (b, segments * balance)].map(|(contour, count)| {
-                Polygon::new(contour, (count.round() as usize).clamp(4, MOST_SEGMENTS))
+                Polygon::new(contour, (count.round() as usize).clamp(4, MAX_SEGMENTS))
             });
         let orientation = matching.orientation();
         let problem = self.problem([&first, &second], orientation, true);
 
         let edit = if self.options.search == Search::Exact {
-            problem.exact()
+            problem.exact_edit()
         } else {
             let mirror = orientation.mirror();
             let points = longest
@@ -123,7 +127,7 @@ impl OutlinePair<'_> {
                 j
             };
             guesses.insert(0, problem.guess(i, j, narrow(factor / factor.norm())));
-            problem.near(guesses)
+            problem.best_of_guesses(guesses)
         };
         // The two polygons break a shared stretch at different places, so the vertices of the
         // first are paired with their exact partners and not with the nearest vertices.
@@ -137,11 +141,12 @@ impl OutlinePair<'_> {
                 Some((vertex, b.at(matching.partner(share, first.closed)?)))
             })
             .collect();
-        (pairs.len() > 2).then(|| self.measured(&problem, edit, pairs, matching))
+        (pairs.len() > 2).then(|| self.evaluate(&problem, edit, pairs, matching))
     }
 
-    /// The residual dissimilarity.
-    fn measured(
+    /// Completes a candidate with its distance. That is the sum of the inliers' residual, and of
+    /// terms for the unmatched share, the shortfall in gain and the shapes' other contours.
+    fn evaluate(
         &self,
         problem: &EditProblem,
         edit: Edit,
@@ -152,20 +157,27 @@ impl OutlinePair<'_> {
         let (covered_a, covered_b) = matching.coverage();
         let unmatched = 1.0 - (covered_a + covered_b) / 2.0;
         let lost_gain = f64::from(1.0 - edit.gain / problem.greatest_gain()).max(0.0);
-        let others: f64 = self
+        let other_contours: f64 = self
             .a
-            .others
+            .other_contours
             .iter()
-            .zip(self.b.others)
+            .zip(self.b.other_contours)
             .map(|(x, y)| (x - y).abs())
             .sum();
-        let distance = fit.residual + UNMATCHED * unmatched + lost_gain + OTHER_CONTOURS * others;
+        let distance = fit.residual
+            + UNMATCHED_WEIGHT * unmatched
+            + lost_gain
+            + OTHER_CONTOURS_WEIGHT * other_contours;
         let all_cells = (problem.a.count * problem.b.count).pow(2);
         Candidate {
             edit,
             pairs,
             fit,
-            distance: if distance < COPY { 0.0 } else { distance },
+            distance: if distance < COPY_DISTANCE {
+                0.0
+            } else {
+                distance
+            },
             matching,
             warp: None,
             all_cells,
@@ -174,7 +186,7 @@ impl OutlinePair<'_> {
 }
 
 /// The vertices that an edit pairs, and the stretches between them.
-fn matched(
+fn matched_vertices(
     problem: &EditProblem,
     [a, b]: [&Polygon; 2],
     edit: &Edit,

@@ -1,7 +1,11 @@
-//! Guesses at a stretch that two contours share, when one is cut, overlapped or a piece.
+//! Guessing at a stretch that two contours share, when one is cut, occluded or a piece of the
+//! other.
 //!
-//! Polygons with equal numbers of segments are then unequally fine, by more than merges absorb. So
-//! the ratio of the contours' lengths is found first, by correlating their headings at many ratios.
+//! Polygons with equal numbers of segments are then unequally fine, by more than merges can absorb.
+//! So the ratio of the contours' lengths is found first, by cross-correlating their *headings*
+//! (unit tangents) at many ratios. The magnitude of the correlation does not depend on the
+//! rotation, and its angle is the rotation. Headings are summed in *blocks*, so that every window
+//! of consecutive blocks can be scored from the same sums.
 
 use crate::warp::Matching;
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
@@ -11,33 +15,37 @@ use shapekin_geometry::{
     EvenPoints, LocalLimits, Orientation, Point, Similarity, SplitPoints, widen,
 };
 
-const BLOCK: usize = 8;
+const BLOCK_LENGTH: usize = 8;
 const BLOCKS: usize = 8;
-/// Headings along the first contour.
-const HEADINGS: usize = BLOCK * BLOCKS;
+/// The number of headings along the first contour.
+const HEADINGS: usize = BLOCK_LENGTH * BLOCKS;
 
-/// A score is what there was to explain, plus `PLAINEST`, over what is unexplained, plus `NOISE`.
-/// A lower `PLAINEST` overlooks smooth stretches; a higher one favours straight ones.
-const PLAINEST: f32 = 0.3;
-const NOISE: f32 = 0.02;
+/// A window's score is the variance of its headings plus this, over the variance that the match
+/// leaves unexplained. Lower overlooks smooth stretches; higher favours straight ones.
+const SMOOTH_CREDIT: f32 = 0.3;
+/// This is added to the unexplained variance, so that a perfect match has a finite score.
+const NOISE_FLOOR: f32 = 0.02;
 /// The cosine above which headings agree. Lower runs on into an occluder; higher stops at a bend.
-const AGREEING: f32 = 0.8;
-/// Guesses this close, as a share of their length, are one.
-const ALIKE: f64 = 0.08;
-/// Radians by which a guess may be past the rotation bound, since its rotation is rough.
-const ROUGH_TURN: f64 = 0.3;
+const MIN_COSINE: f32 = 0.8;
+/// Two guesses are duplicates if their partners differ by less than this share of their length.
+const DUPLICATE_TOLERANCE: f64 = 0.08;
+/// A guess may be this many radians past the limit on rotation, since its rotation is only rough.
+const ROTATION_SLACK: f64 = 0.3;
 
-/// Which stretches to try.
+/// Which ratios and windows to try, and how many guesses to keep.
 pub struct OverlapScan {
-    /// The second contour's length over the first's, as powers of `step`.
+    /// The ratios of the second contour's length to the first's, as powers of `step`.
     ratios: std::ops::RangeInclusive<i32>,
-    /// Coarser, and the ends of a stretch fall out of step; finer only costs time.
+    /// The factor between ratios. If it is coarser, the ends of a stretch fall out of step; finer
+    /// only costs time.
     step: f64,
-    /// How much of the first contour must agree, in eighths.
+    /// How many of the first contour's eight blocks must agree.
     blocks: usize,
-    /// Each guess costs a warp to check, so these two trade speed for recall.
-    least_score: f32,
-    most_guesses: usize,
+    /// The least score of a guess. Each guess costs a warp to check, so higher is faster and misses
+    /// more.
+    min_score: f32,
+    /// The most guesses to return. Fewer are faster and miss more.
+    max_guesses: usize,
 }
 
 impl OverlapScan {
@@ -46,39 +54,44 @@ impl OverlapScan {
         ratios: -3..=3,
         step: 1.14,
         blocks: 4,
-        least_score: 8.0,
-        most_guesses: 2,
+        min_score: 8.0,
+        max_guesses: 2,
     };
     /// An open curve that is all there, as a twelfth or more of the other contour.
     pub const PIECE: Self = Self {
         ratios: -1..=24,
         step: 1.11,
         blocks: BLOCKS,
-        least_score: 0.0,
-        most_guesses: 8,
+        min_score: 0.0,
+        max_guesses: 8,
     };
     /// An open curve of which half is there.
     pub const OVERHANGING: Self = Self {
         ratios: -3..=12,
         step: 1.11,
         blocks: 4,
-        least_score: 7.0,
-        most_guesses: 3,
+        min_score: 7.0,
+        max_guesses: 3,
     };
 }
 
+/// The best window and shift for one ratio and orientation.
 #[derive(Clone, Copy)]
 struct Overlap {
     score: f32,
     orientation: Orientation,
+    /// The number of headings along the second contour at this ratio.
     steps: usize,
-    /// Heading i of the first contour goes with heading i + shift of the second, lead included.
+    /// Heading i of the first contour goes with entry i + `shift` of the second contour's padded
+    /// headings.
     shift: usize,
+    /// The first block of the window.
     block: usize,
 }
 
-/// The best guesses, best first.
-pub fn overlaps(
+/// The best guesses at a stretch of `a` that lies on `b`, best first, each as a matching with one
+/// run.
+pub fn find_overlaps(
     a: &EvenPoints,
     b: &EvenPoints,
     orientations: &[Orientation],
@@ -97,51 +110,55 @@ pub fn overlaps(
             dispatch!(vector_level(), simd => {
                 let forwards = headings(b, steps).directions(2);
                 for &orientation in orientations {
-                    read(&forwards, orientation, b.closed, &mut other);
+                    orient_headings(&forwards, orientation, b.closed, &mut other);
                     let guess = best_guess(simd, &own, &other, &mut sums, orientation, a.closed, scan.blocks);
                     guesses.push(Overlap { steps, ..guess });
                 }
             });
         }
     }
-    guesses.retain(|guess| guess.score >= scan.least_score);
+    guesses.retain(|guess| guess.score >= scan.min_score);
     guesses.sort_by(|x, y| y.score.total_cmp(&x.score));
     let mut found: Vec<Matching> = Vec::new();
     for guess in guesses {
-        read(
+        orient_headings(
             &headings(b, guess.steps).directions(2),
             guess.orientation,
             b.closed,
             &mut other,
         );
-        let matching = guess.grown(
+        let matching = guess.extended(
             &own,
             &other,
             (a.closed, b.closed),
             scan.blocks,
             local_limits,
         );
-        found.extend(
-            matching.filter(|guess| !found.iter().any(|better| alike(better, guess, a.closed))),
-        );
-        if found.len() == scan.most_guesses {
+        found.extend(matching.filter(|guess| {
+            !found
+                .iter()
+                .any(|better| is_duplicate(better, guess, a.closed))
+        }));
+        if found.len() == scan.max_guesses {
             break;
         }
     }
     found
 }
 
-/// Headings past the end of the second contour, for the first to overhang.
+/// The padding after the second contour's headings, for the first contour to overhang.
 const BEYOND: usize = HEADINGS + 16;
 
-/// Zeros ahead of the headings, for the first contour to overhang the start of an open one.
+/// The padding before the second contour's headings, for the first contour to overhang the start of
+/// an open curve.
 fn lead(closed: bool) -> usize {
     if closed { 0 } else { HEADINGS / 2 }
 }
 
-/// The headings as read, after their lead, and `BEYOND` more: a ring's again, or else zeros.
+/// Fills `headings` with the second contour's headings in an orientation, padded at both ends. A
+/// ring is padded by going round again, and an open curve with zeros.
 #[inline(always)]
-fn read(
+fn orient_headings(
     forwards: &SplitPoints,
     orientation: Orientation,
     closed: bool,
@@ -172,6 +189,8 @@ fn read(
     }
 }
 
+/// Correlates the first contour's headings, `own`, with `other` at every shift, and returns the
+/// best window. `sums` is working memory.
 #[inline(always)]
 fn best_guess<S: Simd>(
     simd: S,
@@ -182,9 +201,10 @@ fn best_guess<S: Simd>(
     closed: bool,
     blocks: usize,
 ) -> Overlap {
-    let (steps, size) = (other.x.len() - BEYOND, (blocks * BLOCK) as f32);
+    let (steps, size) = (other.x.len() - BEYOND, (blocks * BLOCK_LENGTH) as f32);
     let windows = if closed { BLOCKS } else { BLOCKS + 1 - blocks };
-    // Sums over one block, for each shift. A ring's blocks come round again, a turn farther on.
+    // First correlate each block at each shift. A ring's window may wrap round to its first blocks,
+    // which then lie one turn farther along the second contour.
     let shifts = steps.next_multiple_of(8);
     let stride = shifts + if closed { HEADINGS } else { 0 };
     sums.x.resize(BLOCKS * stride, 0.0);
@@ -192,8 +212,8 @@ fn best_guess<S: Simd>(
     let mut straightness = [Complex32::ZERO; BLOCKS];
     for (block, straight) in straightness.iter_mut().enumerate() {
         let (ax, ay) = (
-            &own.x[block * BLOCK..][..BLOCK],
-            &own.y[block * BLOCK..][..BLOCK],
+            &own.x[block * BLOCK_LENGTH..][..BLOCK_LENGTH],
+            &own.y[block * BLOCK_LENGTH..][..BLOCK_LENGTH],
         );
         *straight = Complex32::new(ax.iter().sum(), ay.iter().sum());
         let (sums_x, sums_y) = (
@@ -202,11 +222,11 @@ fn best_guess<S: Simd>(
         );
         for shift in (0..shifts).step_by(8) {
             let (bx, by) = (
-                &other.x[shift + block * BLOCK..][..BLOCK + 7],
-                &other.y[shift + block * BLOCK..][..BLOCK + 7],
+                &other.x[shift + block * BLOCK_LENGTH..][..BLOCK_LENGTH + 7],
+                &other.y[shift + block * BLOCK_LENGTH..][..BLOCK_LENGTH + 7],
             );
             let (mut x, mut y) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
-            for i in 0..BLOCK {
+            for i in 0..BLOCK_LENGTH {
                 let (u, v) = (load(simd, bx, i), load(simd, by, i));
                 x += u * ax[i] + v * ay[i];
                 y += v * ax[i] - u * ay[i];
@@ -233,7 +253,7 @@ fn best_guess<S: Simd>(
         let straight: Complex32 = (block..block + blocks)
             .map(|k| straightness[k % BLOCKS])
             .sum();
-        let to_explain = 1.0 + PLAINEST - straight.norm_sqr() / (size * size);
+        let to_explain = 1.0 + SMOOTH_CREDIT - straight.norm_sqr() / (size * size);
         let (mut peak, mut peak_shift) = (f32x8::splat(simd, 0.0), f32x8::splat(simd, 0.0));
         let starts: [usize; BLOCKS] = std::array::from_fn(|k| {
             (block + k) % BLOCKS * stride + (block + k) / BLOCKS * HEADINGS
@@ -253,7 +273,7 @@ fn best_guess<S: Simd>(
             peak = peak.max(strength);
         }
         let strength = peak.reduce_max();
-        let score = to_explain / (1.0 + NOISE - strength / (size * size));
+        let score = to_explain / (1.0 + NOISE_FLOOR - strength / (size * size));
         if score > best.score {
             let lane = peak.simd_eq(strength).to_bitmask().trailing_zeros() as usize;
             best = Overlap {
@@ -268,33 +288,33 @@ fn best_guess<S: Simd>(
 }
 
 impl Overlap {
-    /// The guess as a matching, extended both ways for as long as the headings agree.
-    /// None if it turns farther than allowed.
-    fn grown(
+    /// The guess as a matching, extended both ways for as long as the headings agree. Returns None
+    /// if its rotation is outside the limit.
+    fn extended(
         &self,
         own: &SplitPoints,
         other: &SplitPoints,
-        closed: (bool, bool),
+        (a_is_closed, b_is_closed): (bool, bool),
         blocks: usize,
         local_limits: &LocalLimits,
     ) -> Option<Matching> {
-        let lead = lead(closed.1);
+        let lead = lead(b_is_closed);
         let (count, steps, shift) = (
             HEADINGS as i32,
             self.steps as i32,
             self.shift as i32 - lead as i32,
         );
         let turn = |i: i32| {
-            let inside = (closed.0 || (0..count).contains(&i))
-                && (closed.1 || (0..steps).contains(&(i + shift)));
+            let inside = (a_is_closed || (0..count).contains(&i))
+                && (b_is_closed || (0..steps).contains(&(i + shift)));
             inside.then(|| {
                 own.get(i.rem_euclid(count) as usize).conj()
                     * other.get(lead + (i + shift).rem_euclid(steps) as usize)
             })
         };
         let (first, end) = (
-            (self.block * BLOCK) as i32,
-            ((self.block + blocks) * BLOCK) as i32,
+            (self.block * BLOCK_LENGTH) as i32,
+            ((self.block + blocks) * BLOCK_LENGTH) as i32,
         );
         let first = (first..end).find(|&i| turn(i).is_some())?;
         let end = (first..=end).take_while(|&i| turn(i).is_some()).last()?;
@@ -306,7 +326,7 @@ impl Overlap {
         }
         .then(&self.orientation.mirror());
         if (local_limits.clamp_rotation(&map, Point::ZERO).factor - map.factor).norm_sqr()
-            > ROUGH_TURN * ROUGH_TURN
+            > ROTATION_SLACK * ROTATION_SLACK
         {
             return None;
         }
@@ -316,7 +336,7 @@ impl Overlap {
             for (step, turn) in
                 (1..=room).map_while(|step| Some((step, turn(from + direction * step)?)))
             {
-                total += (turn * rotation.conj()).re - AGREEING;
+                total += (turn * rotation.conj()).re - MIN_COSINE;
                 best = if total > best.0 { (total, step) } else { best };
             }
             best.1
@@ -339,14 +359,14 @@ impl Overlap {
     }
 }
 
-/// Whether a warp from one would find the other anyway.
-fn alike(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
+/// Whether `guess` is so near to `known` that a warp from one would find the other anyway.
+fn is_duplicate(known: &Matching, guess: &Matching, a_is_closed: bool) -> bool {
     let [from, to] = [guess.runs[0][0], guess.runs[0][1]];
     let near = |part: f64| {
         let partner = known.partner(from.0 + (to.0 - from.0) * part, a_is_closed);
         partner.is_some_and(|partner| {
             let apart = partner - from.1 - (to.1 - from.1) * part;
-            (apart - apart.round()).abs() < ALIKE * (to.1 - from.1).abs()
+            (apart - apart.round()).abs() < DUPLICATE_TOLERANCE * (to.1 - from.1).abs()
         })
     };
     (known.reversed, known.reflected) == (guess.reversed, guess.reflected)

@@ -5,33 +5,38 @@ use shapekin_geometry::{
     Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude,
 };
 
-/// Shares of the length at which a ring's two directions are told apart. No symmetry divides them.
+/// A ring's two directions are told apart by its radius at these shares ahead of the start and
+/// behind it. The shares are not simple fractions, so that no symmetry of the ring hides the
+/// difference.
 const PROBES: [f64; 3] = [0.113, 0.271, 0.419];
 /// Squared radii closer than this are a tie; rounding of float32 input stays below it.
 const TIE: f64 = 1e-5;
 
-/// Copies of a contour in any pose, mirror images included, give the same outline up to rounding.
+/// A contour in a canonical pose, with its polygon. Copies of a contour in any pose, mirror images
+/// included, give the same outline up to rounding.
 #[derive(Clone, Debug)]
 pub struct Outline {
-    /// The contour to match, standardised, and then the shape's others in the same coordinates.
+    /// The contour to match, and then the shape's other contours, all in local coordinates.
     pub contours: Vec<Contour>,
-    /// From those coordinates back to the caller's.
+    /// The map from local coordinates back to the caller's.
     pub restore: Similarity,
     pub(super) polygon: Polygon,
     pub(super) even: EvenPoints,
-    /// Sums over the other contours that do not depend on the pose.
-    pub(super) others: [f64; 5],
+    /// A summary of the shape's other contours that does not depend on the pose.
+    pub(super) other_contours: [f64; 5],
 }
 
 impl Outline {
     /// Prepares contour number `matched` of the shape, with a polygon of `segments` segments.
     pub fn new(shape: &Shape, matched: usize, segments: usize) -> Self {
-        let others = || {
+        let other_contours = || {
             (0..shape.contours.len())
                 .filter(|&i| i != matched)
                 .map(|i| &shape.contours[i])
         };
-        let landmarks: Vec<Point> = others().map(|other| other.centre_and_radius().0).collect();
+        let landmarks: Vec<Point> = other_contours()
+            .map(|other| other.centre_and_radius().0)
+            .collect();
         let StandardContour { contour, restore } =
             StandardContour::with_landmarks(&shape.contours[matched], &landmarks);
 
@@ -60,9 +65,9 @@ impl Outline {
 
         let (polygon, even) = (Polygon::new(&contour, segments), EvenPoints::new(&contour));
         let mut contours = vec![contour];
-        contours.extend(others().map(|other| other.transformed(&restore.inverse())));
+        contours.extend(other_contours().map(|other| other.transformed(&restore.inverse())));
         Self {
-            others: summarise(&contours, &polygon),
+            other_contours: summarise_other_contours(&contours, &polygon),
             contours,
             restore,
             polygon,
@@ -70,6 +75,7 @@ impl Outline {
         }
     }
 
+    /// The contour to match, in local coordinates.
     pub fn contour(&self) -> &Contour {
         &self.contours[0]
     }
@@ -78,7 +84,8 @@ impl Outline {
         self.polygon.closed
     }
 
-    /// An order that depends on the shapes alone, in which open curves come first.
+    /// Whether this outline comes first in an order that depends on the shapes alone. Open curves
+    /// come before rings.
     pub(super) fn precedes(&self, other: &Self) -> bool {
         fn key(outline: &Outline) -> impl Iterator<Item = f64> {
             let vertices = outline.polygon.vertices.iter().flat_map(|z| [z.re, z.im]);
@@ -90,17 +97,20 @@ impl Outline {
     }
 }
 
+/// Tells a ring from its mirror image: the result is true for exactly one of them, unless the ring
+/// is symmetric.
 fn is_left_handed(ring: &Contour) -> bool {
-    let leans = PROBES.map(|share| ring.at(share).norm_sqr() - ring.at(-share).norm_sqr());
-    leans
+    let asymmetries = PROBES.map(|share| ring.at(share).norm_sqr() - ring.at(-share).norm_sqr());
+    asymmetries
         .into_iter()
-        .find(|lean| lean.abs() > TIE)
-        .is_some_and(|lean| lean < 0.0)
+        .find(|asymmetry| asymmetry.abs() > TIE)
+        .is_some_and(|asymmetry| asymmetry < 0.0)
 }
 
-/// The size of the holes and further pieces, and by size: how elongated they are, and how far from
-/// the centre, from the outline and from one another.
-fn summarise(contours: &[Contour], polygon: &Polygon) -> [f64; 5] {
+/// Five sums over the holes and further pieces, each weighted by its share of the total size. They
+/// measure the total size itself, the contours' radii, their distance from the centre, their
+/// closeness to the outline, and their distance from one another.
+fn summarise_other_contours(contours: &[Contour], polygon: &Polygon) -> [f64; 5] {
     let mut sums = [0.0; 5];
     if contours.len() == 1 {
         return sums;
@@ -113,19 +123,19 @@ fn summarise(contours: &[Contour], polygon: &Polygon) -> [f64; 5] {
         }
     };
     let total: f64 = contours.iter().map(size).sum::<f64>() + f64::MIN_POSITIVE;
-    let others: Vec<_> = contours[1..]
+    let other_contours: Vec<_> = contours[1..]
         .iter()
         .map(|other| (size(other) / total, other.centre_and_radius()))
         .collect();
-    let weight: f64 = others.iter().map(|other| other.0).sum::<f64>() + f64::MIN_POSITIVE;
-    let middle = others
+    let weight: f64 = other_contours.iter().map(|other| other.0).sum::<f64>() + f64::MIN_POSITIVE;
+    let middle = other_contours
         .iter()
         .map(|(share, (centre, _))| centre * share)
         .sum::<Point>()
         / weight;
     let rim = contours[0].resample(256);
     let bounded = |length: f64| length / (1.0 + length);
-    for (share, (centre, radius)) in others {
+    for (share, (centre, radius)) in other_contours {
         let closeness = rim
             .iter()
             .map(|z| 1.0 / (1.0 + 4.0 * (z - centre).norm_sqr()))

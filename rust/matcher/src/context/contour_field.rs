@@ -1,29 +1,36 @@
-//! Holes and further pieces, as they are felt from the main contour.
+//! Describing holes and further pieces as a field along the main contour.
+//!
+//! The field at a point is the area of the other contours, weighted by nearness to that point. It
+//! needs no matching of one hole to another, and it shifts with the outline's points, so the
+//! pairing that aligns two outlines also aligns their holes.
 
 use super::views::SAMPLES;
 use shapekin_geometry::{Contour, Point, Similarity, StandardContour, cross, magnitude};
 
-/// At each described point, how much of the other contours is near. It turns with the outline, so
-/// it tells plates apart by where their holes are as well as by how large.
+/// The field at each described point. It tells plates apart by where their holes are as well as by
+/// how large they are.
 pub type ContourField = [u16; SAMPLES];
 
 /// The stored value of a field of 1, which is about what a hole as large as the shape gives.
 pub const UNIT: f64 = 16384.0;
 
-/// Areas well below this count in proportion, and larger ones by their width. Lower, and pinholes
-/// in a scan outweigh the outline; higher, and a small drilled hole goes unnoticed.
-const SPECK: f64 = 0.01;
+/// Areas well below this count in proportion to their area, and larger ones in proportion to their
+/// width. If it is lower, pinholes in a scan outweigh the outline; if higher, a small drilled hole
+/// goes unnoticed.
+const SMALL_AREA: f64 = 0.01;
 
 /// An open curve counts as a strip this wide, in radii.
 const LINE_WIDTH: f64 = 0.2;
 
+/// Each other contour is resampled to this many points, which bounds the cost of a detailed hole.
 const POINTS_PER_CONTOUR: usize = 32;
 
-/// `standardise` takes the contours to the coordinates of `seen_from`.
+/// The field of `contours` at the `viewpoints`. `standardise` takes the contours to the viewpoints'
+/// coordinates.
 pub fn field(
     contours: &[Contour],
     standardise: &Similarity,
-    seen_from: &[Point; SAMPLES],
+    viewpoints: &[Point; SAMPLES],
 ) -> ContourField {
     let mut nearby = [0.0; SAMPLES];
     for contour in contours {
@@ -34,11 +41,11 @@ pub fn field(
             points.iter().map(|&z| place.apply(z)).collect(),
             contour.is_closed(),
         );
-        for (total, &viewpoint) in nearby.iter_mut().zip(seen_from) {
+        for (total, &viewpoint) in nearby.iter_mut().zip(viewpoints) {
             *total += nearness(&even, viewpoint);
         }
     }
-    nearby.map(|area| (((area + SPECK).sqrt() - SPECK.sqrt()) * UNIT).round() as u16)
+    nearby.map(|area| (((area + SMALL_AREA).sqrt() - SMALL_AREA.sqrt()) * UNIT).round() as u16)
 }
 
 /// The contour's area, each bit of it weighted by 1/(1 + r²)² at a distance r from the viewpoint.
@@ -55,7 +62,7 @@ fn nearness(contour: &Contour, viewpoint: Point) -> f64 {
     contour.edges().map(edge_share).sum::<f64>().abs()
 }
 
-/// The mean difference between two fields, when point i of the first meets point i + shift.
+/// For each shift, the mean absolute difference between two fields.
 #[inline(always)]
 pub fn differences(a: &ContourField, b: &ContourField) -> [f32; SAMPLES] {
     let twice = [*b, *b];

@@ -1,9 +1,10 @@
-//! The cheapest elastic pairing of two views, by dynamic programming with shifts as vector lanes.
+//! Cyclic dynamic time warping: the cheapest elastic pairing of two views, with one vector lane for
+//! each shift.
 //!
-//! Point i of the first view meets point i + shift of the second, and from one point to the next
-//! the shift may slip by one. A pairing of two rings must end at the shift where it began. Trying
-//! each shift in turn would take a pass for each. Instead, one free pass that may begin anywhere
-//! finds the best place to end, and a second pass is pinned there at both ends.
+//! From one point to the next, the shift may stay the same or *slip* by one. A pairing of two rings
+//! must end at the shift where it began, and trying each starting shift in turn would take 64
+//! passes. Instead, one *free pass* that may begin at any shift finds the best shift to end at, and
+//! a second, *pinned pass* must both begin and end there.
 
 use super::descriptor::{CHANNELS, View};
 use super::views::SAMPLES;
@@ -12,13 +13,14 @@ use std::array::from_fn;
 
 /// The cost of a slip. Lower lets unlike shapes stretch into each other; higher forbids a bent
 /// limb.
-pub const SLIP: u16 = 48;
+pub const SLIP_COST: u16 = 48;
 
-/// How far the pinned pass may stray from its shift: all that fits in sixteen lanes.
+/// How far the pinned pass may stray from its shift, either way. It is the most that fits in
+/// sixteen lanes.
 pub const BAND: usize = 7;
 
-/// For each point of the first view, its cost at each shift. The first shifts come again at the
-/// end, so that a band is one load.
+/// For each point of the first view, its cost at each shift. The first sixteen shifts are repeated
+/// at the end of a row, so that any band can be read with one load.
 #[repr(align(64))]
 pub struct CostTable([[u8; SAMPLES + 16]; SAMPLES]);
 
@@ -33,7 +35,8 @@ impl UnrolledView {
     }
 }
 
-/// Every row once, ending on point 0: the farthest point, and so the surest landmark.
+/// The order in which the points are visited. It ends on point 0, which is the farthest from the
+/// centre and so the surest landmark.
 #[inline(always)]
 fn rows() -> impl Iterator<Item = usize> {
     (1..SAMPLES + 1).map(|row| row % SAMPLES)
@@ -42,20 +45,21 @@ fn rows() -> impl Iterator<Item = usize> {
 impl CostTable {
     pub const EMPTY: Self = Self([[0; SAMPLES + 16]; SAMPLES]);
 
-    /// Fills in the L1 distances plus a `toll` for each shift, saturating so that no one point
-    /// decides. Returns, for each shift, the cheapest pairing that ends there.
+    /// Fills the table with the L1 distances between points, plus `rotation_cost` for each shift.
+    /// The costs saturate at 255, so that no single point decides. Returns, for each shift, the
+    /// cost of the cheapest pairing that ends there.
     #[inline(always)]
     pub fn free_pass<S: Simd>(
         &mut self,
         simd: S,
         a: &View,
         b: &UnrolledView,
-        toll: &[u8; SAMPLES],
+        rotation_cost: &[u8; SAMPLES],
     ) -> [u16; SAMPLES] {
         // Even and odd shifts are kept apart, which is how pairs of bytes widen most cheaply.
         let (mut even, mut odd) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
         for row in rows() {
-            let mut cost = u8x64::from_slice(simd, toll);
+            let mut cost = u8x64::from_slice(simd, rotation_cost);
             for (ours, theirs) in a.channels.iter().zip(&b.0) {
                 let ours = u8x64::splat(simd, ours[row]);
                 let theirs = u8x64::from_slice(simd, &theirs.as_flattened()[row..row + SAMPLES]);
@@ -69,8 +73,8 @@ impl CostTable {
                 .store_slice(&mut self.0[row][SAMPLES..]);
 
             let pairs: u16x32<S> = cost.bitcast();
-            let into_even = odd.min(odd.slide::<31>(odd)) + SLIP;
-            let into_odd = even.min(even.slide::<1>(even)) + SLIP;
+            let into_even = odd.min(odd.slide::<31>(odd)) + SLIP_COST;
+            let into_odd = even.min(even.slide::<1>(even)) + SLIP_COST;
             even = even.min(into_even) + (pairs & 0xff);
             odd = odd.min(into_odd) + (pairs >> 8);
         }
@@ -82,7 +86,8 @@ impl CostTable {
     }
 }
 
-/// For each view, the cheapest pairing that begins and ends at its shift.
+/// For each view, the cost of the cheapest pairing that begins and ends at that view's entry of
+/// `shifts`.
 #[inline(always)]
 pub fn pinned_pass<S: Simd>(simd: S, costs: &[CostTable; 2], shifts: [usize; 2]) -> [u16; 2] {
     // The last lane is a wall, so that the two edges of the band do not meet when lanes rotate.
@@ -90,13 +95,14 @@ pub fn pinned_pass<S: Simd>(simd: S, costs: &[CostTable; 2], shifts: [usize; 2])
     let wall = u16x16::from_fn(simd, |lane| if lane > 2 * BAND { FAR } else { 0 });
     let mut totals = [u16x16::from_fn(simd, |lane| if lane == BAND { 0 } else { FAR }); 2];
     for row in rows() {
-        // Each pass is a chain of waits, so the two go side by side.
+        // Each row must wait for the row before, so the two views are interleaved to keep the
+        // processor busy.
         for view in 0..2 {
             let first = (shifts[view] + SAMPLES - BAND) % SAMPLES;
             let (low, high) =
                 u8x16::from_slice(simd, &costs[view].0[row][first..first + 16]).widen();
             let total = totals[view];
-            let slipped = total.slide::<1>(total).min(total.slide::<15>(total)) + SLIP;
+            let slipped = total.slide::<1>(total).min(total.slide::<15>(total)) + SLIP_COST;
             totals[view] = (total.min(slipped) + low.combine(high)).max(wall);
         }
     }
@@ -133,7 +139,7 @@ mod tests {
                     .min(255);
                 let slipped: u32 = totals[(shift + 1) % SAMPLES];
                 let slipped =
-                    slipped.min(totals[(shift + SAMPLES - 1) % SAMPLES]) + u32::from(SLIP);
+                    slipped.min(totals[(shift + SAMPLES - 1) % SAMPLES]) + u32::from(SLIP_COST);
                 if in_band(shift) {
                     cost + slipped.min(totals[shift])
                 } else {

@@ -1,4 +1,8 @@
-//! What the context distance keeps of a shape.
+//! The descriptor of a shape: all that the context distance needs to know of it.
+//!
+//! At each described point of each view there are eight channels of one byte. Six are the sines of
+//! the angles from the tangent to chords that reach ahead and behind. Two measure roughness, as the
+//! mean turning between short steps.
 
 use super::contour_field;
 use super::views::{SAMPLES, STRIDE, Views, direction};
@@ -6,33 +10,54 @@ use bytemuck::{Pod, Zeroable};
 use shapekin_geometry::{Point, Shape, StandardContour, cross, magnitude};
 use std::array::from_fn;
 
-/// How many points ahead and behind each point looks: a finger, a limb and the body.
-const SIGHTS: [usize; 3] = [12, 32, 72];
+/// How many points of a view each chord spans, ahead and behind. The three lengths are about those
+/// of a finger, a limb and the body.
+const CHORD_OFFSETS: [usize; 3] = [12, 32, 72];
 /// The byte value of a sine of 1. Higher, and the cost of unlike points saturates too soon.
 const SINE_SCALE: f64 = 36.0;
-/// The steps at which roughness is measured.
+/// The lengths, in points of a view, of the steps between which turning is measured.
 const ROUGHNESS_STEPS: [usize; 2] = [1, 2];
 /// Roughness is averaged over fewer than this many points each side. Fewer make it a matter of
 /// where a tooth happens to fall; more blur a corner into its sides.
 const ROUGHNESS_REACH: usize = 6;
 
-/// For each view, the points each side that set a tangent, and the weight of roughness beside the
-/// sines. The first view tells leaves apart by their teeth, and the second is there for when the
-/// teeth are noise.
-const DETAIL: [(usize, f64); 2] = [(2, 120.0), (4, 92.0)];
+/// How much fine detail a view's channels hold.
+#[derive(Clone, Copy)]
+struct Detail {
+    /// The tangent is the chord between the points this far ahead and behind.
+    tangent_reach: usize,
+    /// The weight of roughness beside the sines.
+    roughness_scale: f64,
+}
 
-/// A rough shape is far from everything, its own kind included. Its distances are divided by e to
-/// the power of this times its mean roughness, less that of a typical shape. More draws a noisy
-/// query to rough shapes.
+/// The first view keeps enough detail to tell leaves apart by their teeth. The second keeps less,
+/// for when the teeth are noise.
+const DETAIL: [Detail; 2] = [
+    Detail {
+        tangent_reach: 2,
+        roughness_scale: 120.0,
+    },
+    Detail {
+        tangent_reach: 4,
+        roughness_scale: 92.0,
+    },
+];
+
+/// A rough shape is far from everything, its own kind included, so its distances are discounted.
+/// They are multiplied by exp(−`ROUGHNESS_ALLOWANCE` × (mean roughness − `TYPICAL_ROUGHNESS`)). A
+/// larger allowance draws a noisy query to rough shapes.
 const ROUGHNESS_ALLOWANCE: f32 = 0.0015;
+/// The mean roughness at which there is no discount. It scales all distances alike.
 const TYPICAL_ROUGHNESS: f32 = 45.0;
 
-/// The sines come first, ahead and behind in turn, then the roughness.
-pub const SINES: usize = 2 * SIGHTS.len();
+/// The number of sine channels. They come first, ahead and behind in turn, and the roughness
+/// channels follow.
+pub const SINES: usize = 2 * CHORD_OFFSETS.len();
 pub const CHANNELS: usize = SINES + ROUGHNESS_STEPS.len();
 
 type Channels = [[u8; SAMPLES]; CHANNELS];
 
+/// The description of one view.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct View {
@@ -40,31 +65,38 @@ pub struct View {
     /// The x and the y of each point, which tell the rotation that a pairing implies.
     pub(super) outline: [[i8; SAMPLES]; 2],
     /// The mean cost between a point and the average point. Intricate shapes differ more among
-    /// themselves than plain ones, and this evens that out.
+    /// themselves than plain ones do, so costs are divided by their spreads.
     pub(super) spread: f32,
 }
 
-/// Plain data, so that it can be used straight from a mapped file.
+/// What the context distance keeps of a shape. It is plain data, so that it can be used straight
+/// from a mapped file.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Descriptor {
     pub(super) views: [View; 2],
     pub(super) contour_field: contour_field::ContourField,
+    /// How elongated the outline is, from 0 for a disc to 1 for a line.
     pub(super) elongation: f32,
-    /// The log of the distance from the centre to the starting point, in radii.
+    /// The logarithm of the distance in radii from the centre to the starting point, which is the
+    /// farthest one.
     pub(super) reach: f32,
-    /// The factor that this shape brings to each of its distances.
+    /// The factor by which each distance to this shape is multiplied; see `ROUGHNESS_ALLOWANCE`.
     pub(super) roughness_factor: f32,
     pub(super) closed: u16,
-    /// A shape and its mirror image get the same bytes, and this says which of the two it is.
+    /// A shape and its mirror image get the same channels, and this flag records which of the two
+    /// was described.
     pub(super) reflected: u16,
 }
 
 impl Descriptor {
+    /// Describes a shape.
     pub fn of(shape: &Shape) -> Self {
         Self::new(shape, &StandardContour::of_main(shape))
     }
 
+    /// Describes a shape whose main contour is already standardised by
+    /// [`StandardContour::of_main`].
     pub fn new(shape: &Shape, standard: &StandardContour) -> Self {
         let closed = shape.is_closed();
         let Views { points, elongation } = Views::new(&standard.contour);
@@ -73,7 +105,7 @@ impl Descriptor {
         let roughness = views[0].channels[SINES..].as_flattened();
         let roughness =
             roughness.iter().map(|&byte| f32::from(byte)).sum::<f32>() / roughness.len() as f32;
-        // So that copies in any pose agree to the last bit.
+        // Rounding makes copies in any pose agree to the last bit.
         let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
         let direct = Self {
             views,
@@ -88,7 +120,7 @@ impl Descriptor {
             closed: closed.into(),
             reflected: 0,
         };
-        let mirrored = direct.rearranged(true, closed);
+        let mirrored = direct.oriented(true, closed);
         if mirrored.content() < direct.content() {
             mirrored
         } else {
@@ -100,7 +132,7 @@ impl Descriptor {
         self.closed != 0
     }
 
-    /// An order that depends on form alone, not on pose.
+    /// A key that orders descriptors by their form alone, whatever their pose.
     pub(super) fn content(&self) -> (&Channels, &Channels, &contour_field::ContourField) {
         (
             &self.views[0].channels,
@@ -109,21 +141,21 @@ impl Descriptor {
         )
     }
 
-    /// The descriptor of the reflected shape, of the one traced backwards, or both.
+    /// The descriptor that the shape would have if it were reflected, traced backwards, or both.
     #[inline(always)]
-    pub(super) fn rearranged(&self, reflect: bool, reverse: bool) -> Self {
+    pub(super) fn oriented(&self, reflect: bool, reverse: bool) -> Self {
         let mut result = *self;
         result.reflected ^= u16::from(reflect);
         if reverse {
-            backwards(&mut result.contour_field, self.is_closed());
+            reverse_samples(&mut result.contour_field, self.is_closed());
         }
         for view in &mut result.views {
             if reverse {
                 for channel in &mut view.channels {
-                    backwards(channel, self.is_closed());
+                    reverse_samples(channel, self.is_closed());
                 }
                 for axis in &mut view.outline {
-                    backwards(axis, self.is_closed());
+                    reverse_samples(axis, self.is_closed());
                 }
                 for ahead in (0..SINES).step_by(2) {
                     view.channels.swap(ahead, ahead + 1);
@@ -142,9 +174,9 @@ impl Descriptor {
     }
 }
 
-/// A ring keeps its starting point.
+/// Reverses the order of the described points. A ring keeps its starting point.
 #[inline(always)]
-fn backwards<T: Copy>(values: &mut [T; SAMPLES], closed: bool) {
+fn reverse_samples<T: Copy>(values: &mut [T; SAMPLES], closed: bool) {
     values.reverse();
     if closed {
         let start = values[SAMPLES - 1];
@@ -154,9 +186,13 @@ fn backwards<T: Copy>(values: &mut [T; SAMPLES], closed: bool) {
 }
 
 impl View {
-    fn new(points: &[Point], closed: bool, (tangent_reach, roughness_scale): (usize, f64)) -> Self {
+    fn new(points: &[Point], closed: bool, detail: Detail) -> Self {
+        let Detail {
+            tangent_reach,
+            roughness_scale,
+        } = detail;
         // A ring goes on past its seam, and an open curve stays at its ends.
-        let (margin, count) = (SIGHTS[2], points.len());
+        let (margin, count) = (CHORD_OFFSETS[2], points.len());
         let beyond = |i: usize| {
             if closed {
                 (i + count - margin) % count
@@ -171,13 +207,13 @@ impl View {
         let tangents: [Point; SAMPLES] = from_fn(|i| {
             direction(padded[described(i) + tangent_reach] - padded[described(i) - tangent_reach])
         });
-        let firsts_seen = SIGHTS
+        let chord_ends = CHORD_OFFSETS
             .iter()
-            .flat_map(|sight| [margin + sight, margin - sight]);
-        for (channel, first_seen) in channels.iter_mut().zip(firsts_seen) {
+            .flat_map(|chord| [margin + chord, margin - chord]);
+        for (channel, chord_end) in channels.iter_mut().zip(chord_ends) {
             *channel = from_fn(|i| {
-                let sight = direction(padded[first_seen + i * STRIDE] - padded[described(i)]);
-                (128.5 + SINE_SCALE * cross(tangents[i], sight)) as u8
+                let chord = direction(padded[chord_end + i * STRIDE] - padded[described(i)]);
+                (128.5 + SINE_SCALE * cross(tangents[i], chord)) as u8
             });
         }
         for (channel, step) in channels[SINES..].iter_mut().zip(ROUGHNESS_STEPS) {
@@ -220,13 +256,15 @@ impl View {
                 scaled.map(|z| z.re.round() as i8),
                 scaled.map(|z| z.im.round() as i8),
             ],
-            spread: channels.iter().map(deviation).sum::<u32>() as f32 / (SAMPLES * SAMPLES) as f32,
+            spread: channels.iter().map(mean_deviation).sum::<u32>() as f32
+                / (SAMPLES * SAMPLES) as f32,
         }
     }
 }
 
-/// The mean absolute deviation times SAMPLES², in integers so that order does not matter.
-fn deviation(channel: &[u8; SAMPLES]) -> u32 {
+/// The mean absolute deviation times `SAMPLES`². It is computed in integers so that the order of
+/// the points does not change it.
+fn mean_deviation(channel: &[u8; SAMPLES]) -> u32 {
     let total: u32 = channel.iter().map(|&value| u32::from(value)).sum();
     channel
         .iter()

@@ -1,37 +1,43 @@
-//! From the pairings of both views, in each allowed mirror and direction, to one distance.
+//! Combining the pairings of both views, in each allowed orientation, into one distance.
 
+use super::contour_field;
 use super::cyclic_dtw::{CostTable, UnrolledView, pinned_pass};
 use super::descriptor::Descriptor;
+use super::rotation_bound::{RotationBound, cost_per_point};
 use super::views::SAMPLES;
-use super::{contour_field, rotation_bound};
 use fearless_simd::{dispatch, prelude::*};
 use shapekin_geometry::PoseLimits;
 use shapekin_geometry::simd::vector_level;
 
-/// Added to each spread. Lower makes noise on a circle look large; higher favours plain shapes.
+/// This is added to each view's spread before costs are divided by it. Lower makes noise on a
+/// circle look large; higher favours plain shapes.
 const SPREAD_FLOOR: f32 = 45.0;
 /// The second view's weight in the soft minimum. Higher confuses shapes that differ by a stretch.
 const PLAIN_VIEW_WEIGHT: f32 = 0.25;
-/// Keeps a square from a long rectangle, which the second view cannot tell apart.
+/// The weight of a difference in elongation. Lower confuses a square with a long rectangle, which
+/// look alike in the second view; higher undoes that view's tolerance of a stretch.
 const ELONGATION_WEIGHT: f32 = 0.1;
-/// Tells a shape with a spike or a handle from one without. Higher splits classes with bent limbs.
+/// The weight of a difference in how far the farthest point sticks out. Lower overlooks a spike or
+/// a handle; higher splits classes with bent limbs.
 const REACH_WEIGHT: f32 = 0.1;
-/// Higher splits classes whose pictures have stray holes; lower confuses a washer with a disc.
+/// The weight of holes and further pieces. Higher splits classes whose pictures have stray holes;
+/// lower confuses a washer with a disc.
 const CONTOUR_FIELD_WEIGHT: f32 = 0.15;
 /// The distance added for each radian past a bound on rotation.
 const EXCESS_WEIGHT: f32 = 1.0;
 
+/// The distance between two shapes, and whether they are nearest as mirror images.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Comparison {
     pub distance: f32,
     pub mirrored: bool,
 }
 
-/// The context distance of two shapes, both closed or both open. It is symmetric to the last bit.
-/// The bound on scale is not applied here.
+/// The context distance of two shapes that are both closed or both open. It is symmetric to the
+/// last bit. The limit on scale is not applied here, because a descriptor does not hold the size.
 pub fn compare(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Comparison {
-    // The pairing treats its two sides differently, so their content decides which is which.
-    // Between copies, their poses decide.
+    // The pairing treats its two sides differently, so the descriptors' content decides which shape
+    // takes which side. Between copies, their poses decide.
     let pose = |shape: &Descriptor| (shape.views[0].outline, shape.reflected);
     let order = a
         .content()
@@ -62,11 +68,12 @@ fn compare_in_order<S: Simd>(
             .take(if a.is_closed() { 1 } else { 2 })
         {
             let neutral = limits.neutral_factor(reflected).re.signum() as f32;
-            let bound = limits
-                .bounds_rotation()
-                .then_some((neutral, limits.max_rotation as f32));
+            let bound = limits.bounds_rotation().then_some(RotationBound {
+                neutral,
+                max_rotation: limits.max_rotation as f32,
+            });
             let a = if reflect || reverse {
-                &a.rearranged(reflect, reverse)
+                &a.oriented(reflect, reverse)
             } else {
                 a
             };
@@ -82,12 +89,13 @@ fn compare_in_order<S: Simd>(
     best
 }
 
-/// What stays the same while the first shape is mirrored and reversed.
+/// The terms of a comparison that stay the same while the first shape is mirrored and reversed.
 struct PreparedPair<'a> {
     b: &'a Descriptor,
     unrolled: [UnrolledView; 2],
     /// For each view, the distance that one unit of cost stands for.
     scales: [f32; 2],
+    /// The distance due to the differences in elongation and in reach.
     proportions: f32,
     roughness_factor: f32,
     has_other_contours: bool,
@@ -115,13 +123,14 @@ impl<'a> PreparedPair<'a> {
         }
     }
 
-    /// The distance from `a` as it is arranged, or some value of at least `to_beat`.
+    /// The distance from `a` in its present orientation. If that cannot be less than `to_beat`, a
+    /// lower bound of at least `to_beat` may be returned instead.
     #[inline(always)]
     fn distance<S: Simd>(
         &self,
         simd: S,
         a: &Descriptor,
-        rotation_bound: Option<(f32, f32)>,
+        bound: Option<RotationBound>,
         costs: &mut [CostTable; 2],
         to_beat: f32,
     ) -> f32 {
@@ -130,15 +139,15 @@ impl<'a> PreparedPair<'a> {
             contour_field = contour_field::differences(&a.contour_field, &self.b.contour_field)
                 .map(|mean| CONTOUR_FIELD_WEIGHT * mean);
         }
-        let (mut shifts, mut free, mut rotation_penalty) = ([0; 2], [0; 2], [0.0; 2]);
+        let (mut shifts, mut free_totals, mut rotation_penalty) = ([0; 2], [0; 2], [0.0; 2]);
         for view in 0..2 {
-            let (mut excess, mut toll) = ([0.0; SAMPLES], [0; SAMPLES]);
-            if let Some((neutral, bound)) = rotation_bound {
-                excess =
-                    rotation_bound::excess(&a.views[view], &self.b.views[view], neutral, bound);
-                toll = rotation_bound::toll(&excess);
+            let (mut excess, mut rotation_cost) = ([0.0; SAMPLES], [0; SAMPLES]);
+            if let Some(bound) = bound {
+                excess = bound.excess(&a.views[view], &self.b.views[view]);
+                rotation_cost = cost_per_point(&excess);
             }
-            let totals = costs[view].free_pass(simd, &a.views[view], &self.unrolled[view], &toll);
+            let totals =
+                costs[view].free_pass(simd, &a.views[view], &self.unrolled[view], &rotation_cost);
             if a.is_closed() {
                 // The field of holes is sampled on the first view alone.
                 let field_weight = if view == 0 { 1.0 } else { 0.0 };
@@ -148,7 +157,7 @@ impl<'a> PreparedPair<'a> {
                         + field_weight * contour_field[shift]
                 });
             }
-            free[view] = totals[shifts[view]];
+            free_totals[view] = totals[shifts[view]];
             rotation_penalty[view] = EXCESS_WEIGHT * excess[shifts[view]];
         }
         let combine = |totals: [u16; 2]| {
@@ -157,17 +166,19 @@ impl<'a> PreparedPair<'a> {
             (soft_minimum(view(0), view(1)) + self.proportions + contour_field[shifts[0]])
                 * self.roughness_factor
         };
-        // Pinning can only add to the cost.
-        let at_least = combine(free);
-        if at_least >= to_beat {
-            at_least
+        // The pinned pass can only cost more than the free pass, so it is skipped if the free pass
+        // has already lost.
+        let lower_bound = combine(free_totals);
+        if lower_bound >= to_beat {
+            lower_bound
         } else {
             combine(pinned_pass(simd, costs, shifts))
         }
     }
 }
 
-/// The first shift of least cost. Costs are not negative, so their bits sort as they do.
+/// The first shift of least cost. Costs are not negative, so their bits sort as they do, and the
+/// shift can ride in the low bits of one integer minimum.
 #[inline(always)]
 fn cheapest(cost: impl Fn(usize) -> f32) -> usize {
     let mut least = u32::MAX;
@@ -177,7 +188,7 @@ fn cheapest(cost: impl Fn(usize) -> f32) -> usize {
     least as usize % SAMPLES
 }
 
-/// (first⁻⁴ + weight × second⁻⁴)^(−1/4): a good fit in either view is enough.
+/// Computes (first⁻⁴ + weight × second⁻⁴)^(−1/4), which is small if either view fits well.
 #[inline(always)]
 fn soft_minimum(first: f32, second: f32) -> f32 {
     let fourth = |x: f32| (x * x) * (x * x);

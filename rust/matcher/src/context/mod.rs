@@ -1,9 +1,31 @@
 //! The context distance between whole shapes.
 //!
-//! Each of 64 points on an outline is described by where the rest of the outline lies as seen from
-//! it. Two outlines are as far apart as the cheapest elastic pairing of their points. That is done
-//! in two views: the outline as it is, and blurred, with its slits and most of its stretch taken
-//! out.
+//! Each of 64 points on an outline is described by its *context*: the directions in which points
+//! farther along the outline lie, and how rough the outline is nearby. Each of these numbers is one
+//! *channel*. The distance between two outlines is the cost of the cheapest elastic pairing of
+//! their points, found by cyclic dynamic time warping.
+//!
+//! The pairing is found in two *views*. The first is the outline as it is. The second is blurred,
+//! and has its slits filled and most of its elongation removed. A good fit in either view is
+//! enough.
+//!
+//! A *shift* is the offset between paired points: at shift s, point i of one outline is paired with
+//! point i + s of the other.
+//!
+//! ```
+//! use shapekin_geometry::{Contour, Point, PoseLimits, Shape};
+//! use shapekin_matcher::context::{Descriptor, compare};
+//!
+//! let describe = |corners: &[Point]| {
+//!     Descriptor::of(&Shape::from(Contour::new(corners.to_vec(), true)))
+//! };
+//! let corners = [Point::ZERO, Point::new(4.0, 0.0), Point::new(0.0, 3.0)];
+//! let triangle = describe(&corners);
+//! let turned = describe(&corners.map(|z| z * Point::I));
+//! let square = describe(&[Point::ZERO, Point::ONE, Point::new(1.0, 1.0), Point::I]);
+//! let distance = |other| compare(&triangle, other, &PoseLimits::FREE).distance;
+//! assert!(distance(&turned) < 0.01 && distance(&square) > 0.1);
+//! ```
 
 mod contour_field;
 mod cyclic_dtw;

@@ -1,7 +1,8 @@
-//! Keeping a pairing within a bound on rotation.
+//! Keeping a pairing within a limit on rotation.
 //!
-//! The bound acts on the shifts before the best is chosen. Checking the winner afterwards would
-//! lose a symmetric shape, whose best shift is one of several that are equally good.
+//! Each shift implies a rotation between the two outlines. The limit penalises the shifts before
+//! the best one is chosen. Checking the winner afterwards would lose a symmetric shape, whose best
+//! shift is one of several that are equally good.
 
 use super::descriptor::View;
 use super::views::SAMPLES;
@@ -11,37 +12,49 @@ use std::array::from_fn;
 /// Radians by which the rounded outlines may misjudge a rotation.
 const ROUNDING: f32 = 0.005;
 
-/// A pairing may stray this far past the bound on its way, in radians, as a bent limb makes it.
+/// A pairing may stray this many radians past the limit on its way round without cost, as it does
+/// along a bent limb.
 const LEEWAY: f32 = 0.3;
 
 /// The cost at each point for each radian beyond the leeway. Lower lets a pairing begin within the
 /// bound and slip over to a forbidden pose.
-const TOLL: f32 = 400.0;
+const COST_PER_RADIAN: f32 = 400.0;
 
-/// For each shift, the radians by which its rotation passes `bound`. The rotation is measured from
-/// `neutral`, which is 1 or −1.
-#[inline(always)]
-pub fn excess(a: &View, b: &View, neutral: f32, bound: f32) -> [f32; SAMPLES] {
-    let [xs, ys] = b.outline.map(|axis| [axis.map(f32::from); 2]);
-    let (mut along, mut across) = ([0.0; SAMPLES], [0.0; SAMPLES]);
-    for i in 0..SAMPLES {
-        let (x, y) = (f32::from(a.outline[0][i]), f32::from(a.outline[1][i]));
-        let (xs, ys) = (
-            &xs.as_flattened()[i..][..SAMPLES],
-            &ys.as_flattened()[i..][..SAMPLES],
-        );
-        for shift in 0..SAMPLES {
-            along[shift] += x * xs[shift] + y * ys[shift];
-            across[shift] += x * ys[shift] - y * xs[shift];
-        }
-    }
-    from_fn(|shift| {
-        let rotation = (Complex32::new(along[shift], across[shift]) * neutral).arg();
-        (rotation.abs() - bound - ROUNDING).max(0.0)
-    })
+/// A limit on the rotation from one view to another.
+#[derive(Clone, Copy)]
+pub struct RotationBound {
+    /// The factor of the map that counts as no rotation, which is 1 or −1.
+    pub neutral: f32,
+    /// The greatest rotation either way, in radians.
+    pub max_rotation: f32,
 }
 
+impl RotationBound {
+    /// For each shift, the radians by which its least-squares rotation exceeds the limit.
+    #[inline(always)]
+    pub fn excess(self, a: &View, b: &View) -> [f32; SAMPLES] {
+        let [xs, ys] = b.outline.map(|axis| [axis.map(f32::from); 2]);
+        let (mut along, mut across) = ([0.0; SAMPLES], [0.0; SAMPLES]);
+        for i in 0..SAMPLES {
+            let (x, y) = (f32::from(a.outline[0][i]), f32::from(a.outline[1][i]));
+            let (xs, ys) = (
+                &xs.as_flattened()[i..][..SAMPLES],
+                &ys.as_flattened()[i..][..SAMPLES],
+            );
+            for shift in 0..SAMPLES {
+                along[shift] += x * xs[shift] + y * ys[shift];
+                across[shift] += x * ys[shift] - y * xs[shift];
+            }
+        }
+        from_fn(|shift| {
+            let rotation = (Complex32::new(along[shift], across[shift]) * self.neutral).arg();
+            (rotation.abs() - self.max_rotation - ROUNDING).max(0.0)
+        })
+    }
+}
+
+/// For each shift, the cost to add at every point that is paired at that shift.
 #[inline(always)]
-pub fn toll(excess: &[f32; SAMPLES]) -> [u8; SAMPLES] {
-    excess.map(|radians| (TOLL * (radians - LEEWAY)) as u8)
+pub fn cost_per_point(excess: &[f32; SAMPLES]) -> [u8; SAMPLES] {
+    excess.map(|radians| (COST_PER_RADIAN * (radians - LEEWAY)) as u8)
 }

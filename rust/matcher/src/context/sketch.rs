@@ -9,8 +9,10 @@ use std::array::from_fn;
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-/// For each view, how many harmonics of each channel are kept, and their weight.
-const HARMONICS: [(usize, f32); 2] = [(9, 2.0), (6, 1.25)];
+/// For each view, how many harmonics of each channel are kept. Together they must fill the sketch.
+const HARMONICS_KEPT: [usize; 2] = [9, 6];
+/// The weight of each view's harmonics.
+const VIEW_WEIGHTS: [f32; 2] = [2.0, 1.25];
 /// The weight of each harmonic. The mean would overflow a byte, and high ones shift with any bend.
 const EMPHASIS: [f32; 9] = [0.7, 1.0, 1.0, 1.0, 1.0, 0.6, 0.6, 0.6, 0.6];
 const ROUGHNESS_WEIGHT: f32 = 2.2;
@@ -18,7 +20,8 @@ const ROUGHNESS_WEIGHT: f32 = 2.2;
 const PROPORTIONS_WEIGHT: f32 = 120.0;
 const CONTOUR_FIELD_WEIGHT: f32 = 250.0;
 
-/// Magnitudes of harmonics, which change with neither the starting point nor mirroring.
+/// The magnitudes of the Fourier harmonics of a descriptor's channels, which change with neither
+/// the starting point nor mirroring. Sketches are compared by L1 distance.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Sketch(pub [u8; 128]);
@@ -26,7 +29,11 @@ pub struct Sketch(pub [u8; 128]);
 impl Sketch {
     pub fn new(descriptor: &Descriptor) -> Self {
         let mut values = Vec::with_capacity(size_of::<Self>());
-        for (view, (count, weight)) in descriptor.views.iter().zip(HARMONICS) {
+        for (view, (count, weight)) in descriptor
+            .views
+            .iter()
+            .zip(HARMONICS_KEPT.into_iter().zip(VIEW_WEIGHTS))
+        {
             for signal in symmetric_signals(view) {
                 let sizes = magnitudes(&signal).into_iter().zip(EMPHASIS).take(count);
                 values.extend(sizes.map(|(size, emphasis)| size * emphasis * weight));

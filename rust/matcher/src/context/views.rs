@@ -1,25 +1,31 @@
-//! The two forms of an outline that the context distance compares.
+//! The two views of an outline that the context distance compares.
+//!
+//! The first view is the outline itself, sampled more densely where it turns. The second, *plain*
+//! view is blurred, stretched towards roundness, and has its narrow slits bridged, so that it stays
+//! much the same under a tilt or a crack.
 
 use shapekin_geometry::{Contour, Point, StandardContour, cross, dot, magnitude};
 use std::f64::consts::PI;
 
-/// Points described on each view. They are also the lanes of the vector code.
+/// The number of points described on each view, which is also the number of shifts and of vector
+/// lanes.
 pub const SAMPLES: usize = 64;
 
-/// Points of a view from one described point to the next.
+/// A view has this many points from one described point to the next.
 pub const STRIDE: usize = 4;
 
 /// The widest slit that the second view bridges, in radii. Narrower leaves cracks that differ
 /// within a class; wider fuses legs.
 const SLIT_WIDTH: f64 = 0.22;
 
-/// The share of the stretch that the second view takes out, as a power. All of it makes a broad
-/// leaf of a narrow one; less leaves more of a tilt.
-const UNSTRETCH: f64 = 0.75;
+/// The second view removes this power of the outline's aspect ratio. Removing all of it turns a
+/// narrow leaf into a broad one; removing less leaves more of a tilt.
+const UNSTRETCH_POWER: f64 = 0.75;
 
-/// The most elongation taken out of a ring, and out of an open curve. Beyond it the stretch only
-/// magnifies noise, which a nearly straight curve would otherwise become.
-const MAX_ELONGATION: [f64; 2] = [0.999, 0.6];
+/// The most elongation that is removed from a ring. Beyond it, stretching only magnifies noise.
+const MAX_ELONGATION_CLOSED: f64 = 0.999;
+/// The same limit for an open curve. With more, a nearly straight curve becomes nothing but noise.
+const MAX_ELONGATION_OPEN: f64 = 0.6;
 
 /// In the first view, points are spaced by length plus this weight of turning, so that tips and
 /// teeth get more of them and meet their like in spite of a stretch. More starves long plain sides.
@@ -29,14 +35,14 @@ const TURNING_WEIGHT: f64 = 0.3;
 const BLUR_ROUNDS: usize = 6;
 
 pub struct Views {
-    /// The points of each view, with a described point at each end if it is open.
+    /// The points of each view. An open curve has a described point at each end.
     pub points: [Vec<Point>; 2],
-    /// What the second view took out: 0 for a disc, 1 for a line.
+    /// The outline's elongation before the second view removed it: 0 for a disc, and 1 for a line.
     pub elongation: f64,
 }
 
 impl Views {
-    /// Of a standardised contour.
+    /// Makes both views of a standardised contour.
     pub fn new(contour: &Contour) -> Self {
         let closed = contour.is_closed();
         let fine = contour.resample(2 * steps(closed) + usize::from(!closed));
@@ -58,7 +64,7 @@ fn even_points(contour: &Contour) -> Vec<Point> {
     contour.resample(steps(contour.is_closed()) + usize::from(!contour.is_closed()))
 }
 
-/// The ends of an open curve stay where they are.
+/// Blurs points by repeated [1, 2, 1] averaging. The ends of an open curve stay where they are.
 fn blurred(points: &[Point], closed: bool) -> Vec<Point> {
     let last = points.len() - 1;
     let (mut from, mut to) = (points.to_vec(), points.to_vec());
@@ -138,8 +144,12 @@ fn plain_view(points: &[Point], closed: bool) -> (Vec<Point>, f64) {
     };
     let anisotropy = region.unwrap_or_else(|| line_anisotropy(points));
     let elongation = magnitude(anisotropy);
-    let removed = elongation.min(MAX_ELONGATION[usize::from(!closed)]);
-    let stretch = ((1.0 + removed) / (1.0 - removed)).powf(UNSTRETCH / 2.0);
+    let removed = elongation.min(if closed {
+        MAX_ELONGATION_CLOSED
+    } else {
+        MAX_ELONGATION_OPEN
+    });
+    let stretch = ((1.0 + removed) / (1.0 - removed)).powf(UNSTRETCH_POWER / 2.0);
     let long_axis = Point::cis(anisotropy.arg() / 2.0);
     let stretched = points
         .iter()
@@ -178,6 +188,7 @@ fn region_anisotropy(ring: &[Point]) -> Option<Point> {
     (area > 1e-4 && magnitude(square) < trace).then(|| square / trace)
 }
 
+/// The same measure as `region_anisotropy`, of the points themselves about the origin.
 fn line_anisotropy(points: &[Point]) -> Point {
     let square: Point = points.iter().map(|z| z * z).sum();
     square
@@ -188,8 +199,9 @@ fn line_anisotropy(points: &[Point]) -> Point {
             .max(f64::MIN_POSITIVE)
 }
 
-/// The polygon of greatest area through some of the ring's points, in order, whose edges are
-/// either the ring's own or no longer than a slit is wide.
+/// Bridges a ring's narrow slits by dynamic programming. The result is the polygon of greatest area
+/// that passes through some of the ring's points in order, and whose edges are either the ring's
+/// own or at most `SLIT_WIDTH` long.
 fn fill_slits(ring: &[Point]) -> Vec<Point> {
     let count = ring.len();
     let longest_step = ring

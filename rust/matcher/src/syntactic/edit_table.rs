@@ -1,7 +1,10 @@
-//! The best edit for one reference pair, by dynamic programming (equation 2), a row at a time.
+//! The best edit for one reference pair, by dynamic programming (the paper's equation 2).
 //!
-//! An entry holds R[i, j] − w2 (i + j): the gain beyond what gaps would earn. A gap then costs its
-//! interruption whatever its length, so the best one is a running maximum along a row or column.
+//! Row i and column j stand for the first i segments of `a` and the first j of `b`. An entry holds
+//! the best gain for those, less what gaps alone would earn: R[i, j] − w2 (i + j) in the paper's
+//! symbols. In that form a gap costs one interruption whatever its length, so the best gap into an
+//! entry comes from a running maximum along its row or column. A table is filled a row at a time,
+//! so that A* can set it aside.
 
 use super::problem::{EditProblem, ReferencePair, SimilarityTerms};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
@@ -13,35 +16,39 @@ const MARGIN: usize = 8;
 const IMPOSSIBLE: f32 = -1e30;
 /// How far the vector and the scalar form of a similarity may differ, as a share of the best.
 const ROUNDING: f32 = 1e-4;
-/// The most segments in a polygon. The exact search takes their fourth power.
-pub const MOST_SEGMENTS: usize = 128;
+/// The most segments in a polygon. The time of the exact search grows as the fourth power of their
+/// number.
+pub const MAX_SEGMENTS: usize = 128;
 
-/// A substitution, between the vertices (of `a`, of `b`) at which it starts and ends, as read.
+/// One substitution. It starts at the vertices `from` and ends at the vertices `to`, each of which
+/// is a vertex of string `a` and one of string `b`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Substitution {
     pub from: (usize, usize),
     pub to: (usize, usize),
 }
 
+/// The table of one reference pair, filled up to some row.
 pub struct EditTable {
     pub reference: ReferencePair,
     /// The greatest entry of each column so far, and then the rows that are kept.
     entries: Vec<f32>,
     stride: usize,
-    /// Row i is kept in place `i & mask`.
+    /// Row i is stored in slot `i & mask`, so that old rows can be overwritten.
     mask: usize,
     pub rows_done: usize,
 }
 
 impl EditTable {
-    /// Unless `traceable`, it keeps only the rows that the next one needs.
+    /// Makes a table with no rows filled. Unless it is `traceable`, it keeps only the rows that the
+    /// next row needs, which saves memory when every reference pair has a table.
     pub fn new(problem: &EditProblem, reference: ReferencePair, traceable: bool) -> Self {
         let stride = MARGIN + 1 + problem.b.count.next_multiple_of(LANES);
-        let few = problem.weights.merge_limit.next_power_of_two();
+        let recent_rows = problem.weights.merge_limit.next_power_of_two();
         let (kept, mask) = if traceable {
             (problem.a.count + 1, usize::MAX)
         } else {
-            (few, few - 1)
+            (recent_rows, recent_rows - 1)
         };
         let mut entries = vec![IMPOSSIBLE; (kept + 1) * stride];
         let lead_in = if problem.b_overhangs() {
@@ -63,12 +70,12 @@ impl EditTable {
     }
 
     #[inline(always)]
-    fn place(&self, row: usize) -> usize {
+    fn row_start(&self, row: usize) -> usize {
         ((row & self.mask) + 1) * self.stride + MARGIN
     }
 
     fn row(&self, problem: &EditProblem, row: usize) -> &[f32] {
-        &self.entries[self.place(row)..][..=problem.b.count]
+        &self.entries[self.row_start(row)..][..=problem.b.count]
     }
 
     fn column_peaks(&self, problem: &EditProblem) -> &[f32] {
@@ -90,6 +97,7 @@ impl EditTable {
         self.rows_done = last;
     }
 
+    /// Fills one row: first with the best substitution into each entry, and then with the best gap.
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S, problem: &EditProblem, row: usize) {
         let (
@@ -101,18 +109,19 @@ impl EditTable {
             },
         ) = (&problem.weights, self.reference);
         let width = self.stride - MARGIN - 1;
-        let here = self.place(row);
-        let mut best = [f32x8::splat(simd, IMPOSSIBLE); MOST_SEGMENTS / LANES];
+        let here = self.row_start(row);
+        let mut best = [f32x8::splat(simd, IMPOSSIBLE); MAX_SEGMENTS / LANES];
         let best = &mut best[..width / LANES];
 
-        // cos 2δ = 2 cos²δ − 1, and cos δ is the dot product of two unit vectors.
+        // The scale similarity is cos 2δ = 2 cos²δ − 1, and cos δ is the dot product of two unit
+        // vectors.
         let scale = scale * (2.0 * weights.scale).sqrt();
         // The row just written comes last, which gives its stores time to land.
-        for taken in (1..weights.merge_limit.min(row + 1)).rev() {
-            let (direction, length) = problem.a.merged[taken - 1].get(start.0 + row);
+        for from_a in (1..weights.merge_limit.min(row + 1)).rev() {
+            let (direction, length) = problem.a.merged[from_a - 1].get(start.0 + row);
             let direction = direction * rotation;
             let (along, square) = (length * scale.re, length * length);
-            for (given, chords) in (1..=weights.merge_limit - taken).zip(&problem.b.merged) {
+            for (from_b, chords) in (1..=weights.merge_limit - from_a).zip(&problem.b.merged) {
                 let [x, y, lengths] = chords.parts();
                 let first = start.1 + 1;
                 let (x, y, lengths) = (
@@ -120,8 +129,8 @@ impl EditTable {
                     &y[first..][..width],
                     &lengths[first..][..width],
                 );
-                let before = &self.entries[self.place(row - taken) + 1 - given..][..width];
-                let forgone = weights.scale + weights.gap_gain * (taken + given) as f32;
+                let before = &self.entries[self.row_start(row - from_a) + 1 - from_b..][..width];
+                let offset = weights.scale + weights.gap_gain * (from_a + from_b) as f32;
                 let chords = x
                     .chunks_exact(LANES)
                     .zip(y.chunks_exact(LANES))
@@ -133,7 +142,7 @@ impl EditTable {
                     let cosine = length * scale.im + along;
                     let similarity = cosine * cosine / (length * length + square)
                         + (load(simd, x, 0) * direction.re + load(simd, y, 0) * direction.im
-                            - forgone);
+                            - offset);
                     *best = best.max(load(simd, before, 0) + similarity);
                 }
             }
@@ -164,9 +173,11 @@ impl EditTable {
         }
     }
 
-    /// No edit with this reference pair gains more, and once the table is complete the best one
-    /// gains this much. Every edit passes through one of the last K − 1 rows or jumps them in a
-    /// gap.
+    /// An upper bound on the gain of any edit with this reference pair. Once the table is complete,
+    /// it is the gain of the best edit.
+    ///
+    /// Every edit either passes through one of the last `merge_limit` − 1 rows or jumps them in a
+    /// gap. From there, at best, every remaining segment of the shorter string matches perfectly.
     pub fn potential(&self, problem: &EditProblem) -> f32 {
         let (weights, columns) = (&problem.weights, problem.b.count);
         let peaks = self.column_peaks(problem);
@@ -183,21 +194,25 @@ impl EditTable {
                 .fold(ended, f32::max)
         } else {
             let surplus = weights.best_match() - 2.0 * weights.gap_gain;
-            let hope = |entries: &[f32], row: usize| {
+            let upper_bound = |entries: &[f32], row: usize| {
                 let (rows_left, mut most) = ((problem.a.count - row) as i32, [IMPOSSIBLE; LANES]);
                 for (first, entries) in (0..).step_by(LANES).zip(entries.chunks(LANES)) {
                     for ((lane, most), entry) in (0..).zip(&mut most).zip(entries) {
-                        let hope =
+                        let upper_bound =
                             entry + surplus * rows_left.min(columns as i32 - first - lane) as f32;
-                        *most = if hope > *most { hope } else { *most };
+                        *most = if upper_bound > *most {
+                            upper_bound
+                        } else {
+                            *most
+                        };
                     }
                 }
                 most.into_iter().fold(IMPOSSIBLE, f32::max)
             };
             let recent = (self.rows_done + 2).saturating_sub(weights.merge_limit)..=self.rows_done;
-            let in_gap = hope(peaks, self.rows_done) - weights.interruption;
+            let in_gap = upper_bound(peaks, self.rows_done) - weights.interruption;
             recent
-                .map(|row| hope(self.row(problem, row), row))
+                .map(|row| upper_bound(self.row(problem, row), row))
                 .fold(ended.max(in_gap), f32::max)
         };
         best + problem.gap_gain()
@@ -206,7 +221,7 @@ impl EditTable {
     /// The substitutions of the best edit, in order. The table must be complete and traceable.
     pub fn trace(&self, problem: &EditProblem) -> Vec<Substitution> {
         let (weights, start) = (&problem.weights, self.reference.start);
-        let entry = |(i, j): (usize, usize)| self.entries[self.place(i) + j];
+        let entry = |(i, j): (usize, usize)| self.entries[self.row_start(i) + j];
         let greatest = |cells: &mut dyn Iterator<Item = (usize, usize)>| {
             cells.reduce(|best, cell| {
                 if entry(cell) > entry(best) {
@@ -229,29 +244,29 @@ impl EditTable {
 
         let mut path = Vec::with_capacity(rows);
         while i > 0 && j > 0 {
-            let merges = (1..weights.merge_limit.min(i + 1)).flat_map(|taken| {
-                (1..=j.min(weights.merge_limit - taken)).map(move |given| (taken, given))
+            let merges = (1..weights.merge_limit.min(i + 1)).flat_map(|from_a| {
+                (1..=j.min(weights.merge_limit - from_a)).map(move |from_b| (from_a, from_b))
             });
-            let explains = |&(taken, given): &(usize, usize)| {
-                let needed = entry((i, j)) - entry((i - taken, j - given))
-                    + weights.gap_gain * (taken + given) as f32
+            let explains = |&(from_a, from_b): &(usize, usize)| {
+                let needed = entry((i, j)) - entry((i - from_a, j - from_b))
+                    + weights.gap_gain * (from_a + from_b) as f32
                     - ROUNDING * weights.best_match();
                 needed <= weights.best_match() && {
                     let mut terms = SimilarityTerms::default();
                     terms.add(
-                        problem.a.merged[taken - 1].get(start.0 + i),
-                        problem.b.merged[given - 1].get(start.1 + j),
+                        problem.a.merged[from_a - 1].get(start.0 + i),
+                        problem.b.merged[from_b - 1].get(start.1 + j),
                     );
                     terms.similarity(&self.reference, weights) >= needed
                 }
             };
-            if let Some((taken, given)) = { merges }.find(explains) {
+            if let Some((from_a, from_b)) = { merges }.find(explains) {
                 let to = (start.0 + i, start.1 + j);
                 path.push(Substitution {
-                    from: (to.0 - taken, to.1 - given),
+                    from: (to.0 - from_a, to.1 - from_b),
                     to,
                 });
-                (i, j) = (i - taken, j - given);
+                (i, j) = (i - from_a, j - from_b);
             } else {
                 let mut before_gap = (0..i)
                     .map(|row| (row, j))
@@ -265,10 +280,12 @@ impl EditTable {
 }
 
 impl EditProblem {
+    /// Whether `b` may stick out past the ends of `a` without an interruption.
     fn b_overhangs(&self) -> bool {
         self.free_ends && !self.a.closed
     }
 
+    /// Whether `a` may stick out past the ends of `b` without an interruption.
     fn a_overhangs(&self) -> bool {
         self.free_ends && !self.b.closed
     }

@@ -1,15 +1,22 @@
-//! Iterative elimination of the matched vertices that disagree with the rest (section 2.4).
+//! Iterative elimination of the matched vertices that disagree with the rest (the paper's section
+//! 2.4).
+//!
+//! Each round fits a similarity to the remaining pairs of vertices, and removes those that it fits
+//! worst.
 
 use shapekin_geometry::{LocalLimits, Point, Similarity};
 
 /// The share of the pairs that one round removes.
-const ELIMINATED: f64 = 0.1;
-/// Fewer leave wrong pairs in; more throw away what tells similar shapes apart.
+const ELIMINATED_SHARE: f64 = 0.1;
+/// The rounds of elimination. Fewer leave wrong pairs in; more throw away what tells similar shapes
+/// apart.
 const ROUNDS: usize = 2;
-/// A pair this close, in radii, is no outlier however close the others are.
-const CLOSE: f64 = 0.01;
+/// A pair that is this close, in radii, is never an outlier, however much closer the others are.
+const INLIER_DISTANCE: f64 = 0.01;
 
+/// What is left after the elimination.
 pub struct RobustFit {
+    /// For each pair, whether it was kept.
     pub inliers: Vec<bool>,
     /// The RMS distance between the inliers once aligned, over their RMS radius.
     pub residual: f64,
@@ -27,6 +34,7 @@ struct Moments {
 }
 
 impl Moments {
+    /// Adds a pair with a weight of 1, or takes it out again with a weight of −1.
     fn add(&mut self, (from, to): (Point, Point), weight: f64) {
         self.count += weight;
         self.sums = (self.sums.0 + from * weight, self.sums.1 + to * weight);
@@ -37,8 +45,9 @@ impl Moments {
         self.product += from.conj() * to * weight;
     }
 
-    /// The map that matches the two centres and radii and turns best, and the second radius
-    /// squared. Unlike least squares, it treats both sides alike and cannot shrink one to fit.
+    /// The map that matches the two sides' centres and radii and has the best rotation, and the
+    /// second side's squared radius. Unlike a least-squares fit, it treats both sides alike and
+    /// cannot shrink one side to improve the fit.
     fn map(&self) -> (Similarity, f64) {
         let (from, to) = (self.sums.0 / self.count, self.sums.1 / self.count);
         let spread =
@@ -57,6 +66,8 @@ impl Moments {
     }
 }
 
+/// Fits the first point of each pair to the second within the limit on rotation, leaving out the
+/// outliers.
 pub fn eliminate_outliers(
     pairs: &[(Point, Point)],
     reflected: bool,
@@ -82,16 +93,17 @@ pub fn eliminate_outliers(
             *squared = (map.apply(pairs[*pair].0) - pairs[*pair].1).norm_sqr() / spread;
         }
         let before = kept.len();
-        for _ in 0..if rounds > 0 {
-            (before as f64 * ELIMINATED + 0.5) as usize
+        let to_remove = if rounds > 0 {
+            (before as f64 * ELIMINATED_SHARE + 0.5) as usize
         } else {
             0
-        } {
+        };
+        for _ in 0..to_remove {
             let worst = (0..kept.len()).fold(
                 0,
                 |worst, k| if kept[k].0 > kept[worst].0 { k } else { worst },
             );
-            if kept[worst].0 > CLOSE * CLOSE {
+            if kept[worst].0 > INLIER_DISTANCE * INLIER_DISTANCE {
                 let (from, to) = pairs[kept.swap_remove(worst).1];
                 moments.add((mirror.apply(from), to), -1.0);
             }

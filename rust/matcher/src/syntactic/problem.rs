@@ -1,4 +1,5 @@
-//! Two polygons as strings of segments, and the similarity of segments (sections 2.1 and 2.2).
+//! Two polygons as strings of segments, and the similarity of two segments (the paper's sections
+//! 2.1 and 2.2).
 
 use num_complex::Complex32;
 use shapekin_geometry::polygon::Polygon;
@@ -36,17 +37,18 @@ impl Weights {
     }
 }
 
-/// Entries after the last vertex, so that whole vectors can be read.
+/// The number of spare entries after the last vertex, so that whole vectors can be read.
 const PADDING: usize = 16;
 
-/// The vector sums of some number of consecutive segments, by the vertex they end at.
-/// A ring's go round twice and more, so that it can be read from any start.
+/// The vector sums of a fixed number of consecutive segments, indexed by the vertex at which they
+/// end. A ring's chords are stored for more than two turns, so that the ring can be read from any
+/// start without wrapping.
 pub struct Chords {
     values: Vec<f32>,
 }
 
 impl Chords {
-    /// The two coordinates of each direction, and each length.
+    /// Three arrays: the x and the y of each chord's direction, and each chord's length.
     #[inline(always)]
     pub fn parts(&self) -> [&[f32]; 3] {
         let count = self.values.len() / 3;
@@ -57,6 +59,7 @@ impl Chords {
         ]
     }
 
+    /// The direction and the length of the chord that ends at a vertex.
     #[inline(always)]
     pub fn get(&self, end: usize) -> (Complex32, f32) {
         let [x, y, length] = self.parts();
@@ -64,7 +67,7 @@ impl Chords {
     }
 }
 
-/// A polygon as it is read, with the mean length of its segments as the unit.
+/// A polygon's segments in a given orientation, scaled so that their mean length is 1.
 pub struct SegmentString {
     pub count: usize,
     pub closed: bool,
@@ -88,7 +91,7 @@ impl SegmentString {
             .windows(2)
             .map(|ends| (ends[1] - ends[0]).norm_sqr().sqrt())
             .sum();
-        let (zoom, size) = (count as f32 / perimeter, 2 * count + PADDING);
+        let (normaliser, size) = (count as f32 / perimeter, 2 * count + PADDING);
         let chords = |span: usize| {
             let mut values = vec![0.0; 3 * size];
             let (x, rest) = values.split_at_mut(size);
@@ -100,7 +103,7 @@ impl SegmentString {
                 } else {
                     (end + span * count - span) % count
                 };
-                let chord = (points[end] - points[start]) * zoom;
+                let chord = (points[end] - points[start]) * normaliser;
                 let length = (chord.norm_sqr() + 1e-10).sqrt();
                 (x[end], y[end], lengths[end]) = (chord.re / length, chord.im / length, length);
             }
@@ -119,7 +122,8 @@ impl SegmentString {
         }
     }
 
-    /// The same vertex of a ring, within its first turn. It is under three turns on.
+    /// The same vertex of a ring, numbered within the first turn. `vertex` must be less than three
+    /// turns along.
     fn wrapped(&self, vertex: usize) -> usize {
         vertex - self.turns(vertex) * self.count
     }
@@ -128,12 +132,13 @@ impl SegmentString {
         usize::from(vertex >= self.count) + usize::from(vertex >= 2 * self.count)
     }
 
-    /// The polygon's own number for a vertex as read, and the turns of a ring that it lies past it.
-    pub fn vertex(&self, read: usize) -> (usize, f64) {
+    /// Converts a vertex's number in the string to its number in the polygon. Also returns the
+    /// whole turns of a ring that must be added to that vertex's share.
+    pub fn vertex(&self, number: usize) -> (usize, f64) {
         let (turns, vertex) = if self.closed {
-            (self.turns(read), self.wrapped(read))
+            (self.turns(number), self.wrapped(number))
         } else {
-            (0, read)
+            (0, number)
         };
         if self.reversed {
             (self.count - vertex, -(turns as f64))
@@ -143,7 +148,7 @@ impl SegmentString {
     }
 }
 
-/// What a reference pair fixes.
+/// What the choice of a reference pair fixes.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ReferencePair {
     /// The vertices at which the two polygons are cut open and read from.
@@ -154,39 +159,44 @@ pub struct ReferencePair {
     pub scale: Complex32,
 }
 
-/// One search for the best edit. If just one polygon is open, it is the first.
+/// The search for the best edit between two strings. If only one polygon is open, it must be `a`.
 pub struct EditProblem {
     pub a: SegmentString,
     pub b: SegmentString,
     pub weights: Weights,
-    /// What sticks out past the end of an open polygon is a gap that costs no interruption.
+    /// Whether the segments that stick out past the end of an open polygon form a gap that costs no
+    /// interruption.
     pub free_ends: bool,
+    /// The orientation in which `b` was read.
     pub orientation: Orientation,
     pub local_limits: LocalLimits,
 }
 
 impl EditProblem {
     /// The reference pair of the segments that start at vertex `i` of `a` and `j` of `b`.
-    pub fn reference(&self, i: usize, j: usize) -> ReferencePair {
+    pub fn reference_pair(&self, i: usize, j: usize) -> ReferencePair {
         let ((from, first), (to, second)) =
             (self.a.merged[0].get(i + 1), self.b.merged[0].get(j + 1));
         ReferencePair {
             start: self.cut(i, j),
-            rotation: self.allowed(from.conj() * to),
+            rotation: self.clamp_rotation(from.conj() * to),
             scale: Complex32::new(first, second) / (first * first + second * second).sqrt(),
         }
     }
 
-    /// Like a reference pair at those vertices, but with this rotation and with equal scales.
+    /// A stand-in for a reference pair at vertices `i` and `j`, which has the given rotation and
+    /// equal scales.
     pub fn guess(&self, i: usize, j: usize, rotation: Complex32) -> ReferencePair {
         ReferencePair {
             start: self.cut(i, j),
-            rotation: self.allowed(rotation),
+            rotation: self.clamp_rotation(rotation),
             scale: Complex32::new(1.0, 1.0) * std::f32::consts::FRAC_1_SQRT_2,
         }
     }
 
-    /// Two rings are cut at the reference pair. A ring is cut opposite an open polygon.
+    /// The vertices from which the two strings are read, for a reference pair at `i` and `j`. Two
+    /// rings are cut open at the pair itself. A ring that meets an open polygon is cut on the far
+    /// side, so that the open polygon lies in the middle of it.
     pub fn cut(&self, i: usize, j: usize) -> (usize, usize) {
         let (rows, columns) = (self.a.count as isize, self.b.count as isize);
         match (self.a.closed, self.b.closed) {
@@ -199,9 +209,9 @@ impl EditProblem {
         }
     }
 
-    /// The nearest rotation within the user's bounds.
+    /// The nearest rotation within the user's limits.
     #[inline(always)]
-    pub fn allowed(&self, rotation: Complex32) -> Complex32 {
+    pub fn clamp_rotation(&self, rotation: Complex32) -> Complex32 {
         if !self.local_limits.original.bounds_rotation() || rotation == Complex32::ZERO {
             return rotation;
         }
@@ -220,11 +230,13 @@ impl EditProblem {
         )
     }
 
-    /// The gain of gaps alone, without their interruptions.
+    /// The gain of an edit that consists of gaps alone, without the cost of their interruptions.
     pub fn gap_gain(&self) -> f32 {
         self.weights.gap_gain * (self.a.count + self.b.count) as f32
     }
 
+    /// The gain if every segment of the shorter string matched perfectly, and the rest were skipped
+    /// at no cost.
     pub fn greatest_gain(&self) -> f32 {
         let (fewer, more) = (
             self.a.count.min(self.b.count),
@@ -234,8 +246,11 @@ impl EditProblem {
     }
 }
 
-/// The similarity of two segments is the dot product of their terms with the reference pair's:
-/// equation 1 is the cosine of twice the angle between two (ℓ, ℓ′) vectors.
+/// The sums from which the similarity of some substitutions follows under any reference pair.
+///
+/// The paper's equation 1 is the cosine of twice the angle between two vectors of lengths (ℓ, ℓ′).
+/// So both the scale similarity and the orientation similarity are dot products, of a term that
+/// depends only on the substitution with one that depends only on the reference pair.
 #[derive(Clone, Copy, Default)]
 pub struct SimilarityTerms {
     turn: Complex32,
@@ -243,6 +258,7 @@ pub struct SimilarityTerms {
 }
 
 impl SimilarityTerms {
+    /// Adds the substitution of one chord by another, each given as a direction and a length.
     pub fn add(&mut self, (from, first): (Complex32, f32), (to, second): (Complex32, f32)) {
         let lengths = Complex32::new(first, second);
         self.turn += from.conj() * to;

@@ -1,5 +1,8 @@
-//! The statistical filter (section 2.3): every reference pair tries a short opening, and the good
-//! openings vote on the rotation.
+//! The statistical filter, which picks a few promising reference pairs (the paper's section 2.3).
+//!
+//! Every reference pair tries an *opening*: a short run of substitutions with no gaps. The pairs
+//! (i, i + shift) for one *shift* lie on nearly the same edit, so their openings vote together on a
+//! rotation, and the shifts with the most support survive.
 
 use super::problem::{EditProblem, ReferencePair};
 use fearless_simd::{Simd, dispatch, f32x8, prelude::*};
@@ -8,23 +11,25 @@ use shapekin_geometry::simd::{load, vector_level};
 
 /// Substitutions in an opening. Fewer agree by chance; more fall out of step without merges.
 const OPENING: usize = 10;
-/// Segments merged into each chord of an opening. Two forgive a vertex that is out of place.
-const SPAN: usize = 2;
-/// What is left of a shift's support next to a survivor, where it would mostly find the same edit.
-const NEIGHBOUR: f32 = 0.3;
+/// The segments merged into each chord of an opening. Merging two forgives a vertex that is out of
+/// place.
+const CHORD_SPAN: usize = 2;
+/// The support of a shift next to a survivor is multiplied by this, because that shift would mostly
+/// find the same edit again.
+const NEIGHBOUR_DISCOUNT: f32 = 0.3;
 
 /// The votes of the reference pairs (i, i + shift) for one shift.
 #[derive(Clone, Copy, Default)]
 struct ShiftVotes {
-    /// Their rotations, each weighted by the strength of its opening.
-    tendency: Complex32,
+    /// The sum of the pairs' rotations, each weighted by the strength of its opening.
+    rotation_sum: Complex32,
     /// The `i` of the strongest opening.
     strongest: usize,
 }
 
-/// The cuts and rotations with the most support, best first.
+/// The `count` guesses at a reference pair that have the most support, best first.
 pub fn survivors(problem: &EditProblem, count: usize) -> Vec<ReferencePair> {
-    let tallies = dispatch!(vector_level(), simd => tallies(simd, problem));
+    let votes = dispatch!(vector_level(), simd => count_votes(simd, problem));
     let unit = |z: Complex32| {
         if z.norm_sqr() > 1e-20 {
             z / z.norm_sqr().sqrt()
@@ -32,11 +37,12 @@ pub fn survivors(problem: &EditProblem, count: usize) -> Vec<ReferencePair> {
             Complex32::ONE
         }
     };
-    let support =
-        |tally: &ShiftVotes| (tally.tendency.conj() * problem.allowed(unit(tally.tendency))).re;
-    let mut supports: Vec<f32> = tallies.iter().map(support).collect();
+    let support = |votes: &ShiftVotes| {
+        (votes.rotation_sum.conj() * problem.clamp_rotation(unit(votes.rotation_sum))).re
+    };
+    let mut supports: Vec<f32> = votes.iter().map(support).collect();
     let mut survivors = Vec::with_capacity(count);
-    for _ in 0..count.min(tallies.len()) {
+    for _ in 0..count.min(votes.len()) {
         let shift = (0..supports.len()).fold(0, |best, k| {
             if supports[k] > supports[best] + 1e-4 * supports[best].abs() {
                 k
@@ -45,36 +51,38 @@ pub fn survivors(problem: &EditProblem, count: usize) -> Vec<ReferencePair> {
             }
         });
         let ShiftVotes {
-            tendency,
+            rotation_sum,
             strongest,
-        } = tallies[shift];
+        } = votes[shift];
         survivors.push(problem.guess(
             strongest,
-            (strongest + shift) % tallies.len(),
-            unit(tendency),
+            (strongest + shift) % votes.len(),
+            unit(rotation_sum),
         ));
-        for beside in [shift + 1, shift + tallies.len() - 1] {
-            supports[beside % tallies.len()] *= NEIGHBOUR;
+        for beside in [shift + 1, shift + votes.len() - 1] {
+            supports[beside % votes.len()] *= NEIGHBOUR_DISCOUNT;
         }
         supports[shift] = f32::MIN;
     }
     survivors
 }
 
+/// The votes for every shift. Each vector lane takes one shift, and slides a window of one opening
+/// along it.
 #[inline(always)]
-fn tallies<S: Simd>(simd: S, problem: &EditProblem) -> Vec<ShiftVotes> {
+fn count_votes<S: Simd>(simd: S, problem: &EditProblem) -> Vec<ShiftVotes> {
     let (rows, shifts) = (problem.a.count, problem.b.count);
     let opening = OPENING.min(rows);
-    let span = SPAN.min(problem.a.merged.len());
+    let span = CHORD_SPAN.min(problem.a.merged.len());
     let ([ax, ay, _], [bx, by, _]) = (
         problem.a.merged[span - 1].parts(),
         problem.b.merged[span - 1].parts(),
     );
-    let mut tallies = Vec::with_capacity(shifts + 8);
+    let mut votes = Vec::with_capacity(shifts + 8);
     let zero = f32x8::splat(simd, 0.0);
     let mut turns = vec![(zero, zero); rows + opening];
     for first in (0..shifts).step_by(8) {
-        let (mut x, mut y, mut tendency_x, mut tendency_y, mut peak, mut strongest) =
+        let (mut x, mut y, mut sum_x, mut sum_y, mut peak, mut strongest) =
             (zero, zero, zero, zero, zero, zero);
         let mut column = first;
         for end in 0..rows + opening {
@@ -85,17 +93,17 @@ fn tallies<S: Simd>(simd: S, problem: &EditProblem) -> Vec<ShiftVotes> {
             if let Some(start) = end.checked_sub(opening) {
                 (x, y) = (x - turns[start].0, y - turns[start].1);
                 let strength = x * x + y * y;
-                (tendency_x, tendency_y) = (tendency_x + x * strength, tendency_y + y * strength);
+                (sum_x, sum_y) = (sum_x + x * strength, sum_y + y * strength);
                 let middle = f32x8::splat(simd, (start + opening / 2) as f32);
                 strongest = strength.simd_gt(peak * 1.0001).select(middle, strongest);
                 peak = peak.max(strength);
             }
         }
-        tallies.extend((0..8).map(|lane| ShiftVotes {
-            tendency: Complex32::new(tendency_x[lane], tendency_y[lane]),
+        votes.extend((0..8).map(|lane| ShiftVotes {
+            rotation_sum: Complex32::new(sum_x[lane], sum_y[lane]),
             strongest: strongest[lane] as usize,
         }));
     }
-    tallies.truncate(shifts);
-    tallies
+    votes.truncate(shifts);
+    votes
 }

@@ -1,4 +1,5 @@
-//! The vector table and the search, against the paper's equations written out plainly.
+//! Checks the vectorised edit table and the A* search against the paper's equations, written out
+//! plainly.
 
 use super::edit_table::{EditTable, Substitution};
 use super::problem::{EditProblem, SegmentString, Weights};
@@ -125,9 +126,9 @@ fn the_exact_search_equals_a_plain_search_of_every_reference_pair() {
             .pairs()
             .map(|pair| case.plain_gain(pair))
             .fold(f64::MIN, f64::max);
-        let exact = f64::from(case.problem.exact().gain);
+        let exact = f64::from(case.problem.exact_edit().gain);
         assert!((exact - plain).abs() < TOLERANCE, "{exact} against {plain}");
-        assert!(f64::from(case.problem.filtered().gain) < plain + TOLERANCE);
+        assert!(f64::from(case.problem.filtered_edit().gain) < plain + TOLERANCE);
     }
 }
 
@@ -136,7 +137,7 @@ fn the_potential_is_an_upper_bound_that_ends_at_the_gain() {
     for case in cases() {
         for (i, j) in case.pairs().step_by(7) {
             let (problem, gain) = (&case.problem, case.plain_gain((i, j)));
-            let mut table = EditTable::new(problem, problem.reference(i, j), false);
+            let mut table = EditTable::new(problem, problem.reference_pair(i, j), false);
             while !table.is_complete(problem) {
                 assert!(f64::from(table.potential(problem)) > gain - TOLERANCE);
                 table.extend(problem, 1);
@@ -151,7 +152,9 @@ fn a_traced_edit_of_two_rings_earns_the_gain() {
     for case in cases().filter(|case| case.problem.a.closed) {
         let EditProblem { a, b, weights, .. } = &case.problem;
         for pair in case.pairs().step_by(5) {
-            let edit = case.problem.edit(case.problem.reference(pair.0, pair.1));
+            let edit = case
+                .problem
+                .edit(case.problem.reference_pair(pair.0, pair.1));
             let gap = |length: usize| {
                 if length == 0 {
                     0.0

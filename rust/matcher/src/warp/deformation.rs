@@ -1,22 +1,24 @@
 //! A smooth map of the plane that takes the points of one contour near to their partners.
 //!
-//! It is a similarity, plus an affine part and a few bumps fitted by ridge regression. Being smooth
-//! in the plane, and not only along the contour, it moves both sides of a limb together.
+//! The map is a similarity, plus an affine part and a few radial basis functions (*bumps*) that are
+//! fitted by ridge regression. Because it is smooth in the plane, and not only along the contour,
+//! it moves both sides of a limb together.
 
 use fearless_simd::{Simd, f32x8, prelude::*};
 use num_complex::Complex32;
 use shapekin_geometry::simd::load;
 use shapekin_geometry::{SplitPoints, solve_positive_definite};
 
-/// With the three affine terms, they fill whole vectors.
+/// The number of bumps. With the three affine terms it makes sixteen, which fills whole vectors.
 const BUMPS: usize = 13;
 const TERMS: usize = BUMPS + 3;
 /// The width of a bump, in radii. Narrower ones fit wrong partners; wider ones cannot bend a limb.
-const WIDTH: f32 = 1.8;
+const BUMP_WIDTH: f32 = 1.8;
 /// The ridge, per unit of weight. Lower bends an outline into its own gaps; higher leaves it rigid.
-const STIFFNESS: f32 = 0.004;
+const RIDGE: f32 = 0.004;
 
-/// Where each point should go, and how much that counts. The length fills whole vectors.
+/// Where each point should go, and with what weight. The length is a multiple of eight, so that it
+/// fills whole vectors.
 pub struct Targets {
     pub points: SplitPoints,
     pub weights: Vec<f32>,
@@ -31,9 +33,10 @@ fn dot<S: Simd>(simd: S, a: &[f32], b: &[f32]) -> f32 {
     sum.reduce_sum()
 }
 
-/// The points under the best similarity.
+/// The points after the similarity that takes them nearest to their targets, by weighted least
+/// squares.
 #[inline(always)]
-pub fn posed<S: Simd>(simd: S, points: &SplitPoints, targets: &Targets) -> SplitPoints {
+pub fn fit_similarity<S: Simd>(simd: S, points: &SplitPoints, targets: &Targets) -> SplitPoints {
     let mut sums = [f32x8::splat(simd, 0.0); 8];
     for i in (0..points.x.len()).step_by(8) {
         let (x, y, weight) = (
@@ -60,11 +63,11 @@ pub fn posed<S: Simd>(simd: S, points: &SplitPoints, targets: &Targets) -> Split
     }
     let [_, from, to, product] = [0, 1, 3, 5].map(|k| Complex32::new(means[k], means[k + 1]));
     let factor = (product - from.conj() * to) / (means[7] - from.norm_sqr()).max(1e-6);
-    mapped(points, factor, to - factor * from)
+    transformed(points, factor, to - factor * from)
 }
 
 #[inline(always)]
-pub fn mapped(points: &SplitPoints, factor: Complex32, offset: Complex32) -> SplitPoints {
+pub fn transformed(points: &SplitPoints, factor: Complex32, offset: Complex32) -> SplitPoints {
     let mut moved = points.clone();
     for (x, y) in moved.x.iter_mut().zip(&mut moved.y) {
         let z = factor * Complex32::new(*x, *y) + offset;
@@ -73,12 +76,12 @@ pub fn mapped(points: &SplitPoints, factor: Complex32, offset: Complex32) -> Spl
     moved
 }
 
-/// The value of each term at each point.
+/// The value of each term of the regression at each point.
 pub struct DeformationBasis(Vec<f32>);
 
 impl DeformationBasis {
-    /// Centres the bumps on points spread evenly among those with targets, whose extent is
-    /// `radius`.
+    /// Centres the bumps on points spread evenly among those that have targets. `radius` is the
+    /// extent of those points.
     #[inline(always)]
     pub fn new(points: &SplitPoints, targets: &Targets, radius: f32) -> Self {
         let count = points.x.len();
@@ -88,7 +91,7 @@ impl DeformationBasis {
         values.resize(count, 1.0);
         values.extend(points.x.iter().chain(&points.y).map(|value| value / radius));
         values.resize(TERMS * count, 0.0);
-        let sharpness = (radius * WIDTH).powi(-2);
+        let sharpness = (radius * BUMP_WIDTH).powi(-2);
         for (bump, slots) in values[3 * count..].chunks_exact_mut(count).enumerate() {
             let centre = points.get(sites[(2 * bump + 1) * sites.len() / (2 * BUMPS)]);
             for (slot, (&x, &y)) in slots.iter_mut().zip(points.x.iter().zip(&points.y)) {
@@ -101,21 +104,21 @@ impl DeformationBasis {
 
     /// Moves `points` smoothly towards their targets.
     #[inline(always)]
-    pub fn bend<S: Simd>(&self, simd: S, points: &mut SplitPoints, targets: &Targets) {
+    pub fn deform<S: Simd>(&self, simd: S, points: &mut SplitPoints, targets: &Targets) {
         let count = points.x.len();
         let term = |k: usize| &self.0[k * count..][..count];
-        let left = |targets: &[f32], values: &[f32]| -> Vec<f32> {
+        let residuals = |targets: &[f32], values: &[f32]| -> Vec<f32> {
             targets
                 .iter()
                 .zip(values)
                 .map(|(to, from)| to - from)
                 .collect()
         };
-        let (left_x, left_y) = (
-            left(&targets.points.x, &points.x),
-            left(&targets.points.y, &points.y),
+        let (residual_x, residual_y) = (
+            residuals(&targets.points.x, &points.x),
+            residuals(&targets.points.y, &points.y),
         );
-        let ridge = STIFFNESS * (dot(simd, &targets.weights, term(0)) + 1.0);
+        let ridge = RIDGE * (dot(simd, &targets.weights, term(0)) + 1.0);
 
         let mut normal = [[0.0f32; TERMS]; TERMS];
         let mut solution = [Complex32::ZERO; TERMS];
@@ -128,8 +131,10 @@ impl DeformationBasis {
                 *entry = dot(simd, &weighted, term(other));
             }
             normal[k][k] += ridge;
-            solution[k] =
-                Complex32::new(dot(simd, &weighted, &left_x), dot(simd, &weighted, &left_y));
+            solution[k] = Complex32::new(
+                dot(simd, &weighted, &residual_x),
+                dot(simd, &weighted, &residual_y),
+            );
         }
         solve_positive_definite(&mut normal, &mut solution);
         for (k, amount) in solution.into_iter().enumerate() {

@@ -1,23 +1,29 @@
-//! What the warp compares at each point: where it is, which way it heads, and how the curve bends.
+//! The features that the warp compares at each point.
+//!
+//! A point's *position* and its *heading* (the unit tangent) depend on the pose, so they are set
+//! again for each pass. Its *bends* are the sines of the angles from the tangent to chords that
+//! reach ahead and behind, and do not depend on the pose.
 
 use fearless_simd::{Simd, f32x8, i16x16, i32x8, prelude::*};
 use shapekin_geometry::SplitPoints;
 use shapekin_geometry::simd::load;
 
-/// Columns ahead and behind to which the bend is measured, from the tip of a finger to a limb.
-const OFFSETS: [usize; 3] = [4, 8, 20];
+/// How many columns each chord spans, from the size of a fingertip to that of a limb.
+const CHORD_OFFSETS: [usize; 3] = [4, 8, 20];
 /// Columns of context that a point needs on either side.
-pub const CONTEXT: usize = OFFSETS[2];
+pub const CONTEXT: usize = CHORD_OFFSETS[2];
 
+/// The numbers of each kind of feature.
 pub const POSITION: std::ops::Range<usize> = 0..2;
 pub const HEADING: std::ops::Range<usize> = 2..4;
 pub const BEND: std::ops::Range<usize> = 4..10;
-pub const COUNT: usize = BEND.end;
+pub const FEATURE_COUNT: usize = BEND.end;
 pub const LANES: usize = 16;
 
 /// The integer for a sine of 1, and for half a radius. The weights of a pass are relative to it.
 const ONE: f32 = 64.0;
-/// Farther than any match, and near enough for differences to fit in 16 bits.
+/// Coordinates are clamped to this, which is farther than any match and yet small enough that
+/// differences fit in 16 bits.
 const FAR: f32 = 8000.0;
 
 /// One array for each feature, over a number of points that fills whole vectors.
@@ -27,16 +33,17 @@ pub struct WarpFeatures {
 }
 
 impl WarpFeatures {
-    /// The bends of `count` points that are `stride` columns apart, after their context.
+    /// Computes the bends of `count` points that are `stride` columns apart. `points` begins with
+    /// the context that the first of them needs.
     #[inline(always)]
     pub fn new<S: Simd>(simd: S, points: &SplitPoints, count: usize, stride: usize) -> Self {
         let mut features = Self {
-            values: vec![0; COUNT * count],
+            values: vec![0; FEATURE_COUNT * count],
             count,
         };
         let (context, span) = (CONTEXT / stride, 2 / stride);
         let tangents = points.directions(2 * span);
-        for (k, offset) in OFFSETS
+        for (k, offset) in CHORD_OFFSETS
             .map(|offset| offset / stride)
             .into_iter()
             .enumerate()
@@ -61,7 +68,13 @@ impl WarpFeatures {
 
     /// Sets the positions, in units of `radius`, and the headings.
     #[inline(always)]
-    pub fn place<S: Simd>(&mut self, simd: S, points: &SplitPoints, stride: usize, radius: f32) {
+    pub fn set_positions<S: Simd>(
+        &mut self,
+        simd: S,
+        points: &SplitPoints,
+        stride: usize,
+        radius: f32,
+    ) {
         let (context, span) = (CONTEXT / stride, 2 / stride);
         let tangents = points.directions(2 * span);
         let zoom = 2.0 * ONE / radius;
@@ -88,7 +101,8 @@ impl WarpFeatures {
         }
     }
 
-    /// Makes these points unlike any other.
+    /// Makes these points unlike any other, so that nothing is matched past the ends of an open
+    /// curve.
     pub fn exclude(&mut self, points: std::ops::Range<usize>) {
         for feature in [HEADING.start, BEND.start] {
             self.values[feature * self.count..][points.clone()].fill(8 * ONE as i16);

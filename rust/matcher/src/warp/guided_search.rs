@@ -1,36 +1,39 @@
-//! One pass of a warp: which rows to search, where to look for each, and what was found.
+//! One search of a warp: choosing the rows to search and the centre of each row's band, and
+//! recording the path that is found.
 
 use super::banded_dp::{Guide, Step, cheapest_path, nearest_column};
 use super::costs::PassWeights;
-use super::grid::{Partner, REACH, Warp, within};
+use super::grid::{Partner, REACH, Warp, modulo};
 use fearless_simd::Simd;
 use std::ops::Range;
 
 /// Rows that the search runs on past either end of a ring, so that its start leaves no seam.
-const RUN_UP: i32 = 6;
-/// Rows of a gap that continue the run beside them. The others look near where they are laid,
-/// which on a bent outline may be the wrong limb; but a run soon strays if continued too far.
-const CONTINUED: i32 = 12;
+const RING_OVERLAP: i32 = 6;
+/// A row in a gap is searched for where the nearest run would continue, if that run is within this
+/// many rows. Other rows are searched for near their deformed position. With fewer, a bent
+/// outline's rows look at the wrong limb; with more, the continued run strays.
+const MAX_EXTRAPOLATION: i32 = 12;
 /// Rows past the expected end of an open curve that may still find a partner on it.
 const OVERSHOOT: i32 = 4;
 
 impl Warp {
+    /// Replaces the partners with the cheapest path through a band around them.
     #[inline(always)]
-    pub(super) fn search<S: Simd>(&mut self, simd: S, costs: &PassWeights) {
+    pub(super) fn search<S: Simd>(&mut self, simd: S, weights: &PassWeights) {
         self.rows
             .features
-            .place(simd, &self.deformed, 2, self.scale.min(1.0));
-        let (count, continued) = (self.partners.len() as i32, self.continued());
-        let (rows, run_up) = match self.rows_beside_curve() {
+            .set_positions(simd, &self.deformed, 2, self.scale.min(1.0));
+        let (count, extrapolated) = (self.partners.len() as i32, self.extrapolated());
+        let (rows, overlap) = match self.rows_beside_curve() {
             Some(rows) => (rows, 0),
-            None => (0..count, if self.rows.closed { RUN_UP } else { 0 }),
+            None => (0..count, if self.rows.closed { RING_OVERLAP } else { 0 }),
         };
-        let mut guides = Vec::with_capacity(rows.len() + 2 * run_up as usize);
+        let mut guides = Vec::with_capacity(rows.len() + 2 * overlap as usize);
         let mut before = 0;
-        for row in rows.start - run_up..rows.end + run_up {
-            let row = within(row, count) as usize;
-            let (mut centre, away) = continued[row];
-            if away > CONTINUED {
+        for row in rows.start - overlap..rows.end + overlap {
+            let row = modulo(row, count) as usize;
+            let (mut centre, away) = extrapolated[row];
+            if away > MAX_EXTRAPOLATION {
                 let all = REACH..REACH + self.columns.count();
                 centre =
                     (nearest_column(simd, &self.rows.features, &self.columns.features, row, all)
@@ -50,7 +53,7 @@ impl Warp {
             &self.rows.features,
             &self.columns.features,
             &guides,
-            costs,
+            weights,
         );
         let on_contour = if self.columns.closed {
             i32::MIN..=i32::MAX
@@ -61,7 +64,7 @@ impl Warp {
         for (guide, step) in guides
             .iter()
             .zip(path)
-            .skip(run_up as usize)
+            .skip(overlap as usize)
             .take(rows.len())
         {
             self.partners[guide.row as usize] = step.and_then(
@@ -81,8 +84,8 @@ impl Warp {
         }
     }
 
-    /// If the columns are an open curve, the rows between its ends. The others have nothing to
-    /// match.
+    /// If the columns are an open curve, the range of rows that lie between its ends. The other
+    /// rows have nothing to match.
     fn rows_beside_curve(&self) -> Option<Range<i32>> {
         let matched = (0..)
             .zip(&self.partners)
@@ -99,8 +102,9 @@ impl Warp {
         }
     }
 
-    /// For each row, the column that continues the nearest run, and how many rows away that is.
-    fn continued(&self) -> Vec<(i32, i32)> {
+    /// For each row, the column at which the nearest run would continue, and how many rows away
+    /// that run is.
+    fn extrapolated(&self) -> Vec<(i32, i32)> {
         let count = self.partners.len() as i32;
         let own = |partner: &Option<Partner>| {
             partner.map_or((0, i32::MAX), |partner| (partner.column, 0))
@@ -109,10 +113,10 @@ impl Warp {
         for (start, partner) in (0..).zip(&self.partners) {
             let Some(partner) = partner else { continue };
             for direction in [1, -1] {
-                for away in 1..=CONTINUED {
+                for away in 1..=MAX_EXTRAPOLATION {
                     let row = start + direction * away;
                     let row = if self.rows.closed {
-                        within(row, count)
+                        modulo(row, count)
                     } else {
                         row
                     };

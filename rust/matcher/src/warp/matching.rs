@@ -1,32 +1,34 @@
-//! A matching.
+//! The result that every matcher produces: which stretches of one contour go with which of another.
 
 use shapekin_geometry::{Contour, NearestPointTree, Orientation, Point};
 
-/// One unbroken matched stretch: two or more pairs of (share of `a`'s length, share of `b`'s),
-/// joined by straight lines. The shares of `a` rise; those of `b` rise too, or fall in a reversed
-/// matching. On a ring they count on past 1 or below 0 instead of wrapping, so a run that goes
-/// all the way round ends 1 from where it began.
+/// One unbroken matched stretch, as two or more pairs of (share of `a`, share of `b`) between which
+/// partners are interpolated linearly.
+///
+/// The shares of `a` rise. Those of `b` rise too, or fall in a reversed matching. On a ring, shares
+/// count on past 1 or below 0 instead of wrapping, so a run that goes all the way round ends 1 from
+/// where it began.
 pub type Run = Vec<(f64, f64)>;
 
 /// Which stretches of a contour `a` go with which of a contour `b`. All the rest is a gap.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Matching {
-    /// In any order. They do not overlap on `a`, and need not keep their order on `b`.
+    /// The runs, in any order. They do not overlap on `a`, and need not keep their order on `b`.
     pub runs: Vec<Run>,
-    /// Going forwards along `a` is going backwards along `b`.
+    /// Whether going forwards along `a` is going backwards along `b`.
     pub reversed: bool,
-    /// Laying `a` on `b` takes a reflection, as in `Similarity::reflected`.
+    /// Whether laying `a` on `b` takes a reflection, as in `Similarity::reflected`.
     pub reflected: bool,
 }
 
 /// Lets the very end of a run count as inside it in spite of rounding.
-const SLACK: f64 = 1e-9;
+const ROUNDING: f64 = 1e-9;
 
 impl Matching {
     /// The share of `b` that goes with a share of `a`, or None in a gap.
     pub fn partner(&self, share: f64, a_is_closed: bool) -> Option<f64> {
         self.runs.iter().find_map(|run| {
-            let (start, end) = (run[0].0 - SLACK, run[run.len() - 1].0 + SLACK);
+            let (start, end) = (run[0].0 - ROUNDING, run[run.len() - 1].0 + ROUNDING);
             let turns = if a_is_closed {
                 (share - start).floor()
             } else {
@@ -75,9 +77,12 @@ impl Matching {
         (f64::min(a, 1.0), f64::min(b, 1.0))
     }
 
-    /// The partners on `b` of the places on `a` nearest to `points`. `a` holds all the contours of
-    /// a shape, the matched one first. The result is NaN for a point in a gap, for one that is
-    /// nearer to another contour, such as a hole, and for NaN.
+    /// For each of `points`, finds the nearest place on `a` and returns that place's partner on
+    /// `b`.
+    ///
+    /// `a` holds all the contours of a shape, with the matched one first. The result is NaN for a
+    /// point in a gap, for a point that is nearer to another contour such as a hole, and for a NaN
+    /// point.
     pub fn transfer(&self, a: &[Contour], b: &Contour, points: &[Point]) -> Vec<Point> {
         let nearest = NearestPointTree::new(a);
         let transfer = |&point: &Point| {

@@ -1,7 +1,13 @@
-//! Carrying points from one outline to another, whichever matcher paired them.
+//! The dense warp, which refines a coarse matching of two contours and transfers points along it.
 //!
-//! A matcher describes what it found as a [`Matching`], [`Matching::refined`] makes that dense and
+//! A matcher describes what it found as a [`Matching`]. [`Matching::refined`] makes that dense and
 //! accurate, and [`Matching::transfer`] looks points up in it.
+//!
+//! The warp samples the first contour as *rows*, and the second, twice as densely, as *columns*. A
+//! row's *partner* is the column that it is matched to, and a row without one is in a *gap*. Each
+//! *pass* has two steps. It first maps the rows onto their present partners, by a similarity in the
+//! first pass and by a smooth deformation in the later, *elastic* passes. It then searches a band
+//! around those partners for better ones, by dynamic programming.
 //!
 //! ```
 //! use shapekin_geometry::{Contour, Point};

@@ -1,14 +1,15 @@
-//! Passes.
+//! The passes of a warp, from a coarse matching or a pose to the final dense matching.
 
-use super::costs::{BREAK, HALF_AGREED, PassWeights, trust};
-use super::deformation::{DeformationBasis, Targets, mapped, posed};
-use super::grid::{Partner, ROW_CONTEXT, ROWS, Warp, point_index, within};
+use super::costs::{BREAK_PENALTY, HALF_AGREEMENT_COST, PassWeights, robust_weight};
+use super::deformation::{DeformationBasis, Targets, fit_similarity, transformed};
+use super::grid::{Partner, ROW_CONTEXT, ROWS, Warp, modulo, point_index};
 use super::matching::Matching;
 use fearless_simd::{Simd, dispatch};
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Contour, EvenPoints, Orientation, Similarity, SplitPoints, narrow};
 
-/// More find gaps a little better, and open false ones on bent outlines.
+/// The most passes after the first. More find gaps a little better, but open false gaps on bent
+/// outlines.
 const ELASTIC_PASSES: usize = 2;
 
 impl Matching {
@@ -26,7 +27,7 @@ impl Matching {
 }
 
 impl Warp {
-    /// Starts from a coarse matching that covers some of each contour.
+    /// Runs the first pass, starting from a coarse matching that covers some of each contour.
     pub fn from_matching(a: &EvenPoints, b: &EvenPoints, coarse: &Matching) -> Self {
         let (covered_a, covered_b) = coarse.coverage();
         let orientation = coarse.orientation();
@@ -41,7 +42,7 @@ impl Warp {
                 let column = warp.wrapped(floor(
                     from.1 + (f64::from(row) - from.0).max(0.0) * slope + 0.5,
                 ));
-                warp.partners[within(row, count) as usize] = Some(Partner {
+                warp.partners[modulo(row, count) as usize] = Some(Partner {
                     column,
                     cost: 0,
                     joined: true,
@@ -49,13 +50,13 @@ impl Warp {
             }
         }
         dispatch!(vector_level(), simd => {
-            warp.deformed = posed(simd, &warp.rows.points, &warp.targets());
+            warp.deformed = fit_similarity(simd, &warp.rows.points, &warp.targets());
             warp.search(simd, &PassWeights::FROM_MATCHING);
         });
         warp
     }
 
-    /// Starts from a map that lays part of the first track on part of the second.
+    /// Runs the first pass, starting from a map that lays part of `a` on part of `b`.
     pub fn from_pose(a: &EvenPoints, b: &EvenPoints, pose: &Similarity, reversed: bool) -> Self {
         let orientation = Orientation {
             reversed,
@@ -68,16 +69,17 @@ impl Warp {
             orientation,
             f64::from(b.length / a.length) / pose.factor.norm(),
         );
-        warp.deformed = mapped(&warp.rows.points, narrow(pose.factor), narrow(pose.offset));
+        warp.deformed = transformed(&warp.rows.points, narrow(pose.factor), narrow(pose.offset));
         dispatch!(vector_level(), simd => warp.search(simd, &PassWeights::FROM_POSE));
         warp
     }
 
-    /// How well the contours agree, from 0 for not at all to 1 for all of the shorter one exactly.
+    /// How well the contours agree, from 0 if nothing matches to 1 if all of the shorter contour
+    /// matches exactly.
     pub fn agreement(&self) -> f32 {
         let reward = |partner: &Partner| {
-            HALF_AGREED / (HALF_AGREED + f32::from(partner.cost))
-                - if partner.joined { 0.0 } else { BREAK }
+            HALF_AGREEMENT_COST / (HALF_AGREEMENT_COST + f32::from(partner.cost))
+                - if partner.joined { 0.0 } else { BREAK_PENALTY }
         };
         self.partners.iter().flatten().map(reward).sum::<f32>() / ROWS as f32
     }
@@ -87,12 +89,13 @@ impl Warp {
         2.0 * ROWS as f32 / (2 * self.rows.steps).max(self.columns.steps) as f32
     }
 
-    /// Runs the elastic passes. None if nothing stays matched.
+    /// Runs the elastic passes and returns the dense matching, or None if nothing stays matched.
     pub fn finish(mut self) -> Option<Matching> {
         dispatch!(vector_level(), simd => {
             for _ in 0..ELASTIC_PASSES {
                 self.elastic_pass(simd);
-                // Further passes only settle the ends of gaps.
+                // Further passes would only settle the ends of gaps, so they are needless if there
+                // are none.
                 if self.partners[1..].iter().all(|partner| partner.is_some_and(|partner| partner.joined)) {
                     break;
                 }
@@ -106,7 +109,7 @@ impl Warp {
         })
     }
 
-    /// Bends the rows towards the partners that they fit well, and searches again.
+    /// Deforms the rows towards the partners that they fit well, and searches again.
     #[inline(always)]
     fn elastic_pass<S: Simd>(&mut self, simd: S) {
         let mut matched = Vec::with_capacity(self.partners.len());
@@ -121,14 +124,15 @@ impl Warp {
             .iter_mut()
             .zip(&self.partners)
         {
-            *weight *= trust(partner.map_or(0, |partner| partner.cost), typical);
+            *weight *= robust_weight(partner.map_or(0, |partner| partner.cost), typical);
         }
-        self.deformed = posed(simd, &self.rows.points, &targets);
+        self.deformed = fit_similarity(simd, &self.rows.points, &targets);
         let basis = DeformationBasis::new(&self.rows.points, &targets, self.scale.recip().min(1.0));
-        basis.bend(simd, &mut self.deformed, &targets);
+        basis.deform(simd, &mut self.deformed, &targets);
         self.search(simd, &PassWeights::elastic(typical));
     }
 
+    /// Each matched row's partner as its target, with a weight of 1.
     #[inline(always)]
     fn targets(&self) -> Targets {
         let count = self.rows.points.x.len();
@@ -149,6 +153,7 @@ impl Warp {
     }
 }
 
+/// Rounds down without `f64::floor`, which is a library call on plain x86-64.
 fn floor(value: f64) -> i32 {
     value as i32 - i32::from(value < f64::from(value as i32))
 }

@@ -1,9 +1,10 @@
-//! The partners of a warp's rows, as runs of shares.
+//! Converting the partners of a warp's rows into runs of shares.
 
 use super::grid::{REACH, ROW_CONTEXT, Warp, point_index};
 use super::matching::Run;
 
 impl Warp {
+    /// The matched rows as runs, in the second contour's original direction.
     pub(super) fn runs(&self) -> Vec<Run> {
         let count = self.partners.len();
         let (rows, columns) = (self.rows.steps as f64, self.columns.steps as f64);
@@ -35,7 +36,7 @@ impl Warp {
                     column = partner.column;
                 }
             }
-            let place = (f64::from(column) + self.slide(row, partner.column)) / columns;
+            let place = (f64::from(column) + self.subcolumn_offset(row, partner.column)) / columns;
             let place = if self.columns.closed {
                 place
             } else {
@@ -48,29 +49,29 @@ impl Warp {
                 ));
             }
         }
-        let mut runs = without_rivals(runs, self.columns.closed);
+        let mut runs = without_overlaps(runs, self.columns.closed);
         for pair in runs.iter_mut().flatten() {
             pair.1 = self.orientation.share(pair.1);
         }
         runs
     }
 
-    /// How far past its column, by one at most, a row's partner is level with where the row is
-    /// laid.
-    fn slide(&self, row: usize, column: i32) -> f64 {
+    /// Refines a partner to a fraction of a column, by projecting the deformed row onto the tangent
+    /// at its column. The offset is at most one column either way.
+    fn subcolumn_offset(&self, row: usize, column: i32) -> f64 {
         let (points, at) = (&self.columns.points, point_index(column));
         let (along, away) = (
             points.get(at + 1) - points.get(at - 1),
             self.deformed.get(row + ROW_CONTEXT) - points.get(at),
         );
-        let slide = 2.0 * (along.conj() * away).re / (along.norm_sqr() + 1e-12);
-        slide.clamp(-1.0, 1.0).into()
+        let subcolumn_offset = 2.0 * (along.conj() * away).re / (along.norm_sqr() + 1e-12);
+        subcolumn_offset.clamp(-1.0, 1.0).into()
     }
 }
 
 /// Drops each run that has no extent, or whose middle a longer run has claimed on the second
 /// contour.
-fn without_rivals(mut runs: Vec<Run>, closed: bool) -> Vec<Run> {
+fn without_overlaps(mut runs: Vec<Run>, closed: bool) -> Vec<Run> {
     let span = |run: &Run| (run[0].1, run[run.len() - 1].1);
     runs.sort_by_key(|run| std::cmp::Reverse(run.len()));
     let mut claimed: Vec<(f64, f64)> = Vec::new();

@@ -1,4 +1,7 @@
 //! Walking two contours together from end to end, gaps included, as a morph needs.
+//!
+//! The walk follows a monotone path through the square of (share of `a`, share of `b`). The corners
+//! of that path are its *knots*.
 
 use super::matching::Matching;
 use shapekin_geometry::{Contour, Point};
@@ -25,11 +28,11 @@ impl Matching {
             }
         };
         for share in shares(a) {
-            let (a, b) = between(&knots, |knot| knot.0, from(first.0, share, a.is_closed()));
+            let (a, b) = interpolate(&knots, |knot| knot.0, from(first.0, share, a.is_closed()));
             places.push(a + b);
         }
         for share in shares(b) {
-            let (a, b) = between(
+            let (a, b) = interpolate(
                 &knots,
                 |knot| knot.1,
                 from(first.1, orientation.share(share), b.is_closed()),
@@ -38,7 +41,7 @@ impl Matching {
         }
         places.sort_by(f64::total_cmp);
         places.dedup_by(|next, kept| *next - *kept < 1e-12);
-        let pair = |place| between(&knots, |knot| knot.0 + knot.1, place);
+        let pair = |place| interpolate(&knots, |knot| knot.0 + knot.1, place);
         places
             .into_iter()
             .map(pair)
@@ -46,7 +49,8 @@ impl Matching {
             .collect()
     }
 
-    /// Pairs of shares, of `b` as read, that never fall and that span both contours once.
+    /// The knots of the walk, with `b` in the matching's orientation. Neither share ever falls, and
+    /// each spans its contour once.
     fn knots(&self, a_is_closed: bool, b_is_closed: bool) -> Vec<(f64, f64)> {
         let orientation = self.orientation();
         let Some(longest) = self.runs.iter().max_by_key(|run| run.len()) else {
@@ -90,14 +94,15 @@ impl Matching {
         }
         knots.sort_by(|x, y| x.0.total_cmp(&y.0));
         let mut walk = vec![start];
-        walk.extend(longest_rising(&knots));
+        walk.extend(longest_non_decreasing(&knots));
         walk.push((start.0 + 1.0, start.1 + 1.0));
         walk
     }
 }
 
-/// The most knots whose second shares never fall, since runs need not keep their order.
-fn longest_rising(knots: &[(f64, f64)]) -> Vec<(f64, f64)> {
+/// The longest subsequence of knots whose second shares never fall. Runs need not keep their order
+/// on `b`, and a walk must leave out those that do not.
+fn longest_non_decreasing(knots: &[(f64, f64)]) -> Vec<(f64, f64)> {
     let (mut tails, mut before) = (Vec::<usize>::new(), Vec::with_capacity(knots.len()));
     for (i, knot) in knots.iter().enumerate() {
         let length = tails.partition_point(|&tail| knots[tail].1 <= knot.1);
@@ -112,7 +117,7 @@ fn longest_rising(knots: &[(f64, f64)]) -> Vec<(f64, f64)> {
 }
 
 /// The point on the line through `knots` at which `key`, which never falls, has this value.
-fn between(knots: &[(f64, f64)], key: impl Fn(&(f64, f64)) -> f64, value: f64) -> (f64, f64) {
+fn interpolate(knots: &[(f64, f64)], key: impl Fn(&(f64, f64)) -> f64, value: f64) -> (f64, f64) {
     let after = knots
         .partition_point(|knot| key(knot) < value)
         .clamp(1, knots.len() - 1);
