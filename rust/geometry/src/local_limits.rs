@@ -36,12 +36,12 @@ impl LocalLimits {
     }
 
     /// Converts a map between local coordinates to a map between original coordinates.
-    fn to_original(&self, map: &Similarity) -> Similarity {
+    fn map_to_original(&self, map: &Similarity) -> Similarity {
         self.from.inverse().then(map).then(&self.to)
     }
 
     /// Converts a map between original coordinates to a map between local coordinates.
-    pub fn to_local(&self, map: &Similarity) -> Similarity {
+    pub fn map_to_local(&self, map: &Similarity) -> Similarity {
         self.from.then(map).then(&self.to.inverse())
     }
 
@@ -71,7 +71,7 @@ impl LocalLimits {
             ..Similarity::IDENTITY
         };
         limits.max_scale.is_infinite()
-            || limits.allows_scale(limits.pose(&self.to_original(&map)).scale)
+            || limits.allows_scale(limits.pose(&self.map_to_original(&map)).scale)
     }
 
     /// The nearest map that turns no more than allowed and takes `pivot` to the same place.
@@ -83,6 +83,6 @@ impl LocalLimits {
             max_scale: f64::INFINITY,
             ..self.original
         };
-        self.to_local(&limits.clamp(&self.to_original(map), self.from.apply(pivot)))
+        self.map_to_local(&limits.clamp(&self.map_to_original(map), self.from.apply(pivot)))
     }
 }

@@ -1,23 +1,29 @@
-//! Segments end to end. A shape's *position* counts through them, removed shapes included.
+//! A list of segments that is searched as one, and what the two searches have in common.
+//!
+//! A shape's *position* counts through the segments in order, removed shapes included. Positions
+//! hold only within one collection, whereas a shape's row in the catalog is permanent.
 
 use crate::segment::Segment;
 use shapekin_geometry::PoseLimits;
 use std::sync::Arc;
 
+/// The number of shapes for which the effort of each search is set. The two factors below adapt the
+/// effort to other sizes.
 const TYPICAL_SIZE: f64 = 1e5;
 
-/// How many more candidates to compare in a small collection. The nearest shapes are farther off
-/// there, and a quick first look ranks distant shapes less surely than close ones.
-pub(crate) fn thoroughness(shapes: usize) -> f64 {
+/// The factor by which to compare more candidates in a small collection. The nearest shapes are
+/// farther off there, and the index ranks distant shapes less surely than close ones.
+pub(crate) fn small_collection_factor(shapes: usize) -> f64 {
     (TYPICAL_SIZE / shapes as f64).powf(0.25).clamp(1.0, 2.7)
 }
 
-/// How much harder to search among this many shapes than in a collection of typical size. In a
-/// larger one, more shapes look alike at first sight.
-pub(crate) fn growth(shapes: usize) -> f64 {
+/// The factor by which to search harder in a large collection, where more shapes look alike to the
+/// index.
+pub(crate) fn large_collection_factor(shapes: usize) -> f64 {
     (shapes as f64 / TYPICAL_SIZE).max(1.0).powf(0.4)
 }
 
+/// The segments that a search reads.
 pub struct Collection {
     pub(crate) segments: Vec<Arc<Segment>>,
     /// The position of each segment's first shape, and then the total.
@@ -27,15 +33,18 @@ pub struct Collection {
 /// What a search is to return.
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
+    /// The most hits to return.
     pub count: usize,
     pub max_distance: f32,
-    /// Compare with every shape, not with a shortlist.
+    /// Whether to compare the query with every shape, and not only with those that the index
+    /// nominates.
     pub exact: bool,
     pub limits: PoseLimits,
-    /// For each position, whether it may be returned. None allows all.
+    /// For each position, whether its shape may be returned. None allows all.
     pub allowed: Option<&'a [bool]>,
 }
 
+/// A stored shape and its distance from a query.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub position: usize,
@@ -49,7 +58,8 @@ impl Request<'_> {
         self.allowed.is_none_or(|allowed| allowed[position])
     }
 
-    /// Keeps what was asked for: the nearest first, and ties in order of insertion.
+    /// Keeps the hits that were asked for, sorted with the nearest first and ties in order of
+    /// position. `found` gives the hit of an item.
     pub(crate) fn keep_best<T>(&self, items: &mut Vec<T>, found: impl Fn(&T) -> Hit) {
         let rank = |item: &T| (found(item).distance.to_bits(), found(item).position);
         items.retain(|item| found(item).distance <= self.max_distance.min(f32::MAX));

@@ -1,7 +1,11 @@
-//! A file of typed sections, with checksums that are verified as blocks are first used.
+//! A memory-mapped file of typed arrays, called *sections*, with checksums.
 //!
-//! The sections come first, each aligned to 64 bytes. After them: a CRC-32 for each block, a u64
-//! start and end for each section, and a `Footer`. Everything is in little-endian memory order.
+//! The file is checked in *blocks*, each when it is first read, so that opening a large file does
+//! not read all of it.
+//!
+//! The sections come first, each aligned to 64 bytes. They are followed by a CRC-32 for each block,
+//! a u64 start and end for each section, and a `Footer`. Everything is in little-endian memory
+//! order.
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use memmap2::{Mmap, MmapMut};
@@ -11,11 +15,11 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// Larger blocks make a first query read more of the file; smaller ones make opening it slower.
-const BLOCK: usize = 1 << 13;
+const BLOCK_BYTES: usize = 1 << 13;
 const ALIGNMENT: usize = 64;
 const MAGIC: [u8; 8] = *b"shapekin";
 
-/// The bytes are not what was written.
+/// The error for a file whose bytes are not what was written.
 #[derive(Debug, PartialEq)]
 pub struct Damaged;
 
@@ -25,10 +29,11 @@ struct Footer {
     magic: [u8; 8],
     body_length: u64,
     sections: u32,
-    /// Of everything between the body and the footer.
+    /// The CRC-32 of everything between the sections and the footer.
     checksum: u32,
 }
 
+/// Writes a container with these sections.
 pub fn write(mut out: impl Write, sections: &[&[u8]]) -> io::Result<()> {
     let (mut checksums, mut spans) = (Vec::new(), Vec::new());
     let (mut block, mut written) = (crc32fast::Hasher::new(), 0);
@@ -39,16 +44,17 @@ pub fn write(mut out: impl Write, sections: &[&[u8]]) -> io::Result<()> {
             out.write_all(bytes)?;
             while !bytes.is_empty() {
                 let piece;
-                (piece, bytes) = bytes.split_at(bytes.len().min(BLOCK - written % BLOCK));
+                (piece, bytes) =
+                    bytes.split_at(bytes.len().min(BLOCK_BYTES - written % BLOCK_BYTES));
                 block.update(piece);
                 written += piece.len();
-                if written.is_multiple_of(BLOCK) {
+                if written.is_multiple_of(BLOCK_BYTES) {
                     checksums.push(std::mem::take(&mut block).finalize());
                 }
             }
         }
     }
-    if !written.is_multiple_of(BLOCK) {
+    if !written.is_multiple_of(BLOCK_BYTES) {
         checksums.push(block.finalize());
     }
     let tables: Vec<u8> = [cast_slice(&checksums), cast_slice(&spans)].concat();
@@ -63,13 +69,14 @@ pub fn write(mut out: impl Write, sections: &[&[u8]]) -> io::Result<()> {
     out.flush()
 }
 
-/// What `write` writes, in memory that is mapped like a file.
+/// The bytes that `write` would write, in an anonymous mapping. A database in memory thus takes the
+/// same path as one on disk.
 pub fn in_memory(sections: &[&[u8]]) -> io::Result<Mmap> {
     let body: usize = sections
         .iter()
         .map(|bytes| bytes.len().next_multiple_of(ALIGNMENT))
         .sum();
-    let tables = 4 * body.div_ceil(BLOCK) + 16 * sections.len();
+    let tables = 4 * body.div_ceil(BLOCK_BYTES) + 16 * sections.len();
     let mut memory = MmapMut::map_anon(body + tables + size_of::<Footer>())?;
     write(&mut memory[..], sections)?;
     memory.make_read_only()
@@ -93,11 +100,13 @@ pub struct Container {
     bytes: Mmap,
     body_length: usize,
     sections: Vec<[u64; 2]>,
+    /// For each block, whether its checksum has been verified.
     verified: Vec<AtomicBool>,
     damaged: AtomicBool,
 }
 
 impl Container {
+    /// Checks the footer and the tables before it. The sections are checked as they are read.
     pub fn new(bytes: Mmap) -> Result<Self, Damaged> {
         let footer_start = bytes
             .len()
@@ -106,7 +115,7 @@ impl Container {
         let footer: Footer = bytemuck::pod_read_unaligned(&bytes[footer_start..]);
         let body_length = usize::try_from(footer.body_length).map_err(|_| Damaged)?;
         let tables = bytes.get(body_length..footer_start).ok_or(Damaged)?;
-        let blocks = body_length.div_ceil(BLOCK);
+        let blocks = body_length.div_ceil(BLOCK_BYTES);
         if footer.magic != MAGIC
             || tables.len() != 4 * blocks + 16 * footer.sections as usize
             || crc32fast::hash(tables) != footer.checksum
@@ -122,6 +131,7 @@ impl Container {
         })
     }
 
+    /// Finds a section by its number, as an array of `T`.
     pub fn section<T: Pod>(&self, number: usize) -> Result<Section<T>, Damaged> {
         let [start, end] = self
             .sections
@@ -139,14 +149,15 @@ impl Container {
         })
     }
 
+    /// Some items of a section, after verifying the blocks that they lie in.
     #[inline]
     pub fn get<T: Pod>(&self, section: &Section<T>, items: Range<usize>) -> Result<&[T], Damaged> {
         if items.start > items.end || items.end > section.len {
-            return Err(self.condemn());
+            return Err(self.mark_damaged());
         }
         let [start, end] =
             [items.start, items.end].map(|item| section.start + item * size_of::<T>());
-        for block in start / BLOCK..end.div_ceil(BLOCK) {
+        for block in start / BLOCK_BYTES..end.div_ceil(BLOCK_BYTES) {
             if !self.verified[block].load(Relaxed) {
                 self.verify(block)?;
             }
@@ -165,17 +176,18 @@ impl Container {
 
     #[cold]
     fn verify(&self, block: usize) -> Result<(), Damaged> {
-        let found =
-            crc32fast::hash(&self.bytes[block * BLOCK..self.body_length.min((block + 1) * BLOCK)]);
+        let found = crc32fast::hash(
+            &self.bytes[block * BLOCK_BYTES..self.body_length.min((block + 1) * BLOCK_BYTES)],
+        );
         if self.bytes[self.body_length + 4 * block..][..4] != found.to_le_bytes() {
-            return Err(self.condemn());
+            return Err(self.mark_damaged());
         }
         self.verified[block].store(true, Relaxed);
         Ok(())
     }
 
     #[cold]
-    fn condemn(&self) -> Damaged {
+    fn mark_damaged(&self) -> Damaged {
         self.damaged.store(true, Relaxed);
         Damaged
     }

@@ -1,4 +1,12 @@
-//! Searching many shapes.
+//! Storing and searching many shapes. Each module depends only on those before it:
+//!
+//! - `container` is a file of typed arrays with checksums.
+//! - `segment` is an immutable container that describes a run of shapes.
+//! - `collection` puts segments end to end. A shape's *position* is its number in that order.
+//! - `whole` and `partial` are the two searches of a collection.
+//!
+//! An index only *nominates*: it picks the few shapes that are worth comparing with a query. Each
+//! distance then comes from [`shapekin_matcher`] and depends on its two shapes alone.
 
 mod collection;
 mod container;

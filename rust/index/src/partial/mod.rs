@@ -1,9 +1,13 @@
-//! Finding shapes that share only a stretch of outline with the query.
+//! The search for shapes that share only a stretch of outline with the query.
 //!
-//! Each contour is cut into a hundred arcs, its *parts*, and each part has a short *code* that does
-//! not depend on pose. A query's parts `probe` the `postings` for parts with like codes, and their
-//! `votes` nominate a few shapes. Each of those is then compared with the query as a `pair`, on its
-//! own, so that its distance does not depend on what else is stored.
+//! Parts, codes, cells, variants, twins and surprise are defined in [`shapekin_matcher::fragment`].
+//!
+//! 1. Each of the query's parts *probes* the inverted index for the stored parts with the nearest
+//!    codes (`probe`). Parts that imply a forbidden pose are left out (`pose_filter`).
+//! 2. Each part found is a *vote* for its outline. The outlines whose votes agree on where the
+//!    query lies are the *nominees* (`voting`).
+//! 3. Each nominee's shape is compared with the query on its own (`search`), so that its distance
+//!    does not depend on what else is stored.
 
 mod pose_filter;
 mod probe;

@@ -1,26 +1,33 @@
-//! The stored parts whose codes are nearest to one query part's, across all segments.
+//! Finding the stored parts whose codes are nearest to that of one part of a query.
+//!
+//! The probe takes the nearest cells of the codebook, chooses the most promising blocks of those
+//! cells in all segments on one budget, and lets the nearest parts in those blocks vote.
 
 use crate::collection::Collection;
 use crate::container::Damaged;
 use crate::segment::PartOwner;
 use fearless_simd::Simd;
 use shapekin_matcher::fragment::{
-    ArcCode, CODEBOOK, CodeBlock, Distances, FAR, LANES, QueryVariant, for_nearest, surprise,
+    CODEBOOK, CodeBlock, Distances, FAR, LANES, QueryVariant, SpanCode, for_nearest, surprise,
 };
 
-/// Cells in which blocks are sought. Fewer miss a part that noise has moved across a border.
-const CELLS: usize = 6;
-/// The radius is set a little beyond the last vote, so that it too counts for something.
+/// The number of cells in which blocks are sought. Fewer miss a part that noise has moved across a
+/// border; more cost time.
+const PROBED_CELLS: usize = 6;
+/// Surprise is measured against a radius this much beyond the farthest vote, so that even that vote
+/// counts for something.
 const RADIUS_MARGIN: f32 = 1.1;
 
 /// How hard a search tries.
 #[derive(Clone, Copy)]
 pub struct Effort {
-    /// Stored parts read for each query part, and how many of them vote.
+    /// The stored parts that are read for each part of the query.
     pub read: usize,
+    /// How many of the parts read may vote.
     pub votes: usize,
-    /// Outlines that are screened for each variant of the query, and that are compared in full.
+    /// The outlines that are screened for each variant of the query.
     pub screened: usize,
+    /// The outlines that are compared with the query in full.
     pub compared: usize,
 }
 
@@ -38,9 +45,10 @@ pub struct Vote {
 #[derive(Default)]
 pub struct Probe<'a> {
     cells: Vec<(usize, u16)>,
-    /// Blocks of means: the segment, the first block that they stand for, and which lanes count.
-    offers: Vec<(usize, usize, std::ops::Range<u16>, &'a CodeBlock)>,
-    /// A segment and a block in it.
+    /// The blocks of means that cover the probed cells. Each entry is the segment, the first block
+    /// of codes that the means stand for, the lanes that belong to the cell, and the means.
+    mean_blocks: Vec<(usize, usize, std::ops::Range<u16>, &'a CodeBlock)>,
+    /// The blocks to read, each as a segment and the block's number in it.
     chosen: Vec<(usize, usize)>,
     blocks: Vec<(&'a CodeBlock, &'a [PartOwner; LANES])>,
     distances: Vec<Distances>,
@@ -48,7 +56,8 @@ pub struct Probe<'a> {
 }
 
 impl<'a> Probe<'a> {
-    /// Adds the votes of one query part. Where there is a filter, only parts that it admits vote.
+    /// Appends the votes of one part of the query to `votes`. If there is a filter, only the stored
+    /// parts that it admits may vote.
     #[inline(always)]
     pub fn run<S: Simd>(
         &mut self,
@@ -60,7 +69,7 @@ impl<'a> Probe<'a> {
         votes: &mut Vec<Vote>,
     ) -> Result<(), Damaged> {
         let code = &variant.parts[query_part].code;
-        CODEBOOK.nearest_cells(simd, code, CELLS, &mut self.cells);
+        CODEBOOK.nearest_cells(simd, code, PROBED_CELLS, &mut self.cells);
         self.choose_blocks(simd, collection, code, effort.read)?;
         self.blocks.clear();
         for &(segment, block) in &self.chosen {
@@ -86,18 +95,20 @@ impl<'a> Probe<'a> {
         }
 
         self.nearest.clear();
-        let seen = for_nearest(simd, &self.distances, effort.votes, |index, distance| {
+        let last_distance = for_nearest(simd, &self.distances, effort.votes, |index, distance| {
             self.nearest.push((index, distance));
         });
-        // Where stored parts crowd closer than reference parts do, they are alike for a reason.
-        let expected = variant.radii[query_part];
-        let seen = if seen == FAR {
-            2.0 * expected
+        // If stored parts crowd closer than reference parts do, they are probably related to the
+        // query. So the radius then shrinks only to the geometric mean of the two.
+        let cell_radius = variant.radii[query_part];
+        let last_distance = if last_distance == FAR {
+            2.0 * cell_radius
         } else {
-            f32::from(seen)
+            f32::from(last_distance)
         };
-        let radius = seen.max((seen * expected).sqrt()) * RADIUS_MARGIN;
+        let radius = last_distance.max((last_distance * cell_radius).sqrt()) * RADIUS_MARGIN;
         let owner = |index: usize| &self.blocks[index / LANES].1[index % LANES];
+        // Touching all the owners first overlaps the waits for memory.
         std::hint::black_box(
             self.nearest
                 .iter()
@@ -113,16 +124,17 @@ impl<'a> Probe<'a> {
         Ok(())
     }
 
-    /// Among the blocks of the nearest cells, those with the nearest means.
+    /// Chooses blocks that hold about `budget` parts: all those of the small cells, and those with
+    /// the nearest means in the larger cells.
     #[inline(always)]
     fn choose_blocks<S: Simd>(
         &mut self,
         simd: S,
         collection: &'a Collection,
-        code: &ArcCode,
+        code: &SpanCode,
         budget: usize,
     ) -> Result<(), Damaged> {
-        self.offers.clear();
+        self.mean_blocks.clear();
         self.chosen.clear();
         let mut spent = 0;
         for (number, segment) in collection.segments.iter().enumerate() {
@@ -142,14 +154,20 @@ impl<'a> Probe<'a> {
                     let first = row * LANES;
                     let lanes = blocks.start.saturating_sub(first) as u16
                         ..(blocks.end - first).min(LANES) as u16;
-                    self.offers
-                        .push((number, first, lanes, container.one(&postings.means, row)?));
+                    self.mean_blocks.push((
+                        number,
+                        first,
+                        lanes,
+                        container.one(&postings.means, row)?,
+                    ));
                 }
             }
         }
-        self.offers.iter().for_each(|offer| offer.3.fetch());
+        self.mean_blocks
+            .iter()
+            .for_each(|(.., means)| means.fetch());
         self.distances.clear();
-        for (_, _, lanes, means) in &self.offers {
+        for (_, _, lanes, means) in &self.mean_blocks {
             let mut distances = means.distances(simd, code);
             for (lane, distance) in distances.iter_mut().enumerate() {
                 *distance = if lanes.contains(&(lane as u16)) {
@@ -162,7 +180,7 @@ impl<'a> Probe<'a> {
         }
         let count = budget.saturating_sub(spent).max(budget / 2).div_ceil(LANES);
         for_nearest(simd, &self.distances, count, |index, _| {
-            let &(segment, first, ..) = &self.offers[index / LANES];
+            let &(segment, first, ..) = &self.mean_blocks[index / LANES];
             self.chosen.push((segment, first + index % LANES));
         });
         self.chosen.sort_unstable();

@@ -1,9 +1,11 @@
-//! A partial search from end to end: probe, nominate, compare.
+//! A partial search from end to end: probing, nominating and comparing.
 
 use super::pose_filter::PoseFilter;
 use super::probe::{Effort, Probe};
 use super::voting::{Nominee, nominate};
-use crate::collection::{Collection, Hit, Request, growth, thoroughness};
+use crate::collection::{
+    Collection, Hit, Request, large_collection_factor, small_collection_factor,
+};
 use crate::container::Damaged;
 use crate::segment::{PartOwner, Segment};
 use fearless_simd::dispatch;
@@ -14,8 +16,8 @@ use shapekin_matcher::fragment::{PartialQuery, QueryVariant, best_fit};
 use std::collections::HashSet;
 use std::sync::Arc;
 
-/// For ten hits in a collection of typical size. Less of any one loses the source of a plain
-/// fragment, and the time is about evenly shared among them.
+/// The effort for ten hits in a collection of typical size. With less of any one, the source of a
+/// plain fragment is lost. The time is about evenly shared among them.
 const EFFORT: Effort = Effort {
     read: 640,
     votes: 16,
@@ -25,17 +27,27 @@ const EFFORT: Effort = Effort {
 /// A ring is not screened, so more outlines are compared with it.
 const RING_COMPARED: usize = 24;
 
-/// If this many hits are this close, and the best is not this much closer still, the query has
-/// met a crowd of near copies in which its own source may be hidden. The search then runs again
-/// with this many times the effort.
-const CROWD: (usize, f32, f32) = (6, 0.15, 0.15);
+/// A *crowd* is at least this many close hits with no clear winner. The query's own source may be
+/// hidden among such near copies.
+const CROWD_SIZE: usize = 6;
+/// The hits of a crowd are all nearer than this.
+const CROWD_DISTANCE: f32 = 0.15;
+/// The best hit is a clear winner if its distance is at most this share of that of the last hit in
+/// the crowd.
+const CLEAR_WINNER_RATIO: f32 = 0.15;
+/// After meeting a crowd, the search runs again with this many times the effort.
 const CROWD_EFFORT: usize = 12;
+
+/// One part tells shapes apart less well than a sketch does, so in a large collection the effort
+/// grows as this power of the factor for whole shapes.
+const EFFORT_GROWTH_POWER: f64 = 1.75;
 
 /// Query parts that one thread probes at a time.
 const PARTS_PER_TASK: usize = 16;
 
 impl Collection {
-    /// The distance is infinite if no pose is within the limits.
+    /// The partial distance from a query to one stored shape. It is infinite if no pose is within
+    /// the limits.
     pub fn compare_partly(
         &self,
         query: &PartialQuery,
@@ -53,6 +65,7 @@ impl Collection {
         })
     }
 
+    /// The stored shapes nearest to a query by the partial distance, nearest first.
     pub fn nearest_partly(
         &self,
         query: &PartialQuery,
@@ -61,17 +74,20 @@ impl Collection {
         let allowed = request.allowed.map_or(self.len(), |allowed| {
             allowed.iter().filter(|&&yes| yes).count()
         });
-        // One part tells shapes apart less well than a sketch does, so the effort grows faster.
-        let grown = |count: usize| (count as f64 * growth(allowed).powf(1.75)) as usize;
+        let grown = |count: usize| {
+            (count as f64 * large_collection_factor(allowed).powf(EFFORT_GROWTH_POWER)) as usize
+        };
         let compared = if query.frame.closed != 0 {
             RING_COMPARED
         } else {
             EFFORT.compared
         };
-        let compared = (compared as f64 * thoroughness(allowed) * growth(allowed).sqrt()) as usize
+        let compared = (compared as f64
+            * small_collection_factor(allowed)
+            * large_collection_factor(allowed).sqrt()) as usize
             + request.count.saturating_sub(10) * 3 / 2;
         let mut effort = Effort {
-            // A filter wastes the parts that it bars.
+            // Parts that a filter bars are read in vain, so more are read in proportion.
             read: grown(EFFORT.read) * self.len() / allowed.max(1),
             votes: grown(EFFORT.votes).max(compared),
             screened: grown(EFFORT.screened).max(8 * compared),
@@ -113,7 +129,7 @@ impl Collection {
         Ok(found)
     }
 
-    /// The outlines with the best votes, best first. One may appear several times.
+    /// The nominees of all the query's variants, best first. One outline may appear several times.
     fn nominees(
         &self,
         query: &PartialQuery,
@@ -130,12 +146,14 @@ impl Collection {
                 );
                 dispatch!(vector_level(), simd => {
                     for part in first..variant.parts.len().min(first + PARTS_PER_TASK) {
-                        let pose_filter = is_filtered.then(|| PoseFilter::new(query, variant, part, limits));
-                        let filter = pose_filter.as_ref().map(|pose_filter| |segment: usize, owner: &PartOwner| {
-                            let passes = admitted.is_none_or(|admitted| admitted[segment][owner.record as usize]);
-                            Ok(passes && pose_filter.admits(self, segment, owner)?)
+                        let poses = is_filtered.then(|| PoseFilter::new(query, variant, part, limits));
+                        let filter = poses.as_ref().map(|poses| |segment: usize, owner: &PartOwner| {
+                            let record = owner.record as usize;
+                            let passes = admitted.is_none_or(|admitted| admitted[segment][record]);
+                            Ok(passes && poses.admits(self, segment, owner)?)
                         });
-                        probe.run(simd, self, (variant, part), effort, filter.as_ref(), &mut votes)?;
+                        let filter = filter.as_ref();
+                        probe.run(simd, self, (variant, part), effort, filter, &mut votes)?;
                     }
                     Ok(votes)
                 })
@@ -155,7 +173,7 @@ impl Collection {
             .par_iter()
             .map(for_variant)
             .collect::<Result<_, _>>()?;
-        let [agreed, fitted] = [0, 1].map(|kind| {
+        let [by_agreement, by_screen] = [0, 1].map(|kind| {
             let mut list: Vec<Nominee> = lists
                 .iter()
                 .flat_map(|lists| &lists[kind])
@@ -164,13 +182,14 @@ impl Collection {
             list.sort_by(|a, b| b.score.total_cmp(&a.score));
             list
         });
-        // The screen finds the source and the votes find its kin, which takes more tries.
-        let in_turn = (0..agreed.len().max(fitted.len())).flat_map(|rank| {
+        // The two lists take turns. The screen's list is cut short, because finding the source
+        // takes fewer tries than finding similar shapes by agreement does.
+        let in_turn = (0..by_agreement.len().max(by_screen.len())).flat_map(|rank| {
             [
-                fitted
+                by_screen
                     .get(rank)
                     .filter(|_| rank < effort.compared.div_ceil(3)),
-                agreed.get(rank),
+                by_agreement.get(rank),
             ]
         });
         Ok(in_turn.flatten().copied().collect())
@@ -195,14 +214,16 @@ impl Collection {
             .collect()
     }
 
-    /// In order, the allowed shapes that have one of the first `count` outlines.
+    /// The positions, in rising order, of the allowed shapes that have one of the first `count`
+    /// distinct outlines or a twin of one.
     fn with_twins(
         &self,
         nominees: &[Nominee],
         request: &Request,
         count: usize,
     ) -> Result<Vec<usize>, Damaged> {
-        // Twins are equally near, unless their poses count.
+        // Twins are equally near unless the pose is limited, so no more of them than the hits
+        // wanted can matter.
         let enough_twins = if request.limits.is_free() {
             request.count
         } else {
@@ -231,11 +252,12 @@ impl Collection {
     }
 }
 
+/// Whether the hits are a crowd; see `CROWD_SIZE`.
 fn is_crowd(found: &[Hit]) -> bool {
     let mut distances: Vec<f32> = found.iter().map(|found| found.distance).collect();
     distances.sort_by(f32::total_cmp);
     distances.dedup();
     distances
-        .get(CROWD.0 - 1)
-        .is_some_and(|&last| last < CROWD.1 && distances[0] > CROWD.2 * last)
+        .get(CROWD_SIZE - 1)
+        .is_some_and(|&last| last < CROWD_DISTANCE && distances[0] > CLEAR_WINNER_RATIO * last)
 }

@@ -1,20 +1,28 @@
-//! From the votes of a query's parts to the outlines that deserve a closer look.
+//! From the votes of a query's parts to the outlines that deserve a full comparison.
+//!
+//! Outlines are nominated in two ways. A check of geometric consistency scores an outline by the
+//! votes that put the query in one place on it, which finds similar shapes. The screen lays a whole
+//! open query along the outline, which finds the query's own source.
 
 use super::probe::{Effort, Vote};
 use crate::collection::Collection;
 use crate::container::Damaged;
-use shapekin_matcher::fragment::{PartSpan, QueryVariant, Screen, stored_arcs};
+use shapekin_matcher::fragment::{PartSpan, QueryVariant, Screen, stored_spans};
 
-/// The query is judged covered or not in this many stretches.
-const STRETCHES: usize = 32;
+/// The query is divided into this many bins, each of which counts only its best vote.
+const COVERAGE_BINS: usize = 32;
 
-/// The best votes of an outline, each of which is tried as the one that others must agree with.
+/// Each of this many of an outline's best votes is tried as the *seed* that the others must agree
+/// with.
 const SEEDS: usize = 3;
-/// Votes agree if they put the query within this share of its length of one place, plus this much
-/// of the distance between them, and at paces within this ratio. Tighter loses bent relatives.
-const SLIP: (f32, f32) = (0.025, 0.15);
-const PACE_RATIO: f32 = 1.27;
-/// The weight of all agreeing votes, beside the best one on each stretch.
+/// A vote agrees with the seed if they put the query within this share of its length of one place.
+/// If this and the next two tolerances are tighter, bent relatives of the query are lost.
+const PLACE_TOLERANCE: f32 = 0.025;
+/// That tolerance grows by this share of the distance between the two votes' parts.
+const PLACE_TOLERANCE_GROWTH: f32 = 0.15;
+/// The scales that the two votes imply must also be within this ratio.
+const MAX_SCALE_RATIO: f32 = 1.27;
+/// The weight of the sum of all agreeing votes, beside that of the best vote in each bin.
 const TOTAL_WEIGHT: f32 = 10.0;
 
 /// An outline, and how promising it is.
@@ -25,7 +33,8 @@ pub struct Nominee {
     pub record: usize,
 }
 
-/// Outlines on which many votes agree, and outlines along which the whole query lies.
+/// Returns two lists of nominees: those scored by the agreement of their votes, and those scored by
+/// the screen.
 pub fn nominate(
     collection: &Collection,
     variant: &QueryVariant,
@@ -52,7 +61,7 @@ pub fn nominate(
     }
     groups.sort_unstable_by_key(order);
 
-    let (mut agreed, mut fitted, mut screen) =
+    let (mut by_agreement, mut by_screen, mut screen) =
         (Vec::new(), Vec::new(), Screen::new(&variant.curve));
     let stored = |(_, votes): &(f32, &[Vote])| {
         let (container, postings) = collection.segments[votes[0].segment as usize].postings();
@@ -62,7 +71,7 @@ pub fn nominate(
     for (rank, ((_, votes), stored)) in groups.into_iter().zip(&outlines).enumerate() {
         let (segment, record) = (votes[0].segment as usize, votes[0].record as usize);
         if let Some(next) = outlines[..screened.min(outlines.len())].get(rank + 1) {
-            // Asks memory for the next outline while this one is screened.
+            // Start loading the next outline into the cache while this one is screened.
             std::hint::black_box(
                 next.vertices
                     .iter()
@@ -71,92 +80,89 @@ pub fn nominate(
             );
         }
         let closed = stored.closed;
-        let pairing = |vote: &Vote| SpanPair {
-            ours: variant.parts[usize::from(vote.query_part)].arc,
-            theirs: stored_arcs(closed)[usize::from(vote.stored_part)],
+        let pair = |vote: &Vote| SpanPair {
+            ours: variant.parts[usize::from(vote.query_part)].span,
+            theirs: stored_spans(closed)[usize::from(vote.stored_part)],
             surprise: vote.surprise,
         };
-        let mut pairings: Vec<_> = votes.iter().map(pairing).collect();
-        pairings
-            .sort_unstable_by_key(|pairing| !(pairing.surprise * pairing.ours.length).to_bits());
+        let mut pairs: Vec<_> = votes.iter().map(pair).collect();
+        pairs.sort_unstable_by_key(|pair| !(pair.surprise * pair.ours.length).to_bits());
         if rank < examined {
-            let scores = pairings
+            let scores = pairs
                 .iter()
                 .take(SEEDS)
-                .map(|seed| agreement(variant, closed, seed, &pairings));
-            agreed.push(Nominee {
+                .map(|seed| agreement(variant, closed, seed, &pairs));
+            by_agreement.push(Nominee {
                 score: scores.fold(0.0, f32::max),
                 segment,
                 record,
             });
         }
-        // A vote for an open outline run backwards has its like in the query's reversed variant.
-        if rank < screened && !pairings[0].theirs.backwards {
-            let score = -screen.misfit(
-                &stored.vertices,
-                closed,
-                pairings[0].ours,
-                pairings[0].theirs,
-            );
-            fitted.push(Nominee {
+        // A vote for a reversed open outline is skipped, since the query's reversed variant casts
+        // the same vote forwards.
+        if rank < screened && !pairs[0].theirs.backwards {
+            let score = -screen.misfit(&stored.vertices, closed, pairs[0].ours, pairs[0].theirs);
+            by_screen.push(Nominee {
                 score,
                 segment,
                 record,
             });
         }
     }
-    Ok([agreed, fitted])
+    Ok([by_agreement, by_screen])
 }
 
+/// A vote, as the spans of the query's part (`ours`) and of the stored part (`theirs`).
 struct SpanPair {
     ours: PartSpan,
     theirs: PartSpan,
     surprise: f32,
 }
 
-/// The worth of the pairings that lay the query along the outline as `seed` does.
+/// The score of the pairs that lay the query along the outline as `seed` does.
 fn agreement(
     variant: &QueryVariant,
     stored_closed: bool,
     seed: &SpanPair,
-    pairings: &[SpanPair],
+    pairs: &[SpanPair],
 ) -> f32 {
-    let around = |shift: f32, closed: bool| {
+    let wrapped = |shift: f32, closed: bool| {
         if closed {
             shift - ((shift + 8.5) as i32 - 8) as f32
         } else {
             shift
         }
     };
-    let pace = seed.theirs.length / seed.ours.length;
-    let (mut cover, mut total) = ([0.0f32; STRETCHES], 0.0);
+    let length_ratio = seed.theirs.length / seed.ours.length;
+    let (mut cover, mut total) = ([0.0f32; COVERAGE_BINS], 0.0);
     for &SpanPair {
         ours,
         theirs,
         surprise,
-    } in pairings
+    } in pairs
     {
-        let ahead = around(
+        let ahead = wrapped(
             ours.middle() - seed.ours.middle(),
             variant.curve.is_closed(),
         );
-        let slip = around(
-            theirs.middle() - seed.theirs.middle() - pace * ahead,
+        let displacement = wrapped(
+            theirs.middle() - seed.theirs.middle() - length_ratio * ahead,
             stored_closed,
-        ) / pace;
-        let change = theirs.length / (ours.length * pace);
+        ) / length_ratio;
+        let change = theirs.length / (ours.length * length_ratio);
         if theirs.backwards == seed.theirs.backwards
-            && slip.abs() < SLIP.0 + SLIP.1 * ahead.abs()
-            && change.max(1.0 / change) < PACE_RATIO
+            && displacement.abs() < PLACE_TOLERANCE + PLACE_TOLERANCE_GROWTH * ahead.abs()
+            && change.max(1.0 / change) < MAX_SCALE_RATIO
         {
             total += surprise;
             let [first, end] = [ours.start, ours.start + ours.length]
-                .map(|at| (at * STRETCHES as f32 + 0.5) as usize);
-            for stretch in first..end {
-                let best = &mut cover[stretch % STRETCHES];
+                .map(|at| (at * COVERAGE_BINS as f32 + 0.5) as usize);
+            for bin in first..end {
+                let best = &mut cover[bin % COVERAGE_BINS];
                 *best = if surprise > *best { surprise } else { *best };
             }
         }
     }
-    cover.iter().sum::<f32>() / STRETCHES as f32 + TOTAL_WEIGHT * total / variant.parts.len() as f32
+    cover.iter().sum::<f32>() / COVERAGE_BINS as f32
+        + TOTAL_WEIGHT * total / variant.parts.len() as f32
 }

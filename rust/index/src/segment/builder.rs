@@ -1,4 +1,4 @@
-//! Building.
+//! Building a segment from new shapes, or by merging other segments.
 
 use super::bundles::SketchBundles;
 use super::postings::PostingsBuilder;
@@ -14,7 +14,7 @@ use std::fs::File;
 use std::io::{self, BufWriter};
 use std::path::Path;
 
-/// Collects shapes in rising order of row, from the catalog or from other segments.
+/// Collects shapes, which must be added in rising order of row.
 #[derive(Default)]
 pub struct SegmentBuilder {
     rows: Vec<i64>,
@@ -33,6 +33,7 @@ impl SegmentBuilder {
         self.len() == 0
     }
 
+    /// Describes new shapes on all threads, and adds them under these catalog rows.
     pub fn add_shapes(&mut self, rows: &[i64], shapes: &[FramedShape]) {
         let describe = |framed: &FramedShape| {
             let main = StandardContour::of_main(&framed.shape);
@@ -56,7 +57,7 @@ impl SegmentBuilder {
         self.postings.file_parts();
     }
 
-    /// Copies these shapes of `segment`.
+    /// Copies some shapes of another segment, given by their numbers in it.
     pub fn add_segment(&mut self, segment: &Segment, shapes: &[usize]) -> Result<(), Damaged> {
         let (container, postings) = segment.postings();
         for &shape in shapes {
@@ -82,6 +83,7 @@ impl SegmentBuilder {
         Ok(Segment::new(bytes, stamp).expect("a segment just built is whole"))
     }
 
+    /// Calls `consume` with the sections in the order in which `Segment::new` reads them.
     fn with_sections<T>(&mut self, stamp: &[u8], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
         let whole = [
             &versioned(stamp),

@@ -1,4 +1,7 @@
-//! Bundles.
+//! A segment's sketches, stored in *bundles* of similar ones.
+//!
+//! Each bundle has a mean and a radius, so a search can choose which bundles to read without
+//! reading their members.
 
 use super::median_split::{mean, sort_into_groups};
 use crate::container::{Container, Damaged, Section};
@@ -6,14 +9,19 @@ use bytemuck::cast_slice;
 use rayon::prelude::*;
 use shapekin_matcher::context::Sketch;
 
+/// The number of sketches in a bundle. Smaller bundles leave more means to scan; larger ones are
+/// less alike within.
 pub const BUNDLE: usize = 32;
 
+/// The sections that hold the bundles.
 pub struct SketchBundles {
+    /// The sketches, bundle by bundle.
     pub sketches: Section<Sketch>,
-    /// The shape that each sketch is of.
+    /// For each sketch, the number of its shape in the segment.
     pub shapes: Section<u32>,
-    /// For each bundle, its mean and the distance from there to its farthest member.
+    /// Each bundle's mean.
     pub means: Section<Sketch>,
+    /// The distance from each bundle's mean to its farthest member.
     pub radii: Section<u32>,
 }
 
@@ -27,7 +35,8 @@ impl SketchBundles {
         })
     }
 
-    /// Calls `consume` with the sections that `new` reads, for sketches in order of shape.
+    /// Bundles `sketches`, which are in order of shape, and calls `consume` with the sections that
+    /// `new` reads.
     pub fn with_sections<T>(sketches: &[Sketch], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
         let mut entries: Vec<(_, u32)> = sketches.iter().map(|sketch| sketch.0).zip(0..).collect();
         sort_into_groups(&mut entries, 0, BUNDLE);

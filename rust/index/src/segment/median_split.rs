@@ -1,13 +1,16 @@
-//! Putting like vectors side by side, by median splits along their long axis.
+//! Grouping similar vectors by recursive median splits along their principal axis, as in building a
+//! PCA tree.
 
 use std::array::from_fn;
 
-/// Entries from which the long axis of a group is judged, and rounds of refining it.
-const SAMPLE: usize = 32;
-const ROUNDS: usize = 3;
+/// The most entries from which the principal axis of a set is estimated.
+const AXIS_SAMPLES: usize = 32;
+/// The rounds of refining that estimate. A rough axis only makes the groups a little looser.
+const AXIS_ROUNDS: usize = 3;
 
-/// Orders entries so that each run of `size` holds vectors that are alike. The runs are counted
-/// from `first` entries before these.
+/// Orders entries so that each consecutive group of `size` holds similar vectors. The entries are
+/// part of a longer list, in which they start at index `first`, and the groups are aligned to that
+/// list.
 pub fn sort_into_groups<const BYTES: usize, T>(
     entries: &mut [([u8; BYTES], T)],
     first: usize,
@@ -19,14 +22,14 @@ pub fn sort_into_groups<const BYTES: usize, T>(
     }
     let sample: Vec<_> = entries
         .iter()
-        .step_by(entries.len().div_ceil(SAMPLE))
+        .step_by(entries.len().div_ceil(AXIS_SAMPLES))
         .map(|entry| entry.0)
         .collect();
-    let axis = long_axis(&sample);
+    let axis = principal_axis(&sample);
     let middle = (boundaries.start + boundaries.len() / 2) * size - first;
     let mut order: Vec<(i32, u32)> = entries
         .iter()
-        .map(|entry| along(&axis, &entry.0))
+        .map(|entry| project(&axis, &entry.0))
         .zip(0..)
         .collect();
     order.select_nth_unstable(middle);
@@ -46,13 +49,14 @@ pub fn sort_into_groups<const BYTES: usize, T>(
     sort_into_groups(high, first + middle, size);
 }
 
-fn along<const BYTES: usize>(axis: &[i16; BYTES], vector: &[u8; BYTES]) -> i32 {
+fn project<const BYTES: usize>(axis: &[i16; BYTES], vector: &[u8; BYTES]) -> i32 {
     axis.iter()
         .zip(vector)
         .map(|(&weight, &byte)| i32::from(weight) * i32::from(byte))
         .sum()
 }
 
+/// The mean of one or more vectors, rounded to bytes.
 pub fn mean<const BYTES: usize>(vectors: &[[u8; BYTES]]) -> [u8; BYTES] {
     let mut sums = [vectors.len() as u32 / 2; BYTES];
     for vector in vectors {
@@ -63,17 +67,18 @@ pub fn mean<const BYTES: usize>(vectors: &[[u8; BYTES]]) -> [u8; BYTES] {
     sums.map(|sum| (sum / vectors.len() as u32) as u8)
 }
 
-/// From the mean of the vectors on one side of the axis to that of the others, again and again.
-fn long_axis<const BYTES: usize>(sample: &[[u8; BYTES]]) -> [i16; BYTES] {
+/// Estimates the direction of greatest spread. Each round splits the vectors across the present
+/// axis, and takes the direction from one side to the other as the next axis.
+fn principal_axis<const BYTES: usize>(sample: &[[u8; BYTES]]) -> [i16; BYTES] {
     let centre = mean(sample);
     let offset = |vector: &[u8; BYTES]| -> [i16; BYTES] {
         from_fn(|i| i16::from(vector[i]) - i16::from(centre[i]))
     };
     let mut axis = offset(&sample[0]);
-    for _ in 0..ROUNDS {
-        let (middle, mut next) = (along(&axis, &centre), [0; BYTES]);
+    for _ in 0..AXIS_ROUNDS {
+        let (middle, mut next) = (project(&axis, &centre), [0; BYTES]);
         for vector in sample {
-            let side = (along(&axis, vector) - middle).signum() as i16;
+            let side = (project(&axis, vector) - middle).signum() as i16;
             next.iter_mut()
                 .zip(offset(vector))
                 .for_each(|(sum, part)| *sum += side * part);

@@ -1,7 +1,9 @@
-//! A segment's share of the part index: its outlines, and their parts filed by cell.
+//! A segment's inverted index of parts: its compact outlines, and their parts filed by cell of the
+//! codebook.
 //!
-//! Parts lie in order of cell, in blocks of 64. Within a cell they are ordered by median splits, so
-//! a crowded cell is many tight blocks, and a probe picks among those by their means.
+//! Parts are stored in order of cell, in blocks of 64. Within a cell they are ordered by median
+//! splits, so a crowded cell becomes many tight blocks, among which a search can choose by their
+//! means. Parts, cells and twins are defined in [`shapekin_matcher::fragment`].
 
 use super::median_split::sort_into_groups;
 use crate::container::{Container, Damaged, Section};
@@ -12,28 +14,29 @@ use rayon::prelude::*;
 use shapekin_geometry::Polyline;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
-    ArcCode, CELLS, CODE_BYTES, CODEBOOK, CodeBlock, LANES, StoredOutline, Vertex, decode,
+    CELLS, CODE_BYTES, CODEBOOK, CodeBlock, LANES, SpanCode, StoredOutline, Vertex, decode,
     stored_parts,
 };
 use std::array::from_fn;
 use std::collections::HashMap;
 use std::f32::consts::TAU;
 
-/// One contour of a stored shape.
+/// One contour of a stored shape, as it lies in the file. Most fields are those of `StoredOutline`.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct OutlineRecord {
     pub twin_key: u64,
     /// The shape's number in the segment.
     pub shape: u32,
-    /// The next record with the same outline, or 0. Only the first of them has its parts filed.
+    /// The next record with the same outline, or 0 if there is none. Only the first of such twins
+    /// has its parts filed.
     pub next_twin: u32,
     pub first_vertex: u32,
     pub vertices: u16,
     pub closed: u16,
     /// Turns and scales the outline into the shape's coordinates, in units of the shape's radius.
     pub factor: Complex32,
-    /// In the same units.
+    /// The outline's length, in units of the shape's radius.
     pub length: f32,
     padding: u32,
 }
@@ -48,20 +51,22 @@ pub struct PartOwner {
     pub heading: u8,
 }
 
+/// The angle of a direction, in 256ths of a turn.
 pub fn heading_byte(direction: Complex32) -> u8 {
     (direction.arg() * (256.0 / TAU)).round() as i32 as u8
 }
 
+/// The sections that hold the inverted index.
 pub struct Postings {
-    /// For each shape its first record, and then the number of records.
+    /// Each shape's first record, followed by the total number of records.
     pub first_records: Section<u32>,
     pub records: Section<OutlineRecord>,
     pub vertices: Section<Vertex>,
-    /// For each cell its first part, and then the number of parts.
+    /// Each cell's first part, followed by the total number of parts.
     pub first_parts: Section<u32>,
     pub blocks: Section<CodeBlock>,
     pub owners: Section<[PartOwner; LANES]>,
-    /// The mean code of each block, themselves in blocks.
+    /// The mean code of each block. The means are themselves stored in blocks.
     pub means: Section<CodeBlock>,
 }
 
@@ -78,6 +83,7 @@ impl Postings {
         })
     }
 
+    /// The outline of the record with this number.
     pub fn outline<'a>(
         &self,
         container: &'a Container,
@@ -96,7 +102,7 @@ impl Postings {
         })
     }
 
-    /// The record and the vertices of each of a shape's contours.
+    /// The outline of each of a shape's contours.
     pub fn outlines<'a>(
         &self,
         container: &'a Container,
@@ -109,14 +115,14 @@ impl Postings {
     }
 }
 
-type Entry = (ArcCode, PartOwner);
+type Entry = (SpanCode, PartOwner);
 
 pub struct PostingsBuilder {
     first_records: Vec<u32>,
     records: Vec<OutlineRecord>,
     vertices: Vec<Vertex>,
-    /// For each outline, its latest record.
-    last_twins: HashMap<u64, u32>,
+    /// For each twin key, the latest record that has it.
+    latest_twins: HashMap<u64, u32>,
     /// Records whose parts are still to be filed.
     unfiled: Vec<u32>,
     cells: Vec<Vec<Entry>>,
@@ -128,7 +134,7 @@ impl Default for PostingsBuilder {
             first_records: vec![0],
             records: Vec::new(),
             vertices: Vec::new(),
-            last_twins: HashMap::new(),
+            latest_twins: HashMap::new(),
             unfiled: Vec::new(),
             cells: vec![Vec::new(); CELLS],
         }
@@ -136,10 +142,11 @@ impl Default for PostingsBuilder {
 }
 
 impl PostingsBuilder {
+    /// Adds the next shape's outlines. Their parts are filed by the next call of `file_parts`.
     pub fn add_shape(&mut self, outlines: &[StoredOutline]) {
         for outline in outlines {
             let (number, vertices) = (self.records.len() as u32, &outline.vertices[..]);
-            let earlier = self.last_twins.insert(outline.twin_key, number);
+            let earlier = self.latest_twins.insert(outline.twin_key, number);
             match earlier.map(|earlier| &mut self.records[earlier as usize]) {
                 Some(twin) => twin.next_twin = number,
                 None => self.unfiled.push(number),

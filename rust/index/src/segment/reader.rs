@@ -1,4 +1,4 @@
-//! An immutable slice of the index: everything a search needs about a run of catalog rows.
+//! Opening a segment and reading its sections.
 
 use super::bundles::SketchBundles;
 use super::postings::Postings;
@@ -15,6 +15,7 @@ use std::path::Path;
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
 pub const DESCRIPTOR_VERSION: u32 = 8;
 
+/// An open segment. Its shapes are numbered from 0, in rising order of their rows.
 pub struct Segment {
     container: Container,
     rows: Section<i64>,
@@ -25,7 +26,8 @@ pub struct Segment {
 }
 
 impl Segment {
-    /// Maps a file. The inner error is for one that is damaged, outdated or has another stamp.
+    /// Maps a segment's file. The inner error means that the file is damaged, is of another
+    /// version, or has another stamp.
     pub fn open(path: &Path, stamp: &[u8]) -> io::Result<Result<Self, Damaged>> {
         // SAFETY: segment files are written under another name, and never changed once renamed.
         let bytes = unsafe { Mmap::map(&File::open(path)?)? };
@@ -55,6 +57,7 @@ impl Segment {
         self.len() == 0
     }
 
+    /// Whether any read so far has met damage.
     pub fn is_damaged(&self) -> bool {
         self.container.is_damaged()
     }
@@ -63,7 +66,7 @@ impl Segment {
         std::fs::write(path, self.container.bytes())
     }
 
-    /// The catalog's row of each shape, rising.
+    /// Each shape's row in the catalog, in rising order.
     pub fn rows(&self) -> Result<&[i64], Damaged> {
         self.container.all(&self.rows)
     }
@@ -93,6 +96,7 @@ impl Segment {
     }
 }
 
+/// The contents of a segment's first section: the version, and then the stamp.
 pub(super) fn versioned(stamp: &[u8]) -> Vec<u8> {
     [&DESCRIPTOR_VERSION.to_le_bytes(), stamp].concat()
 }

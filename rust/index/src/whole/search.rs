@@ -1,22 +1,31 @@
-//! Whole shapes against whole shapes: a shortlist by sketch, then the context distance.
+//! Comparing a query with its shortlist, and lengthening the shortlist if hits may lie beyond it.
 
-use crate::collection::{Collection, Hit, Request, growth, thoroughness};
+use crate::collection::{
+    Collection, Hit, Request, large_collection_factor, small_collection_factor,
+};
 use crate::container::Damaged;
 use rayon::prelude::*;
 use shapekin_geometry::{Frame, FramedShape, PoseLimits, StandardContour};
 use shapekin_matcher::context::{Descriptor, Sketch, compare};
 
-/// In a collection of typical size, the shortlist holds the first of these times the root of the
-/// hits wanted, plus the second times their number. Fewer lose true neighbours; more cost time.
-const SHORTLIST: (f64, f64) = (66.0, 2.0);
+/// In a collection of typical size, the shortlist holds this many shapes times the square root of
+/// the number of hits wanted. Fewer lose true neighbours; more cost time.
+const SHORTLIST_PER_ROOT: f64 = 66.0;
+/// The shortlist also holds this many shapes for each hit wanted, so that it is always longer than
+/// the list of hits.
+const SHORTLIST_PER_HIT: f64 = 2.0;
 
-/// The shortlist is too short if a hit's sketch is farther than this share of the last one's: more
-/// hits may then lie just beyond it. That is so when many shapes differ only in what a sketch
-/// does not see, such as a pose that is bounded.
-const CROWDED: f64 = 0.98;
-/// A shortlist that is too short grows by this factor, at most this many times.
-const WIDENING: (usize, usize) = (4, 3);
+/// A hit is near the end of the shortlist if its sketch is at least this share as far from the
+/// query's as the last sketch is. If over a quarter of the hits are, more may lie just beyond the
+/// end. That happens when many shapes differ only in what a sketch does not see, such as a pose
+/// that is limited.
+const NEAR_END_SHARE: f64 = 0.98;
+/// A shortlist that is too short grows by this factor.
+const WIDENING_FACTOR: usize = 4;
+/// The most times that a shortlist grows, which bounds the time of a search.
+const MAX_WIDENINGS: usize = 3;
 
+/// A shape prepared for a search of whole shapes.
 #[derive(Clone, Copy)]
 pub struct WholeQuery {
     frame: Frame,
@@ -29,7 +38,6 @@ impl WholeQuery {
         let descriptor = Descriptor::new(&framed.shape, &main);
         Self {
             frame: framed.frame(&main),
-
             descriptor,
         }
     }
@@ -41,12 +49,12 @@ impl Collection {
         let (segment, shape) = self.locate(position);
         Ok(WholeQuery {
             frame: segment.frame(shape)?,
-
             descriptor: *segment.descriptor(shape)?,
         })
     }
 
-    /// The distance is infinite between a ring and an open curve, and beyond the bound on scale.
+    /// The context distance from a query to one stored shape. It is infinite between a ring and an
+    /// open curve, and if the two sizes are outside the limit on scale.
     pub fn compare(
         &self,
         query: &WholeQuery,
@@ -71,11 +79,12 @@ impl Collection {
         })
     }
 
+    /// The stored shapes nearest to a query by the context distance, nearest first.
     pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Hit>, Damaged> {
         let wanted = request.count.max(10) as f64;
-        let mut length = ((SHORTLIST.0 * wanted.sqrt() + SHORTLIST.1 * wanted)
-            * growth(self.len())
-            * thoroughness(self.len())) as usize;
+        let mut length = ((SHORTLIST_PER_ROOT * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
+            * large_collection_factor(self.len())
+            * small_collection_factor(self.len())) as usize;
         if request.exact || length >= self.len() {
             let all = (0..self.len())
                 .into_par_iter()
@@ -94,36 +103,36 @@ impl Collection {
                     || query.frame.is_near_in_size(&frame()?, limits)))
         };
         let (mut best, mut compared) = (Vec::new(), Vec::new());
-        for _ in 0..=WIDENING.1 {
+        for _ in 0..=MAX_WIDENINGS {
             let shortlist = self.shortlist(&sketch, length, admits)?;
             let fresh: Vec<_> = shortlist
                 .iter()
                 .filter(|one| compared.binary_search(*one).is_err())
                 .copied()
                 .collect();
-            let judged = fresh.par_iter().with_min_len(8).map(|candidate| {
+            let hits = fresh.par_iter().with_min_len(8).map(|candidate| {
                 Ok((
                     self.compare(query, candidate.number(), &request.limits)?,
-                    candidate.gap(),
+                    candidate.distance(),
                 ))
             });
-            best.extend(judged.collect::<Result<Vec<_>, _>>()?);
+            best.extend(hits.collect::<Result<Vec<_>, _>>()?);
             request.keep_best(&mut best, |hit| hit.0);
             compared.extend(fresh);
             compared.sort_unstable();
 
-            let last_gap = shortlist
+            let last_distance = shortlist
                 .last()
-                .map_or(0.0, |candidate| f64::from(candidate.gap()));
+                .map_or(0.0, |candidate| f64::from(candidate.distance()));
             let near_the_end = best
                 .iter()
-                .filter(|hit| f64::from(hit.1) >= CROWDED * last_gap);
+                .filter(|hit| f64::from(hit.1) >= NEAR_END_SHARE * last_distance);
             let unbeatable =
                 best.len() == request.count && best.iter().all(|hit| hit.0.distance == 0.0);
             if shortlist.len() < length || unbeatable || 4 * near_the_end.count() <= best.len() {
                 break;
             }
-            length *= WIDENING.0;
+            length *= WIDENING_FACTOR;
         }
         Ok(best.into_iter().map(|hit| hit.0).collect())
     }

@@ -1,7 +1,7 @@
-//! The shapes whose sketches are nearest to a query's.
+//! Finding the shapes whose sketches are nearest to a query's.
 //!
-//! A segment keeps its sketches in *bundles* of like ones. A search reads the bundles with the
-//! nearest means, and so a small part of a large collection.
+//! The search ranks every bundle by its mean and reads only the nearest bundles, which are a small
+//! part of a large collection.
 
 use crate::collection::Collection;
 use crate::container::Damaged;
@@ -13,26 +13,27 @@ use shapekin_matcher::context::Sketch;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 
-/// Sketches read for each place on the shortlist. Fewer lose shapes whose bundle is unlike them;
-/// with many more, reading takes longer than comparing the shortlist does.
-const READ_PER_PLACE: usize = 40;
+/// The sketches that are read for each entry of the shortlist. Fewer lose shapes whose bundle is
+/// unlike them; with many more, reading takes longer than comparing the shortlist does.
+const READS_PER_ENTRY: usize = 40;
 
-/// A bundle is ranked by the distance to its mean, less this share of its radius. With none, an odd
-/// shape hides in a wide bundle; with all of it, wide bundles crowd out near ones.
-const RADIUS_SHARE: (u32, u32) = (3, 4);
+/// A bundle is ranked by the distance to its mean, less this percentage of its radius. With none,
+/// an odd shape hides in a wide bundle; with all of it, wide bundles crowd out near ones.
+const RADIUS_PERCENT: u32 = 75;
 
-/// A distance above a number, so that plain order is by distance and then by number.
+/// A distance and a number packed into one integer, so that sorting orders by distance and then by
+/// number.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Ranked(u64);
 
 impl Ranked {
     const NUMBER_BITS: u32 = 40;
 
-    fn new(gap: u32, number: usize) -> Self {
-        Self(u64::from(gap) << Self::NUMBER_BITS | number as u64)
+    fn new(distance: u32, number: usize) -> Self {
+        Self(u64::from(distance) << Self::NUMBER_BITS | number as u64)
     }
 
-    pub fn gap(self) -> u32 {
+    pub fn distance(self) -> u32 {
         (self.0 >> Self::NUMBER_BITS) as u32
     }
 
@@ -49,23 +50,24 @@ fn keep_least(items: &mut Vec<Ranked>, count: usize) {
 }
 
 impl Collection {
-    /// The positions of `length` shapes that `admits` accepts, nearest sketch first; of all of them
-    /// if there are fewer. It is given a position, and a way to get that shape's frame.
+    /// The positions of about the `length` nearest shapes that `admits` accepts, with the nearest
+    /// sketch first. `admits` is given a position, and a function that reads that shape's frame if
+    /// it is needed.
     pub(crate) fn shortlist(
         &self,
         query: &Sketch,
         length: usize,
         admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged> + Sync,
     ) -> Result<Vec<Ranked>, Damaged> {
-        let mut unread = self.bundles(query)?;
-        let (mut kept, mut quota) = (Vec::new(), (READ_PER_PLACE * length).div_ceil(BUNDLE));
+        let mut unread = self.rank_bundles(query)?;
+        let (mut kept, mut quota) = (Vec::new(), (READS_PER_ENTRY * length).div_ceil(BUNDLE));
         let mut admitted = 0;
         while !unread.is_empty() {
             // Bundles of copies tie, and are all read so that the earliest copy is found.
-            let least = unread.iter().map(|bundle| bundle.gap()).min();
+            let least = unread.iter().map(|bundle| bundle.distance()).min();
             let ties = unread
                 .iter()
-                .filter(|bundle| Some(bundle.gap()) == least)
+                .filter(|bundle| Some(bundle.distance()) == least)
                 .count();
             let first = unread.len().saturating_sub(quota + ties);
             unread.select_nth_unstable_by(first, |a, b| b.cmp(a));
@@ -74,7 +76,7 @@ impl Collection {
 
             let tasks = rayon::current_num_threads();
             let read = |task: usize| {
-                self.read(
+                self.read_bundles(
                     query,
                     bundles.iter().skip(task).step_by(tasks),
                     length,
@@ -92,7 +94,7 @@ impl Collection {
             keep_least(&mut kept, length);
 
             // Under a filter the nearest bundles have less to offer, so more are read.
-            if admitted >= READ_PER_PLACE * length / 2 {
+            if admitted >= READS_PER_ENTRY * length / 2 {
                 break;
             }
             quota *= 2;
@@ -101,9 +103,9 @@ impl Collection {
         Ok(kept)
     }
 
-    /// Every bundle, ranked. Its number is the position at which it would start
-    /// if shapes lay in the order of their sketches.
-    fn bundles(&self, query: &Sketch) -> Result<Vec<Ranked>, Damaged> {
+    /// Ranks every bundle. A bundle's number is the position at which it would start if shapes were
+    /// stored in the order of their sketches.
+    fn rank_bundles(&self, query: &Sketch) -> Result<Vec<Ranked>, Damaged> {
         let mut bundles = Vec::with_capacity(self.len() / BUNDLE + self.segments.len());
         for (segment, start) in self.segments.iter().zip(&self.starts) {
             let (container, sketches) = segment.sketches();
@@ -112,15 +114,17 @@ impl Collection {
                 .iter()
                 .zip(container.all(&sketches.radii)?);
             dispatch!(vector_level(), _ => for (i, (mean, radius)) in means.enumerate() {
-                bundles.push(Ranked::new(query.distance(mean).saturating_sub(radius * RADIUS_SHARE.0 / RADIUS_SHARE.1), start + i * BUNDLE));
+                let discount = radius * RADIUS_PERCENT / 100;
+                let distance = query.distance(mean).saturating_sub(discount);
+                bundles.push(Ranked::new(distance, start + i * BUNDLE));
             });
         }
         Ok(bundles)
     }
 
-    /// At least the `length` nearest of the admitted shapes in these bundles, and how many were
-    /// admitted.
-    fn read<'a>(
+    /// Returns at least the `length` nearest of the admitted shapes in these bundles, and the
+    /// number of shapes that were admitted.
+    fn read_bundles<'a>(
         &self,
         query: &Sketch,
         bundles: impl Iterator<Item = &'a Ranked>,
@@ -132,23 +136,30 @@ impl Collection {
             let (segment, first) = self.locate(bundle.number());
             let ((container, sections), start) = (segment.sketches(), bundle.number() - first);
             let members = first..segment.len().min(first + BUNDLE);
-            let (sketches, mut gaps) = (
+            let (sketches, mut distances) = (
                 container.get(&sections.sketches, members.clone())?,
                 [0; BUNDLE],
             );
-            dispatch!(vector_level(), _ => for (gap, sketch) in gaps.iter_mut().zip(sketches) {
-                *gap = query.distance(sketch);
+            dispatch!(vector_level(), _ => {
+                for (distance, sketch) in distances.iter_mut().zip(sketches) {
+                    *distance = query.distance(sketch);
+                }
             });
-            for (&gap, &shape) in gaps.iter().zip(container.get(&sections.shapes, members)?) {
+            for (&distance, &shape) in distances
+                .iter()
+                .zip(container.get(&sections.shapes, members)?)
+            {
                 let shape = shape as usize;
                 if admits(start + shape, &|| segment.frame(shape))? {
                     admitted += 1;
-                    kept.extend((gap <= to_beat).then(|| Ranked::new(gap, start + shape)));
+                    kept.extend(
+                        (distance <= to_beat).then(|| Ranked::new(distance, start + shape)),
+                    );
                 }
             }
             if kept.len() >= 2 * length {
                 keep_least(&mut kept, length);
-                to_beat = kept.iter().map(|shape| shape.gap()).max().unwrap_or(0);
+                to_beat = kept.iter().map(|shape| shape.distance()).max().unwrap_or(0);
             }
         }
         Ok((kept, admitted))

@@ -43,7 +43,7 @@ pub fn align_from(
     pose: &Similarity,
 ) -> Alignment {
     let (pair, swapped) = canonical_pair(a, b, limits, options);
-    let candidate = pair.candidate_from_pose(&pair.local_limits.to_local(&if swapped {
+    let candidate = pair.candidate_from_pose(&pair.local_limits.map_to_local(&if swapped {
         pose.inverse()
     } else {
         *pose

@@ -111,7 +111,9 @@ pub fn find_overlaps(
                 let forwards = headings(b, steps).directions(2);
                 for &orientation in orientations {
                     orient_headings(&forwards, orientation, b.closed, &mut other);
-                    let guess = best_guess(simd, &own, &other, &mut sums, orientation, a.closed, scan.blocks);
+                    let guess = best_guess(
+                        simd, &own, &other, &mut sums, orientation, a.closed, scan.blocks,
+                    );
                     guesses.push(Overlap { steps, ..guess });
                 }
             });

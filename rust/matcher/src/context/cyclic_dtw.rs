@@ -162,7 +162,9 @@ mod tests {
             for (name, level) in supported_levels() {
                 let mut costs = [CostTable::EMPTY, CostTable::EMPTY];
                 for table in &mut costs {
-                    let free = dispatch!(level, simd => table.free_pass(simd, &a, &UnrolledView::new(&b), &[0; SAMPLES]));
+                    let free = dispatch!(level, simd => {
+                        table.free_pass(simd, &a, &UnrolledView::new(&b), &[0; SAMPLES])
+                    });
                     assert_eq!(free.map(u32::from), plain_pass(&a, &b, None), "{name}");
                 }
                 let pinned = dispatch!(level, simd => pinned_pass(simd, &costs, shifts));

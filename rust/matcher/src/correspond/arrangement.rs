@@ -1,28 +1,36 @@
-//! How the contours of one shape lie on those of another. Parts alone cannot tell equal holes
-//! apart, nor which way round a symmetric outline goes.
+//! The arrangement of two shapes: the pose that best lays the contours of one on those of the
+//! other.
+//!
+//! Parts alone cannot tell equal holes apart, nor which way round a symmetric outline goes. So a
+//! few good pairs of parts each propose a pose, and the pose that lands the most contours on
+//! contours of their own size wins. The selection then charges each pair for straying from that
+//! pose. The paper does not treat shapes of several contours.
 
 use super::pair_scores::PairScores;
 use super::parts::{PartContour, Parts};
 use shapekin_geometry::{Point, Similarity, magnitude};
 
-/// Contours of the first shape that a pose is tried on. Fewer miss the gaps in a grid of holes.
-const PROBES: usize = 256;
+/// The most contours of the first shape that a pose is tried on. Fewer miss the gaps in a grid of
+/// holes; more cost time.
+const MAX_PROBED_CONTOURS: usize = 256;
 
-/// Parts of the main contour that propose poses, and the partners that each proposes. Fewer
-/// partners miss some turns of a round outline.
-const PROPOSERS: usize = 3;
-const PROPOSALS: usize = 24;
+/// The number of the main contour's best parts that propose poses.
+const PROPOSING_PARTS: usize = 3;
+/// Each of those parts proposes a pose for this many of its nearest partners. Fewer miss some turns
+/// of a round outline; more cost time.
+const POSES_PER_PART: usize = 24;
 
-/// The pull of a layout that fits exactly. With less, noise decides which of two round holes is the
-/// partner; with more, a hole goes with whatever is in its place, however unlike.
-const PULL: f64 = 10.0;
+/// The weight of straying from the pose, if the arrangement fits exactly. With less, noise decides
+/// which of two round holes is the partner; with more, a hole goes with whatever is in its place,
+/// however unlike.
+const POSE_WEIGHT: f64 = 10.0;
 
-/// The misfit that halves the pull, so that pieces which were moved about pair by their shapes.
+/// The misfit that halves the weight, so that pieces which were moved about pair by their shapes.
 const POOR_FIT: f64 = 0.15;
 
 /// A refitted pose must fit this much better, since concentric contours leave its rotation to
 /// rounding.
-const REFIT_GAIN: f64 = 1e-3;
+const REFIT_MARGIN: f64 = 1e-3;
 
 #[derive(Clone, Copy)]
 pub struct Arrangement {
@@ -31,18 +39,20 @@ pub struct Arrangement {
     pub misfit: f64,
 }
 
-/// From 0 to 1 as a squared gap, in radii of the contour, grows: a piece may move any distance.
+/// Maps a squared distance, in radii of the contour, to the range from 0 to 1. It saturates because
+/// a piece may have been moved any distance.
 pub fn displacement(squared_gap: f64) -> f64 {
     squared_gap / (squared_gap + 2.0)
 }
 
 impl Arrangement {
     /// The most that a pair is charged, in log chance, for straying from the pose.
-    pub fn pull(&self) -> f64 {
-        PULL / (1.0 + self.misfit / POOR_FIT)
+    pub fn pose_weight(&self) -> f64 {
+        POSE_WEIGHT / (1.0 + self.misfit / POOR_FIT)
     }
 
-    /// None unless both shapes have several contours.
+    /// The best arrangement in one mirror image. Returns None unless both shapes have several
+    /// contours.
     pub fn find(scores: &PairScores, reflected: bool) -> Option<Self> {
         let (a, b) = (scores.a.parts, scores.b.parts);
         if a.contours.len() == 1 || b.contours.len() == 1 {
@@ -51,11 +61,11 @@ impl Arrangement {
         let probes: Vec<&PartContour> = a
             .contours
             .iter()
-            .step_by(a.contours.len().div_ceil(PROBES))
+            .step_by(a.contours.len().div_ceil(MAX_PROBED_CONTOURS))
             .collect();
         let centres = [
             (a.contours[0].centre(), b.contours[0].centre()),
-            (middle(a), middle(b)),
+            (mean_centre(a), mean_centre(b)),
         ];
         let poses = proposals(scores, reflected)
             .into_iter()
@@ -79,7 +89,7 @@ impl Arrangement {
         let refit = Similarity::fit(landings, reflected).map(arrangement);
         Some(
             refit
-                .filter(|refit| refit.misfit < best.misfit - REFIT_GAIN)
+                .filter(|refit| refit.misfit < best.misfit - REFIT_MARGIN)
                 .unwrap_or(best),
         )
     }
@@ -91,24 +101,24 @@ fn proposals(scores: &PairScores, reflected: bool) -> Vec<Similarity> {
     let mut proposers: Vec<usize> = scores.a.parts.contours[0].parts.clone().collect();
     proposers.sort_by(|&x, &y| bound(x).total_cmp(&bound(y)));
     let mut poses = Vec::new();
-    for p in proposers.into_iter().take(PROPOSERS) {
-        let (mut found, reach) = (Vec::new(), scores.reach(p, bound(p) / 2.0));
-        scores.scan(p, reflected, reach, |q, distance| {
+    for p in proposers.into_iter().take(PROPOSING_PARTS) {
+        let (mut found, limit) = (Vec::new(), scores.distance_limit(p, bound(p) / 2.0));
+        scores.scan(p, reflected, limit, |q, distance| {
             found.extend(scores.allows(p, q, reflected).then_some((q, distance)));
-            reach
+            limit
         });
         found.sort_by(|x, y| x.1.total_cmp(&y.1));
         poses.extend(
             found
                 .iter()
-                .take(PROPOSALS)
+                .take(POSES_PER_PART)
                 .filter_map(|&(q, _)| scores.pose(p, q, reflected)),
         );
     }
     poses
 }
 
-fn middle(parts: &Parts) -> Point {
+fn mean_centre(parts: &Parts) -> Point {
     parts
         .contours
         .iter()
@@ -117,8 +127,8 @@ fn middle(parts: &Parts) -> Point {
         / parts.contours.len() as f64
 }
 
-/// The squared gap, in place and size, from a posed contour to the most alike of `onto`, and its
-/// centre.
+/// Finds the contour of `onto` that is most like a posed contour in place and size. Returns their
+/// squared difference, relative to their radii, and the centre of the contour found.
 fn most_alike(pose: &Similarity, outline: &PartContour, onto: &Parts) -> (f64, Point) {
     let (centre, radius) = (
         pose.apply(outline.centre()),

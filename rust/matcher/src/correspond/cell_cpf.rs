@@ -1,52 +1,60 @@
-//! A compressed CPF that also serves the parts around the one it was computed for.
+//! The CPF of one cell of part space, with a first-order correction for the parts around its
+//! centre.
 //!
-//! It keeps the squared distances to the reference parts of a few ranks, and how each changes as
-//! the part moves.
+//! Sort the reference parts by their distance from the centre. The distance of the part at a given
+//! *rank* is a *radius*, within which the chance is that rank over the size of the reference set. A
+//! cell keeps the radii of a few ranks, and the *slope* with which each radius changes as a part
+//! moves away from the centre.
 
 use super::code::{DIMENSIONS, PartCode, mean};
 use super::ssd::{CodeSet, FAR};
 use bytemuck::{Pod, Zeroable};
 
-/// Ranks in a table. With fewer, interpolation errs more than the look-up does.
-pub const KNOTS: usize = 16;
+/// The number of ranks that a cell keeps. With fewer, interpolating between them adds more error
+/// than using the cell does.
+pub const KEPT_RANKS: usize = 16;
 
 /// Reference parts that a slope is averaged over. Fewer point it astray; more only cost time.
 const SLOPE_SAMPLES: usize = 128;
 
-/// A step adds its square to the distance from any one reference part, but less to that of a low
-/// rank, which another part takes over. With less, rare chances come out too low; with more, too
+/// A step away from the centre adds its square to the distance from any one reference part. It adds
+/// less to the radius of a low rank, because another part takes that rank over. This is how much
+/// less, for each unit of log chance. If it is lower, rare chances come out too low; if higher, too
 /// high.
 const RISE_PER_LOG: f32 = 0.06;
 
-/// The least radius, as a share of the squared step, where the slopes overshoot.
-const FLOOR: f32 = 0.2;
+/// No radius is less than this share of the squared step from the centre, which guards against
+/// slopes that overshoot.
+const MIN_RADIUS_SHARE: f32 = 0.2;
 
-/// The most that a radius is of the next. Nearer to 1, a CPF may jump; lower, it cannot be steep.
-const CLOSEST_RADII: f32 = 0.96;
+/// The greatest ratio of one radius to the next. If it is nearer to 1, a CPF may jump; if lower, a
+/// CPF cannot be steep.
+const MAX_RADIUS_RATIO: f32 = 0.96;
 
 /// A value at each kept rank.
-pub type Knots = [f32; KNOTS];
+pub type PerRank = [f32; KEPT_RANKS];
 
-/// The ranks that tables keep: the first few, then evenly spaced by logarithm up to the last.
+/// The ranks that every cell keeps: the first few, and then ranks evenly spaced in their logarithm
+/// up to the last.
 pub struct Ranks {
-    ranks: [usize; KNOTS],
-    pub log_chances: Knots,
-    /// The share of a squared step away from a table's centre that adds to each radius.
-    rises: Knots,
+    ranks: [usize; KEPT_RANKS],
+    pub log_chances: PerRank,
+    /// For each rank, the share of a squared step from a cell's centre that is added to its radius.
+    rises: PerRank,
 }
 
 impl Ranks {
-    /// For a reference set of `count` parts. None if they are too few.
+    /// The ranks for a reference set of `count` parts, or None if there are too few parts.
     pub fn new(count: usize) -> Option<Self> {
-        let spaced = |knot: usize| {
+        let spaced = |kept: usize| {
             (count as f64)
-                .powf(knot as f64 / (KNOTS - 1) as f64)
+                .powf(kept as f64 / (KEPT_RANKS - 1) as f64)
                 .round()
         };
-        let ranks = std::array::from_fn(|knot| (spaced(knot) as usize).max(knot + 1));
+        let ranks = std::array::from_fn(|kept| (spaced(kept) as usize).max(kept + 1));
         let log_chances = ranks.map(|rank| (rank as f32 / count as f32).ln());
         let rises = log_chances.map(|log_chance| 1.0 + RISE_PER_LOG * log_chance);
-        (count >= KNOTS).then_some(Self {
+        (count >= KEPT_RANKS).then_some(Self {
             ranks,
             log_chances,
             rises,
@@ -54,7 +62,7 @@ impl Ranks {
     }
 
     pub fn count(&self) -> usize {
-        self.ranks[KNOTS - 1]
+        self.ranks[KEPT_RANKS - 1]
     }
 }
 
@@ -63,20 +71,21 @@ impl Ranks {
 pub struct CellCpf {
     pub centre: PartCode,
     /// The squared distances from the centre to the reference parts of the kept ranks.
-    radii: Knots,
+    radii: PerRank,
     /// The change in each radius for a unit step along each dimension.
-    slopes: [[i16; KNOTS]; DIMENSIONS],
+    slopes: [[i16; KEPT_RANKS]; DIMENSIONS],
 }
 
 impl CellCpf {
-    /// From the distance of `centre` to every one of the `parts`, which `codes` holds too.
+    /// Measures the distance from `centre` to every one of the reference `parts`. `codes` holds the
+    /// same parts, laid out for that.
     pub fn new(
         centre: PartCode,
         parts: &[PartCode],
         codes: &CodeSet,
         Ranks { ranks, .. }: &Ranks,
     ) -> Self {
-        // A distance and an index in one number, which sorts fast and leaves no ties.
+        // A distance and an index are packed into one number, which sorts fast and leaves no ties.
         let mut nearest: Vec<u64> = Vec::with_capacity(parts.len());
         codes.scan(&centre, FAR, |index, distance| {
             nearest.push(u64::from(distance.to_bits()) << 32 | index as u64);
@@ -91,21 +100,22 @@ impl CellCpf {
             let (nearer, &mut entry, _) = unsorted.select_nth_unstable(rank - 1);
             (*radius, unsorted) = (f32::from_bits((entry >> 32) as u32), nearer);
         }
-        for knot in 0..KNOTS {
-            let inner = knot.checked_sub(1).map_or(0, |before| ranks[before] - 1);
-            let shell = &nearest[inner..ranks[(knot + 1).clamp(3, KNOTS - 1)]];
+        for kept in 0..KEPT_RANKS {
+            let inner = kept.checked_sub(1).map_or(0, |before| ranks[before] - 1);
+            let shell = &nearest[inner..ranks[(kept + 1).clamp(3, KEPT_RANKS - 1)]];
             let samples = shell.iter().step_by(shell.len().div_ceil(SLOPE_SAMPLES));
             let middle = mean(samples.map(|&entry| &parts[entry as u32 as usize]));
             for (i, slopes) in table.slopes.iter_mut().enumerate() {
-                slopes[knot] = (2.0 * (centre[i] - middle[i])) as i16;
+                slopes[kept] = (2.0 * (centre[i] - middle[i])) as i16;
             }
         }
         table
     }
 
-    /// The radii of `code`, which is `offset`, squared, from the centre. They rise.
+    /// The radii for a part with this `code`, in rising order. `offset` is the part's distance from
+    /// the centre.
     #[inline(always)]
-    pub fn radii(&self, code: &PartCode, offset: f32, ranks: &Ranks) -> Knots {
+    pub fn radii(&self, code: &PartCode, offset: f32, ranks: &Ranks) -> PerRank {
         let mut radii = self.radii;
         for (radius, rise) in radii.iter_mut().zip(&ranks.rises) {
             *radius += offset * rise;
@@ -116,10 +126,10 @@ impl CellCpf {
             }
         }
         // High ranks are the surer ones, so each bounds the rank below.
-        let (floor, mut above) = (FLOOR * offset, f32::MAX);
+        let (floor, mut above) = (MIN_RADIUS_SHARE * offset, f32::MAX);
         for radius in radii.iter_mut().rev() {
             *radius = radius.max(floor).min(above);
-            above = *radius * CLOSEST_RADII;
+            above = *radius * MAX_RADIUS_RATIO;
         }
         radii
     }

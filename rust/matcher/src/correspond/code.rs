@@ -1,7 +1,8 @@
-//! A part as a point in part space, whatever its position, rotation and size.
+//! The code of a part: a point in *part space* that does not depend on position, rotation or size.
 //!
-//! As in the paper, the part's ends go to (0, 0) and (1, 0) and it is sampled evenly. What is left
-//! after the straight line between the ends is a sum of sine waves, and the first few are the code.
+//! As in the paper, the part is sampled evenly and its ends are moved to (0, 0) and (1, 0). What is
+//! left after subtracting the straight line between the ends is a sum of sine waves, and the
+//! amplitudes of the first few are the code.
 
 use fearless_simd::{Simd, dispatch, f32x8, f64x4, prelude::*};
 use num_complex::Complex32;
@@ -10,26 +11,30 @@ use std::array::from_fn;
 use std::f64::consts::{PI, SQRT_2};
 use std::sync::LazyLock;
 
-/// Points taken from each part (the paper's α).
+/// The number of points taken from each part (the paper's α).
 pub const SAMPLES: usize = 32;
 const STEP: f32 = 1.0 / (SAMPLES - 1) as f32;
 pub const DIMENSIONS: usize = 16;
-pub const WAVES: usize = DIMENSIONS / 2;
+pub const HARMONICS: usize = DIMENSIONS / 2;
 
-/// Whole numbers, in a vector no longer than `RADIUS`. A mirror image has the same first half, and
-/// the second half negated.
+/// A vector of whole numbers whose length is at most `RADIUS`. The code of a part's mirror image
+/// has the same first half, and the second half negated.
 pub type PartCode = [f32; DIMENSIONS];
 
-/// Every sum in a squared distance stays under 2²⁴, so f32 holds it exactly on any processor.
+/// The greatest length of a code. It keeps every sum in a distance under 2²⁴, so that f32 holds it
+/// exactly on any processor. A smaller radius would round the codes more coarsely.
 pub const RADIUS: f32 = 2040.0;
 
+/// The code of a part's mirror image.
 pub fn mirrored(code: &PartCode) -> PartCode {
     let mut image = *code;
-    image[WAVES..].iter_mut().for_each(|value| *value = -*value);
+    image[HARMONICS..]
+        .iter_mut()
+        .for_each(|value| *value = -*value);
     image
 }
 
-/// The code nearest to the mean of at least one.
+/// The mean of one or more codes, rounded to whole numbers.
 pub fn mean<'a>(codes: impl IntoIterator<Item = &'a PartCode>) -> PartCode {
     let (mut sum, mut count) = ([0.0; DIMENSIONS], 0.0);
     for code in codes {
@@ -44,7 +49,7 @@ pub fn mean<'a>(codes: impl IntoIterator<Item = &'a PartCode>) -> PartCode {
 /// The code of evenly spaced points.
 pub fn encode(points: &[Complex32; SAMPLES]) -> PartCode {
     let chord = points[SAMPLES - 1] - points[0];
-    let [odd, even] = waves(points);
+    let [odd, even] = sine_transform(points);
     let power: f32 = odd
         .iter()
         .zip(&even)
@@ -54,16 +59,17 @@ pub fn encode(points: &[Complex32; SAMPLES]) -> PartCode {
     let size = ((chord.norm_sqr() + power) * chord.norm_sqr()).sqrt();
     let into_frame = chord.conj() * (RADIUS / size.max(1e-15));
     let mut code = [0.0; DIMENSIONS];
-    for k in 0..WAVES / 2 {
+    for k in 0..HARMONICS / 2 {
         let (odd, even) = (odd[k] * into_frame, even[k] * into_frame);
         [code[2 * k], code[2 * k + 1]] = [odd.im, even.re];
-        [code[WAVES + 2 * k], code[WAVES + 2 * k + 1]] = [odd.re, even.im];
+        [code[HARMONICS + 2 * k], code[HARMONICS + 2 * k + 1]] = [odd.re, even.im];
     }
     rounded(code)
 }
 
-/// The amplitudes of the odd waves, which are alike from either end, and of the even ones.
-fn waves(points: &[Complex32; SAMPLES]) -> [[Complex32; WAVES / 2]; 2] {
+/// The amplitudes of the odd sine waves, which look the same from either end of the part, and those
+/// of the even waves.
+fn sine_transform(points: &[Complex32; SAMPLES]) -> [[Complex32; HARMONICS / 2]; 2] {
     let basis = &*BASIS;
     dispatch!(vector_level(), simd => {
         let mut sums = [f32x8::splat(simd, 0.0); 2];
@@ -79,6 +85,7 @@ fn waves(points: &[Complex32; SAMPLES]) -> [[Complex32; WAVES / 2]; 2] {
     })
 }
 
+/// A vector that holds a point's x and y four times over.
 #[inline(always)]
 fn repeated<S: Simd>(simd: S, point: Complex32) -> f32x8<S> {
     f64x4::splat(simd, bytemuck::cast(point)).bitcast()
@@ -86,7 +93,7 @@ fn repeated<S: Simd>(simd: S, point: Complex32) -> f32x8<S> {
 
 /// For the first half of the samples, the odd and the even waves, each once for x and once for y.
 /// A wave is weighted by its order, so that codes compare slopes, which a bent limb changes little.
-static BASIS: LazyLock<[[[f32; WAVES]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
+static BASIS: LazyLock<[[[f32; HARMONICS]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
     let wave = |i: usize, order: usize| {
         let angle = PI * (order * i) as f64 / (SAMPLES - 1) as f64;
         (order as f64 * SQRT_2 * angle.sin()) as f32 * STEP
@@ -94,7 +101,8 @@ static BASIS: LazyLock<[[[f32; WAVES]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
     from_fn(|i| from_fn(|parity| from_fn(|lane| wave(i, lane / 2 * 2 + parity + 1))))
 });
 
-/// By adding a number too large to keep a fraction: `f32::round` is a slow call on plain x86-64.
+/// Rounds by adding and subtracting a number too large to keep a fraction, because `f32::round` is
+/// a slow library call on plain x86-64.
 fn rounded(mut code: PartCode) -> PartCode {
     const WHOLE: f32 = 1.5 / f32::EPSILON;
     code.iter_mut()

@@ -1,36 +1,41 @@
-//! Steps.
+//! The steps of a part correspondence: choose the mirror image, select the pairs, and report what
+//! is left as null matches.
 
 use super::arrangement::Arrangement;
 use super::cpf_tables::PreparedParts;
 use super::greedy_selection::select;
-use super::null_matches::{close_slivers, reach_ends};
+use super::null_matches::{absorb_slivers, extend_to_curve_ends};
 use super::pair_scores::{Measure, PairScores};
 use super::stretch::Stretch;
 use shapekin_geometry::PoseLimits;
 
-/// The parts' support for a mirror image counts this many times the misfit of its layout. With
-/// less, pieces that were moved about choose the mirror; with more, noise on a symmetric outline
-/// does.
+/// The weight of the parts' support for a mirror image, beside the misfit of its arrangement. With
+/// less, pieces that were moved about choose the mirror image; with more, noise on a symmetric
+/// outline does.
 const SUPPORT_WEIGHT: f64 = 2.0;
 
-/// By this much a mirror image must win, so that rounding does not mirror a symmetric shape.
+/// The mirror image must win by this much, so that rounding does not mirror a symmetric shape.
 const MIRROR_MARGIN: f64 = 0.005;
 
-/// Stretches of the two shapes that correspond, start to start. One is None in a null match.
+/// A stretch of each shape, which correspond start to start. In a null match, one of them is None.
 #[derive(Clone, Copy, Debug)]
 pub struct PartPair {
     pub a: Option<Stretch>,
     pub b: Option<Stretch>,
+    /// How likely an unrelated part is to come as close. It is 1 for a null match.
     pub chance: f64,
 }
 
+/// Which parts of one shape go with which parts of another.
 pub struct Correspondence {
-    /// Best first, then the null matches. Together they cover both shapes once.
+    /// The pairs, best first, and then the null matches. Together they cover each shape once.
     pub pairs: Vec<PartPair>,
+    /// Whether laying the first shape on the second takes a reflection.
     pub reflected: bool,
 }
 
-/// `reflected`, if given, settles the mirror image whatever `limits` allow.
+/// Pairs the parts of two shapes. If `reflected` is given, it settles the mirror image, whatever
+/// `limits` allow.
 pub fn correspond(
     a: &PreparedParts,
     b: &PreparedParts,
@@ -60,18 +65,18 @@ pub fn correspond(
         .expect("one image is always allowed");
 
     let mut matches = select(&scores, reflected, arrangement);
-    reach_ends(
+    extend_to_curve_ends(
         matches.iter_mut().map(|m| [&mut m.a, &mut m.b]).collect(),
         a,
         b,
     );
-    reach_ends(
+    extend_to_curve_ends(
         matches.iter_mut().map(|m| [&mut m.b, &mut m.a]).collect(),
         b,
         a,
     );
-    let only_a = close_slivers(matches.iter_mut().map(|m| (&mut m.a, m.distance)), a);
-    let only_b = close_slivers(matches.iter_mut().map(|m| (&mut m.b, m.distance)), b);
+    let only_a = absorb_slivers(matches.iter_mut().map(|m| (&mut m.a, m.distance)), a);
+    let only_b = absorb_slivers(matches.iter_mut().map(|m| (&mut m.b, m.distance)), b);
     let pair = |a, b, log_chance: f32| PartPair {
         a,
         b,

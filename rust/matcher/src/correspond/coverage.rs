@@ -1,39 +1,45 @@
-//! Which portions of a shape's parts are still unmatched.
+//! Tracking which portions of a shape's parts are still unmatched during the greedy selection.
+//!
+//! Parts overlap, so accepting one pair uses up portions of many other parts. Each part keeps one
+//! bit for every 64th of its length, which makes the portion that two parts can still match a
+//! bitwise AND.
 
 use super::parts::Parts;
 use super::stretch::Stretch;
 
 const BITS: u32 = u64::BITS;
 
-/// The least share of a contour that is matched on its own. With less, crumbs between two matches
-/// pair at random; with more, a small feature cannot find its partner.
-const SHORTEST: f64 = 0.02;
+/// The least share of a contour that is matched on its own. With less, tiny leftovers between two
+/// matches pair at random; with more, a small feature cannot find its partner.
+const MIN_MATCH_SHARE: f64 = 0.02;
 
-/// A bit for each 64th of a part, from its start, that no match has touched.
+/// The unmatched portions of one part. Bit i is set if no match has touched the ith 64th of the
+/// part.
 #[derive(Clone, Copy)]
 pub struct Unmatched {
     bits: u64,
     /// The fewest adjacent bits that are worth a match of their own.
-    shortest: u32,
+    min_bits: u32,
 }
 
 impl Unmatched {
-    /// What is free at the same shares of both parts.
-    pub fn and(self, other: Self) -> Self {
+    /// The portions that are unmatched at the same shares of both parts.
+    pub fn intersection(self, other: Self) -> Self {
         Self {
             bits: self.bits & other.bits,
-            shortest: self.shortest.max(other.shortest),
+            min_bits: self.min_bits.max(other.min_bits),
         }
     }
 
-    /// The portions long enough to match, from and to shares of the part.
+    /// The portions that are long enough to match, each as the shares of the part at which it
+    /// starts and ends.
     pub fn portions(mut self) -> impl Iterator<Item = (f64, f64)> {
         std::iter::from_fn(move || {
             while self.bits != 0 {
                 let start = self.bits.trailing_zeros();
                 let length = (self.bits >> start).trailing_ones();
                 self.bits &= !bit_range(start, start + length);
-                if length >= self.shortest {
+                if length >= self.min_bits {
                     return Some((
                         f64::from(start) / f64::from(BITS),
                         f64::from(start + length) / f64::from(BITS),
@@ -44,7 +50,8 @@ impl Unmatched {
         })
     }
 
-    pub fn is_spent(self) -> bool {
+    /// Whether no portion is long enough to match.
+    pub fn is_exhausted(self) -> bool {
         self.portions().next().is_none()
     }
 }
@@ -53,6 +60,7 @@ fn bit_range(start: u32, end: u32) -> u64 {
     u64::MAX.unbounded_shl(start) & !u64::MAX.unbounded_shl(end)
 }
 
+/// The unmatched portions of all the parts of one shape.
 pub struct Coverage<'a> {
     parts: &'a Parts,
     backwards: bool,
@@ -62,11 +70,12 @@ pub struct Coverage<'a> {
 }
 
 impl<'a> Coverage<'a> {
-    /// Nothing is matched yet. A mirror image runs through every part `backwards`.
+    /// Starts with nothing matched. `backwards` is set for a mirror image, which runs through every
+    /// part from its end.
     pub fn new(parts: &'a Parts, backwards: bool) -> Self {
         let unmatched = |stretch: &Stretch| Unmatched {
             bits: u64::MAX,
-            shortest: (SHORTEST / stretch.share() * f64::from(BITS)) as u32 + 1,
+            min_bits: (MIN_MATCH_SHARE / stretch.share() * f64::from(BITS)) as u32 + 1,
         };
         Self {
             parts,
@@ -76,6 +85,7 @@ impl<'a> Coverage<'a> {
         }
     }
 
+    /// The score that a further match of this part must beat.
     pub fn cutoff(&self, part: usize) -> f32 {
         self.cutoffs[self.parts.stretches[part].contour]
     }
@@ -89,6 +99,7 @@ impl<'a> Coverage<'a> {
         }
     }
 
+    /// The stretch of contour between two shares of a part.
     pub fn portion(&self, part: usize, (from, to): (f64, f64)) -> Stretch {
         let whole = self.stretch(part);
         Stretch {
@@ -98,8 +109,11 @@ impl<'a> Coverage<'a> {
         }
     }
 
-    pub fn take(&mut self, taken: &Stretch, cutoff: f32) {
-        /// In bits: a part that only meets the stretch loses none to rounding.
+    /// Removes a stretch from every part that overlaps it, and tightens its contour's cutoff to
+    /// `cutoff`.
+    pub fn mark_matched(&mut self, taken: &Stretch, cutoff: f32) {
+        /// A tolerance in bits, so that a part which only touches the stretch at an end loses no
+        /// bit to rounding.
         const TOUCH: f64 = 1e-3;
         self.cutoffs[taken.contour] = self.cutoffs[taken.contour].min(cutoff);
         let outline = &self.parts.contours[taken.contour];

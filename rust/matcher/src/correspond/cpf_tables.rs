@@ -1,7 +1,11 @@
-//! The chance model: the CPFs of a reference set, computed ahead for each cell of part space.
+//! The CPFs of a reference set, computed ahead of time.
+//!
+//! An exact CPF needs the distance from a part to every reference part. Instead, two levels of
+//! k-means divide part space into *groups* and then into *cells*, and each cell stores one CPF that
+//! can be adjusted to any part near its centre.
 
 use super::cell_cpf::{CellCpf, Ranks};
-use super::code::{PartCode, WAVES, mean, mirrored};
+use super::code::{HARMONICS, PartCode, mean, mirrored};
 use super::cpf::Cpf;
 use super::k_means::k_means;
 use super::parts::Parts;
@@ -11,10 +15,11 @@ use rayon::prelude::*;
 use shapekin_geometry::Shape;
 use shapekin_geometry::simd::vector_level;
 
-/// Groups, and cells in each. More take longer to compute and to search, for slightly truer
-/// chances.
+/// The number of groups, and of cells in each group. More take longer to compute and to search, for
+/// slightly truer chances.
 const BRANCHES: usize = 32;
 
+/// Gives the CPF of any part against one reference set.
 pub struct CpfTables {
     ranks: Ranks,
     /// The mean of each group's cells.
@@ -34,10 +39,11 @@ struct Group {
 }
 
 impl CpfTables {
-    /// The reference set is `parts` and their mirror images. None if they are too few for a table.
+    /// Computes the tables for a reference set of `parts` and their mirror images. Returns None if
+    /// there are too few parts.
     pub fn new(parts: &[PartCode]) -> Option<Self> {
         let ranks = Ranks::new(2 * parts.len())?;
-        let mut parts: Vec<PartCode> = parts.iter().map(upright).collect();
+        let mut parts: Vec<PartCode> = parts.iter().map(canonical_image).collect();
         let groups = k_means(&parts, BRANCHES);
         parts.extend(parts.iter().map(mirrored).collect::<Vec<_>>());
         let codes = CodeSet::new(&parts);
@@ -71,14 +77,16 @@ impl CpfTables {
         }
     }
 
+    /// Finds a shape's parts and looks up their CPFs.
     pub fn prepare(&self, shape: &Shape) -> PreparedParts {
         let parts = Parts::new(shape);
         let cpfs = parts.codes.iter().map(|code| self.cpf(code)).collect();
         PreparedParts { parts, cpfs }
     }
 
+    /// The CPF of a part, from the nearest cell of the nearest group.
     pub fn cpf(&self, code: &PartCode) -> Cpf {
-        let code = upright(code);
+        let code = canonical_image(code);
         let group = &self.groups[self.centres.nearest(&code).0];
         let (cell, offset) = group.centres.nearest(&code);
         let radii =
@@ -86,8 +94,8 @@ impl CpfTables {
         Cpf::new(radii, self.ranks.log_chances)
     }
 
-    /// Little-endian: the u32 size of the reference set; then for each group, its u32 number of
-    /// cells and their tables.
+    /// The tables as little-endian bytes: the size of the reference set as a u32, and then for each
+    /// group its number of cells as a u32, followed by the cells.
     pub fn to_bytes(&self) -> Vec<u8> {
         let mut bytes = (self.ranks.count() as u32).to_le_bytes().to_vec();
         for Group { cells, .. } in &self.groups {
@@ -97,6 +105,7 @@ impl CpfTables {
         bytes
     }
 
+    /// Reads what `to_bytes` wrote. Returns None if the bytes do not have that layout.
     pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
         let count = |bytes: &mut &[u8]| {
             let count = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
@@ -111,9 +120,10 @@ impl CpfTables {
     }
 }
 
-/// The same one of a part and its mirror image. They have one CPF, so half the cells will do.
-fn upright(code: &PartCode) -> PartCode {
-    match code[WAVES..].iter().find(|&&value| value != 0.0) {
+/// Picks the same one of a part and its mirror image, whichever is given. The two have one CPF, so
+/// the cells need cover only half of part space.
+fn canonical_image(code: &PartCode) -> PartCode {
+    match code[HARMONICS..].iter().find(|&&value| value != 0.0) {
         Some(&value) if value < 0.0 => mirrored(code),
         _ => *code,
     }

@@ -1,8 +1,8 @@
-//! The greedy selection (Super, section 2.3): take the best pair of parts, keep what is still
-//! unmatched of it, and repeat.
+//! The greedy selection (the paper's section 2.3): take the best pair of parts, match the portions
+//! of it that are still unmatched, and repeat.
 //!
-//! No table of all pairs is made. Each part of the first shape waits in a queue under a score that
-//! none of its pairs can beat, and looks for its best partner only when it reaches the front.
+//! The selection is lazy, and makes no table of all pairs. Each part of the first shape waits in a
+//! priority queue under its bound, and looks for its best partner only when it reaches the front.
 
 use super::arrangement::{Arrangement, displacement};
 use super::coverage::Coverage;
@@ -12,11 +12,13 @@ use shapekin_geometry::Similarity;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-/// A pair is void unless its log chance is this share of the best on its contour. With less, an
-/// extra limb finds a partner; with more, the most bent stretch of a true match loses its own.
-const NULL_BELOW: f32 = 0.5;
+/// A pair is refused unless its log chance is at least this share of the best on its contour. With
+/// less, an extra limb finds a partner; with more, the most bent stretch of a true match loses its
+/// partner.
+const CUTOFF_SHARE: f32 = 0.5;
 
-/// A charge that only settles ties, such as those between the sides of a regular polygon.
+/// The weight of penalties that should only settle ties, such as those between the sides of a
+/// regular polygon.
 const TIE_BREAK: f64 = 0.02;
 
 /// Two stretches whose points correspond, start to start.
@@ -24,41 +26,42 @@ const TIE_BREAK: f64 = 0.02;
 pub struct PartMatch {
     pub a: Stretch,
     pub b: Stretch,
-    /// Of the whole parts that the stretches were cut from.
+    /// The log chance of the whole parts that the stretches were cut from.
     pub log_chance: f32,
     pub distance: f32,
     score: f32,
 }
 
+/// A part `q` of the second shape, as a partner for some part of the first.
 #[derive(Clone, Copy)]
 struct PartnerPart {
     q: usize,
     distance: f32,
     score: f32,
-    /// The score, and a charge for lying far from where `Selection::pose` expects it.
+    /// The score plus the pair's penalty.
     cost: f32,
 }
 
 struct Selection<'a> {
     scores: &'a PairScores<'a>,
     reflected: bool,
-    /// That of the layout, or else of the first match.
+    /// The pose of the arrangement if there is one, and otherwise that of the first match.
     pose: Option<Similarity>,
-    /// The charge for lying as far from the pose as can be.
-    pull: f64,
+    /// The penalty for lying as far from the pose as is possible.
+    pose_weight: f64,
     a: Coverage<'a>,
     b: Coverage<'a>,
     matches: Vec<PartMatch>,
 }
 
-/// The matches, best first.
+/// Selects the matches in one mirror image, and returns them best first.
 pub fn select(
     scores: &PairScores,
     reflected: bool,
     arrangement: Option<Arrangement>,
 ) -> Vec<PartMatch> {
     let mut selection = Selection::new(scores, reflected, arrangement);
-    // Floats have no order of their own.
+    // A heap needs a total order, so costs are queued as integers.
     let entry = |cost: f32, p: usize| Reverse(((cost * 1e6) as i32, p as u32));
     let bound = |p: usize| scores.a.bounds[p][usize::from(reflected)];
     let mut partners: Vec<Option<PartnerPart>> = vec![None; scores.a.bounds.len()];
@@ -70,7 +73,7 @@ pub fn select(
         }
         match partners[p]
             .take()
-            .filter(|partner| selection.is_open(p, partner))
+            .filter(|partner| selection.is_available(p, partner))
         {
             Some(partner) => {
                 let had_pose = selection.pose.is_some();
@@ -79,7 +82,8 @@ pub fn select(
                     // The first match settles most parts, and it is quicker to drop them all at
                     // once.
                     queue.retain(|&Reverse((_, p))| !selection.is_done_with(p as usize));
-                    // Costs found so far lack the charge, and so are only bounds.
+                    // Costs found so far lack the penalty for straying from the pose, and so are
+                    // only bounds.
                     partners.fill(None);
                 }
                 queue.push(entry(partner.cost, p));
@@ -99,7 +103,7 @@ impl<'a> Selection<'a> {
             scores,
             reflected,
             pose: arrangement.map(|arrangement| arrangement.pose),
-            pull: arrangement.map_or(TIE_BREAK, |arrangement| arrangement.pull()),
+            pose_weight: arrangement.map_or(TIE_BREAK, |arrangement| arrangement.pose_weight()),
             a: Coverage::new(scores.a.parts, reflected),
             b: Coverage::new(scores.b.parts, false),
             matches: Vec::new(),
@@ -111,55 +115,66 @@ impl<'a> Selection<'a> {
         self.matches
     }
 
+    /// Whether part `p` can be in no further match.
     fn is_done_with(&self, p: usize) -> bool {
         self.scores.a.bounds[p][usize::from(self.reflected)] >= self.a.cutoff(p)
-            || self.a.unmatched[p].is_spent()
+            || self.a.unmatched[p].is_exhausted()
     }
 
-    fn is_open(&self, p: usize, partner: &PartnerPart) -> bool {
+    /// Whether a pair beats both contours' cutoffs and still has a portion to match.
+    fn is_available(&self, p: usize, partner: &PartnerPart) -> bool {
         partner.score < self.a.cutoff(p).min(self.b.cutoff(partner.q))
             && !self.a.unmatched[p]
-                .and(self.b.unmatched[partner.q])
-                .is_spent()
+                .intersection(self.b.unmatched[partner.q])
+                .is_exhausted()
     }
 
+    /// The available partner of least cost for part `p`.
     fn best_partner(&self, p: usize) -> Option<PartnerPart> {
         let (scores, reflected) = (self.scores, self.reflected);
         let bound = scores.a.bounds[p][usize::from(reflected)];
         let mut best: Option<PartnerPart> = None;
-        let mut reach = scores.reach(p, self.a.cutoff(p));
-        scores.scan(p, reflected, reach, |q, distance| {
-            if self.a.unmatched[p].and(self.b.unmatched[q]).is_spent() {
-                return reach;
+        let mut limit = scores.distance_limit(p, self.a.cutoff(p));
+        scores.scan(p, reflected, limit, |q, distance| {
+            if self.a.unmatched[p]
+                .intersection(self.b.unmatched[q])
+                .is_exhausted()
+            {
+                return limit;
             }
-            let (charge, least) = (self.charge(p, q), best.map_or(f32::MAX, |best| best.cost));
-            if bound + charge >= least {
-                return reach;
+            let (penalty, least) = (self.penalty(p, q), best.map_or(f32::MAX, |best| best.cost));
+            if bound + penalty >= least {
+                return limit;
             }
             let score = scores.score(scores.measure, p, q, distance);
             let partner = PartnerPart {
                 q,
                 distance,
                 score,
-                cost: score + charge,
+                cost: score + penalty,
             };
-            if partner.cost < least && self.is_open(p, &partner) && scores.allows(p, q, reflected) {
+            if partner.cost < least
+                && self.is_available(p, &partner)
+                && scores.allows(p, q, reflected)
+            {
                 best = Some(partner);
-                reach = reach.min(scores.reach(p, partner.cost));
+                limit = limit.min(scores.distance_limit(p, partner.cost));
             }
-            reach
+            limit
         });
         best
     }
 
-    /// For parts that are short, or far from where the pose expects them.
-    fn charge(&self, p: usize, q: usize) -> f32 {
+    /// The penalty of a pair for being short, and for lying far from where the pose expects it.
+    fn penalty(&self, p: usize, q: usize) -> f32 {
         let shares =
             self.scores.a.parts.stretches[p].share() + self.scores.b.parts.stretches[q].share();
-        (TIE_BREAK * (2.0 - shares) + self.pull * displacement(self.squared_gap(p, q))) as f32
+        (TIE_BREAK * (2.0 - shares) + self.pose_weight * displacement(self.squared_gap(p, q)))
+            as f32
     }
 
-    /// From where the pose puts the ends of `p` to those of `q`, in radii of its contour.
+    /// The mean squared distance from where the pose puts the ends of `p` to the ends of `q`, in
+    /// radii of the contour of `q`.
     fn squared_gap(&self, p: usize, q: usize) -> f64 {
         let Some(pose) = &self.pose else { return 0.0 };
         let parts = self.scores.b.parts;
@@ -170,6 +185,7 @@ impl<'a> Selection<'a> {
         (gaps[0] + gaps[1]) / (2.0 * parts.contours[parts.stretches[q].contour].radius().powi(2))
     }
 
+    /// Matches every portion of a pair that is still unmatched in both parts.
     fn accept(
         &mut self,
         p: usize,
@@ -181,13 +197,16 @@ impl<'a> Selection<'a> {
         let log_chance = self.scores.score(Measure::Chance, p, q, distance);
         // A plain distance says nothing about significance, so it voids no match.
         let cutoff = match self.scores.measure {
-            Measure::Chance => NULL_BELOW * score,
+            Measure::Chance => CUTOFF_SHARE * score,
             Measure::Ssd => 0.0,
         };
-        for portion in self.a.unmatched[p].and(self.b.unmatched[q]).portions() {
+        for portion in self.a.unmatched[p]
+            .intersection(self.b.unmatched[q])
+            .portions()
+        {
             let (a, b) = (self.a.portion(p, portion), self.b.portion(q, portion));
-            self.a.take(&a, cutoff);
-            self.b.take(&b, cutoff);
+            self.a.mark_matched(&a, cutoff);
+            self.b.mark_matched(&b, cutoff);
             self.matches.push(PartMatch {
                 a,
                 b,
@@ -225,9 +244,9 @@ mod tests {
                         q,
                         distance,
                         score,
-                        cost: score + selection.charge(p, q),
+                        cost: score + selection.penalty(p, q),
                     };
-                    open.extend(selection.is_open(p, &partner).then_some((p, partner)));
+                    open.extend(selection.is_available(p, &partner).then_some((p, partner)));
                     FAR
                 });
             }

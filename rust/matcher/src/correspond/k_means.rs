@@ -3,10 +3,11 @@
 use super::code::{PartCode, mean};
 use super::ssd::CodeSet;
 
-/// More move the centres too little to change a looked-up chance.
+/// The rounds of assigning and averaging. Further rounds move the centres too little to change a
+/// chance that is looked up.
 const ROUNDS: usize = 8;
 
-/// At most `count` clusters, none empty.
+/// Divides the codes into at most `count` clusters, none of them empty.
 pub fn k_means(codes: &[PartCode], count: usize) -> Vec<Vec<PartCode>> {
     let seed = |i: usize| vec![codes[i * codes.len() / count]];
     let mut clusters: Vec<Vec<PartCode>> = (0..count).map(seed).collect();

@@ -1,24 +1,27 @@
-//! What the selection leaves unmatched: slivers join their neighbours, and the rest are null
-//! matches.
+//! Null matches: the stretches that the greedy selection leaves unmatched (the paper's section 3).
+//!
+//! Parts end only at key points, so even a good correspondence leaves short *slivers* between its
+//! pairs. Slivers are absorbed into the pairs beside them, and only what is longer is a null match.
 
 use super::code::RADIUS;
-use super::parts::{LONGEST_GAP, Parts};
+use super::parts::{MAX_KEY_POINT_GAP, Parts};
 use super::stretch::Stretch;
 
-/// The longest leftover, as a share of the contour, that only shows where a pair at this squared
-/// distance was cut: a loose pair places its ends loosely. Longer slivers swallow real extra
+/// The longest sliver, as a share of the contour, beside a pair at this distance. It grows with the
+/// distance because a loose pair places its ends loosely. Longer slivers swallow real extra
 /// features, and shorter ones leave null matches at the seams.
-fn sliver(distance: f32) -> f64 {
+fn max_sliver(distance: f32) -> f64 {
     const BESIDE_AN_EXACT_PAIR: f64 = 0.03;
     const PER_DISTANCE: f64 = 0.3;
-    (BESIDE_AN_EXACT_PAIR + PER_DISTANCE * f64::from(distance.sqrt() / RADIUS)).min(LONGEST_GAP)
+    (BESIDE_AN_EXACT_PAIR + PER_DISTANCE * f64::from(distance.sqrt() / RADIUS))
+        .min(MAX_KEY_POINT_GAP)
 }
 
-/// Carries the outermost pairs of an open curve on to its ends. The partner of a broken end is
-/// seldom a key point, so the pair stops short by up to the gap between two.
+/// Extends the outermost pairs of an open curve to its ends. The partner of a broken end is seldom
+/// a key point, so a pair stops short by up to the gap between two key points.
 ///
-/// Each pair is a stretch of `curve` and one of `other`.
-pub fn reach_ends(mut pairs: Vec<[&mut Stretch; 2]>, curve: &Parts, other: &Parts) {
+/// Each of `pairs` is a stretch of `curve` and a stretch of `other`.
+pub fn extend_to_curve_ends(mut pairs: Vec<[&mut Stretch; 2]>, curve: &Parts, other: &Parts) {
     if curve.is_closed() {
         return;
     }
@@ -44,7 +47,7 @@ pub fn reach_ends(mut pairs: Vec<[&mut Stretch; 2]>, curve: &Parts, other: &Part
         let fits = other.is_closed() || (beyond.low() >= 0.0 && beyond.high() <= 1.0);
         if fits
             && rest.share() < own.share()
-            && beyond.share() < LONGEST_GAP
+            && beyond.share() < MAX_KEY_POINT_GAP
             && !pairs
                 .iter()
                 .any(|pair| pair[0].overlaps(&rest) || pair[1].overlaps(&beyond))
@@ -61,20 +64,20 @@ pub fn reach_ends(mut pairs: Vec<[&mut Stretch; 2]>, curve: &Parts, other: &Part
     }
 }
 
-/// Widens the `matched` stretches of one shape, each with its pair's squared distance, over the
-/// slivers between them. Returns the stretches that are still unmatched.
-pub fn close_slivers<'a>(
+/// Widens the `matched` stretches of one shape over the slivers between them, and returns the
+/// stretches that are still unmatched. Each matched stretch comes with its pair's distance.
+pub fn absorb_slivers<'a>(
     matched: impl Iterator<Item = (&'a mut Stretch, f32)>,
     parts: &Parts,
 ) -> Vec<Stretch> {
     let mut by_contour: Vec<Vec<_>> = parts.contours.iter().map(|_| Vec::new()).collect();
     for (stretch, distance) in matched {
         *stretch = stretch.in_first_lap();
-        by_contour[stretch.contour].push((stretch, sliver(distance)));
+        by_contour[stretch.contour].push((stretch, max_sliver(distance)));
     }
     let mut unmatched = Vec::new();
     for (contour, matched) in by_contour.into_iter().enumerate() {
-        let gaps = close_on_contour(matched, parts.is_closed());
+        let gaps = absorb_on_contour(matched, parts.is_closed());
         unmatched.extend(gaps.into_iter().map(|(start, end)| Stretch {
             contour,
             start,
@@ -84,7 +87,9 @@ pub fn close_slivers<'a>(
     unmatched
 }
 
-fn close_on_contour(mut matched: Vec<(&mut Stretch, f64)>, closed: bool) -> Vec<(f64, f64)> {
+/// Does the work of `absorb_slivers` on one contour, where each stretch comes with its longest
+/// sliver.
+fn absorb_on_contour(mut matched: Vec<(&mut Stretch, f64)>, closed: bool) -> Vec<(f64, f64)> {
     let count = matched.len();
     if count == 0 {
         return vec![(0.0, 1.0)];

@@ -1,46 +1,53 @@
-//! The parts of two shapes side by side: how well any two match, and which mirror image fits.
+//! Scoring pairs of parts from two shapes, and deciding which mirror image the parts favour.
+//!
+//! One pass over all pairs finds each part's nearest partner. That gives the part a *bound*, a
+//! score that none of its pairs can beat, which lets the selection skip most pairs.
 
 use super::code::{RADIUS, mirrored};
-use super::cpf::{Cpf, GRAIN};
+use super::cpf::{Cpf, DISTANCE_FLOOR};
 use super::cpf_tables::PreparedParts;
 use super::parts::Parts;
 use super::ssd::{CodeSet, FAR, NearestDistances};
 use shapekin_geometry::{Point, PoseLimits, Similarity};
 
-/// What ranks the pairs. Either gives a score that is a logarithm, never positive, and lower for a
-/// better pair.
+/// What ranks the pairs. Either measure gives a *score*, which is a logarithm that is never
+/// positive and is lower for a better pair.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Measure {
-    /// The chance of so small a distance.
+    /// The chance that a reference part comes as close.
     Chance,
-    /// The distance itself, over the greatest possible one.
+    /// The distance itself, as a share of the greatest possible distance.
     Ssd,
 }
 
+/// A little more than the distance between two opposite codes.
 const GREATEST_DISTANCE: f32 = 4.1 * RADIUS * RADIUS;
 
 impl Measure {
     fn score(self, cpf: &Cpf, distance: f32) -> f32 {
         match self {
             Self::Chance => cpf.log_chance(distance),
-            Self::Ssd => ((distance + GRAIN) / GREATEST_DISTANCE).ln().min(0.0),
+            Self::Ssd => ((distance + DISTANCE_FLOOR) / GREATEST_DISTANCE)
+                .ln()
+                .min(0.0),
         }
     }
 
-    /// A distance from which on no pair scores under `score`, with room for rounding.
-    fn reach(self, cpf: &Cpf, score: f32) -> f32 {
+    /// A distance beyond which no pair scores under `score`, with room for rounding.
+    fn distance_limit(self, cpf: &Cpf, score: f32) -> f32 {
         let distance = match self {
             Self::Chance => cpf.distance(score),
-            Self::Ssd => GREATEST_DISTANCE * score.exp() - GRAIN,
+            Self::Ssd => GREATEST_DISTANCE * score.exp() - DISTANCE_FLOOR,
         };
         (1.001 * distance + 1.0).min(FAR)
     }
 }
 
+/// The parts of one shape, with their bounds against the other shape.
 pub struct ScoredParts<'a> {
     pub parts: &'a Parts,
     cpfs: &'a [Cpf],
-    /// For each part, a score that none of its pairs beats: as given, and reflected.
+    /// For each part, a score that none of its pairs beats, without and with a reflection.
     pub bounds: Vec<[f32; 2]>,
 }
 
@@ -73,7 +80,8 @@ impl<'a> ScoredParts<'a> {
     }
 }
 
-/// `p` numbers the parts of `a`, and `q` those of `b`.
+/// The parts of two shapes, ready for scoring. Throughout, `p` numbers a part of `a`, and `q` a
+/// part of `b`.
 pub struct PairScores<'a> {
     pub a: ScoredParts<'a>,
     pub b: ScoredParts<'a>,
@@ -90,7 +98,7 @@ impl<'a> PairScores<'a> {
         limits: PoseLimits,
     ) -> Self {
         let columns = CodeSet::new(&b.parts.codes);
-        let (to_a, to_b) = columns.cross(&a.parts.codes);
+        let (to_a, to_b) = columns.nearest_both_ways(&a.parts.codes);
         let mut scores = Self {
             a: ScoredParts::new(a, to_a, measure),
             b: ScoredParts::new(b, to_b, measure),
@@ -108,7 +116,8 @@ impl<'a> PairScores<'a> {
         self.limits.bounds_rotation() || self.limits.max_scale.is_finite()
     }
 
-    /// Leaves out the pairs that the pose limits forbid, lest they choose the mirror.
+    /// Computes the bounds again without the pairs that the limits on the pose forbid, so that
+    /// those pairs have no say in the choice of mirror image.
     fn tighten_bounds(&mut self) {
         for reflected in self.limits.reflections() {
             let image = usize::from(reflected);
@@ -136,11 +145,12 @@ impl<'a> PairScores<'a> {
             .ln()
     }
 
-    pub fn reach(&self, p: usize, score: f32) -> f32 {
-        self.measure.reach(&self.a.cpfs[p], score)
+    /// A distance beyond which no pair of part `p` scores under `score`.
+    pub fn distance_limit(&self, p: usize, score: f32) -> f32 {
+        self.measure.distance_limit(&self.a.cpfs[p], score)
     }
 
-    /// As `CodeSet::scan`, from `p` to the parts of `b`.
+    /// Like `CodeSet::scan`, from part `p` to the parts of `b`.
     pub fn scan(
         &self,
         p: usize,
@@ -156,7 +166,8 @@ impl<'a> PairScores<'a> {
         );
     }
 
-    /// The worse of the two parts' scores, so that it is symmetric (the paper's equation 2).
+    /// The score of a pair, which is the worse of its two parts' scores so that it is symmetric
+    /// (the paper's equation 2).
     pub fn score(&self, measure: Measure, p: usize, q: usize, distance: f32) -> f32 {
         measure
             .score(&self.a.cpfs[p], distance)
@@ -173,11 +184,12 @@ impl<'a> PairScores<'a> {
         [(from[first], to[0]), (from[1 - first], to[1])]
     }
 
-    /// The map that lays `p` on `q`. None if the ends of either meet.
+    /// The map that lays the ends of `p` on those of `q`, or None if either part's ends coincide.
     pub fn pose(&self, p: usize, q: usize, reflected: bool) -> Option<Similarity> {
         Similarity::fit(self.ends(p, q, reflected).into_iter(), reflected)
     }
 
+    /// Whether the pose of a pair is within the user's limits.
     pub fn allows(&self, p: usize, q: usize, reflected: bool) -> bool {
         !self.is_bounded()
             || self

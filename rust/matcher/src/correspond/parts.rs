@@ -1,5 +1,5 @@
-//! All the parts of a shape (Super, section 2.2): every stretch between two key points of a
-//! contour.
+//! The parts of a shape: every stretch between two key points of one contour (the paper's section
+//! 2.2).
 
 use super::code::{PartCode, encode};
 use super::contours::standardise;
@@ -12,27 +12,30 @@ use std::ops::Range;
 /// Even steps along each contour. Fewer blur the short parts; more only cost time.
 const STEPS: usize = 256;
 
-/// Curvature extrema on one contour. Fewer miss limbs; time grows as the fourth power of more.
-const MOST_EXTREMA: f64 = 15.0;
+/// The most curvature extrema on one contour. Fewer miss limbs; with more, time grows as their
+/// fourth power.
+const MAX_EXTREMA: f64 = 15.0;
 
 /// The longest share of a contour without a key point. With more, a smooth outline has too few
 /// parts to choose from; with less, time goes on parts that say nothing new.
-pub const LONGEST_GAP: f64 = 0.1;
+pub const MAX_KEY_POINT_GAP: f64 = 0.1;
 
-/// About the most parts that the contours of one shape share out by length. Time grows as its
-/// square.
-const BUDGET: f64 = 1500.0;
+/// Roughly the most parts of one shape, which its contours share in proportion to their lengths.
+/// With fewer, each contour has fewer key points; with more, time grows as the square.
+const PART_BUDGET: f64 = 1500.0;
 
-/// The key points that even the least of many contours gets: a rectangle needs its corners.
-const FEWEST_KEY_POINTS: f64 = 4.0;
+/// Even the smallest of many contours gets this many key points, since a rectangle needs its
+/// corners.
+const MIN_KEY_POINTS: f64 = 4.0;
 
 /// How much wider than even the gaps between a small contour's key points may be before they are
 /// filled. With less, its parts double; with more, a round hole has only three key points.
-const SPARSE: f64 = 1.3;
+const GAP_SLACK: f64 = 1.3;
 
+/// One contour of a shape, and the parts on it.
 pub struct PartContour {
     pub standard: StandardContour,
-    /// Which of the shape's parts lie on it.
+    /// The numbers of the shape's parts that lie on this contour.
     pub parts: Range<usize>,
 }
 
@@ -46,8 +49,10 @@ impl PartContour {
     }
 }
 
-/// Parts of a ring have the shape's inside on their left. An open curve has no inside, so its parts
-/// come in both directions.
+/// All the parts of a shape. `stretches`, `codes` and `ends` each have one entry for every part.
+///
+/// The parts of a ring run with the shape's inside on their left. An open curve has no inside, so
+/// its parts come in both directions.
 #[derive(Default)]
 pub struct Parts {
     pub contours: Vec<PartContour>,
@@ -66,8 +71,8 @@ impl Parts {
             .zip(holes(shape))
             .zip(&shape.contours)
         {
-            let allowed = (BUDGET * contour.length() / total).sqrt().round();
-            parts.add(standard, hole, allowed.max(FEWEST_KEY_POINTS));
+            let key_point_budget = (PART_BUDGET * contour.length() / total).sqrt().round();
+            parts.add(standard, hole, key_point_budget.max(MIN_KEY_POINTS));
         }
         parts
     }
@@ -76,15 +81,16 @@ impl Parts {
         self.contours[0].standard.contour.is_closed()
     }
 
-    fn add(&mut self, standard: StandardContour, hole: bool, allowed: f64) {
+    /// Adds the parts of one contour.
+    fn add(&mut self, standard: StandardContour, hole: bool, key_point_budget: f64) {
         let (contour, first) = (self.contours.len(), self.stretches.len());
         let closed = standard.contour.is_closed();
         let even = EvenPoints::<Point, STEPS>::precise(&standard.contour);
         let keys = key_points(
             &even.points()[..STEPS + usize::from(!closed)],
             closed,
-            allowed.min(MOST_EXTREMA) as usize,
-            (SPARSE / allowed).max(LONGEST_GAP),
+            key_point_budget.min(MAX_EXTREMA) as usize,
+            (GAP_SLACK / key_point_budget).max(MAX_KEY_POINT_GAP),
         );
         let places: Vec<Point> = keys
             .iter()

@@ -1,8 +1,8 @@
-//! Squared distances between codes: the paper's sum of squared distances, vectorised.
+//! The sum of squared differences between codes (the paper's equation 3), for many codes at once.
 //!
-//! Codes are small whole numbers, so all of this is exact, with or without fused multiplication.
+//! Codes are small whole numbers, so every result is exact, with or without fused multiply-add.
 
-use super::code::{DIMENSIONS, PartCode, WAVES};
+use super::code::{DIMENSIONS, HARMONICS, PartCode};
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use shapekin_geometry::simd::vector_level;
 
@@ -11,27 +11,29 @@ const LANE_NUMBERS: [f32; LANES] = [
     0., 1., 2., 3., 4., 5., 6., 7., 8., 9., 10., 11., 12., 13., 14., 15.,
 ];
 
-/// Beyond the distance between any two codes.
+/// A distance greater than that between any two codes.
 pub const FAR: f32 = 1e9;
 
-/// One code to a vector lane.
+/// Sixteen codes, transposed so that each takes one vector lane.
 #[derive(Clone)]
 #[repr(align(64))]
 struct SsdBlock {
-    /// Times −2, as they enter |p − q|² = |p|² + |q|² − 2 p·q.
+    /// The coordinates times −2, which is how they enter |p − q|² = |p|² + |q|² − 2 p·q.
     values: [[f32; LANES]; DIMENSIONS],
-    /// Squared lengths; `FAR` and more in a lane that is not used.
+    /// The squared length of each code. An unused lane holds more than `FAR`, so that it is never
+    /// the nearest.
     squares: [f32; LANES],
 }
 
+/// A list of codes, laid out for measuring the distance from one code to all of them.
 #[derive(Clone)]
 pub struct CodeSet {
     blocks: Vec<SsdBlock>,
     count: usize,
 }
 
-/// For each code of one set, the distance to the nearest of another, and to the nearest mirror
-/// image.
+/// For each code of one set, its distance to the nearest code of another set, and to the nearest
+/// mirror image of one.
 pub type NearestDistances = Vec<[f32; 2]>;
 
 impl CodeSet {
@@ -55,8 +57,9 @@ impl CodeSet {
         }
     }
 
-    /// Calls `visit` with the index and distance of each code nearer than `limit`, in order.
-    /// It returns the limit for the rest. Limits are at most `FAR`.
+    /// Calls `visit`, in order, with the index and the distance of each code that is nearer than
+    /// `limit`. `visit` returns the limit for the remaining codes, so that a search can tighten it.
+    /// No limit may exceed `FAR`.
     #[inline(always)]
     pub fn scan(&self, code: &PartCode, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
         dispatch!(vector_level(), simd => {
@@ -93,14 +96,16 @@ impl CodeSet {
         })
     }
 
-    /// The one pass over all pairs: what is nearest to each of `rows`, and to each code here.
-    pub fn cross(&self, rows: &[PartCode]) -> (NearestDistances, NearestDistances) {
-        dispatch!(vector_level(), simd => self.cross_on(simd, rows))
+    /// The distances from each of `rows` to its nearest code in this set, and from each code in
+    /// this set to its nearest row, in one pass over all pairs.
+    pub fn nearest_both_ways(&self, rows: &[PartCode]) -> (NearestDistances, NearestDistances) {
+        dispatch!(vector_level(), simd => self.nearest_both_ways_on(simd, rows))
     }
 
-    /// Two rows at a time share their loads, and the halves of one dot product serve both images.
+    /// Rows are taken two at a time so that they share their loads. Mirroring only negates half of
+    /// a code, so the sum and the difference of two half dot products give both images.
     #[inline(always)]
-    fn cross_on<S: Simd>(
+    fn nearest_both_ways_on<S: Simd>(
         &self,
         simd: S,
         rows: &[PartCode],
@@ -116,12 +121,12 @@ impl CodeSet {
                 let squares = f32x16::load_array_ref(simd, &block.squares);
                 let mut kept = [squares + own[0], squares + own[1]];
                 let mut negated = [f32x16::splat(simd, 0.0); 2];
-                for i in 0..WAVES {
+                for i in 0..HARMONICS {
                     let first = f32x16::load_array_ref(simd, &block.values[i]);
-                    let second = f32x16::load_array_ref(simd, &block.values[WAVES + i]);
+                    let second = f32x16::load_array_ref(simd, &block.values[HARMONICS + i]);
                     for row in 0..2 {
                         kept[row] = first.mul_add(pair[row][i], kept[row]);
-                        negated[row] = second.mul_add(pair[row][WAVES + i], negated[row]);
+                        negated[row] = second.mul_add(pair[row][HARMONICS + i], negated[row]);
                     }
                 }
                 for row in 0..2 {
@@ -199,7 +204,7 @@ mod tests {
         );
         for (_, level) in supported_levels() {
             assert_eq!(
-                dispatch!(level, simd => codes.cross_on(simd, &rows)),
+                dispatch!(level, simd => codes.nearest_both_ways_on(simd, &rows)),
                 expected
             );
         }

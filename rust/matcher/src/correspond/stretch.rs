@@ -1,9 +1,9 @@
-//! A run along one contour.
+//! A directed interval of one contour.
 
 use shapekin_geometry::{Contour, Point};
 
-/// In shares of the length of the standardised contour. It goes backwards if `end` is less than
-/// `start`, and on a ring either may lie outside 0 to 1.
+/// An interval in shares of a standardised contour. It runs backwards if `end` is less than
+/// `start`. On a ring, either share may lie outside 0 to 1; each whole unit is one *lap*.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Stretch {
     pub contour: usize,
@@ -11,7 +11,7 @@ pub struct Stretch {
     pub end: f64,
 }
 
-/// A share that is this near a vertex, or the end of a lap, is on it but for rounding.
+/// A share that is this near to a vertex, or to the end of a lap, is taken to be on it.
 pub const ROUNDING: f64 = 1e-9;
 
 impl Stretch {
@@ -36,10 +36,12 @@ impl Stretch {
         self.end < self.start
     }
 
+    /// The stretch's length, as a share of the contour's.
     pub fn share(&self) -> f64 {
         (self.end - self.start).abs()
     }
 
+    /// The share of the contour that lies the fraction `along` of the way from `start` to `end`.
     pub fn at(&self, along: f64) -> f64 {
         self.start + (self.end - self.start) * along
     }
@@ -62,14 +64,14 @@ impl Stretch {
         }
     }
 
-    /// Whether they share more than an end.
+    /// Whether two stretches have more than an end in common.
     pub fn overlaps(&self, other: &Self) -> bool {
         let starts_in =
             |x: &Self, y: &Self| (x.low() - y.low() + ROUNDING).rem_euclid(1.0) < y.share();
         self.contour == other.contour && (starts_in(self, other) || starts_in(other, self))
     }
 
-    /// Its two ends and the vertices between them, from start to end.
+    /// The stretch's two ends and the contour's vertices between them, from start to end.
     pub fn points(&self, contour: &Contour) -> Vec<Point> {
         let (vertices, stretch) = (contour.points(), self.in_first_lap());
         let share =

@@ -1,4 +1,5 @@
-//! From matched stretches to matched points, by the dense warp that both matchers share.
+//! Transferring points between two shapes whose parts are paired, by refining the pairs with the
+//! dense warp.
 
 use super::contours::restored_contours;
 use super::correspondence::PartPair;
@@ -9,15 +10,18 @@ use std::collections::BTreeMap;
 
 /// The share of a contour by which the warp may move a partner. With less, the slack inside a long
 /// pair stays uncorrected; with more, a point may land on a part that its own was not paired with.
-const FARTHEST_SHIFT: f64 = 0.08;
+const MAX_SHIFT: f64 = 0.08;
 
-/// Points around a contour at which the warp is read: as many as it has columns.
+/// The number of points around a contour at which the warp is read, which is as many as it has
+/// columns.
 const STEPS: f64 = 256.0;
 
+/// The dense matchings between the contours of two shapes.
 pub struct Transfer {
     a: Vec<Contour>,
     b: Vec<Contour>,
-    /// For each contour of `a`, its matchings, each with a contour of `b`.
+    /// For each contour of `a`, its matchings, each with the number of the contour of `b` that it
+    /// leads to.
     matchings: Vec<Vec<(usize, Matching)>>,
 }
 
@@ -48,7 +52,8 @@ impl Transfer {
         Self { a, b, matchings }
     }
 
-    /// The partners of the places nearest to `points`; NaN in a null match.
+    /// For each point, the partner of the nearest place on the first shape, or NaN if that place is
+    /// in a null match.
     pub fn transfer(&self, points: &[Point]) -> Vec<Point> {
         let nearest = NearestPointTree::new(&self.a);
         let partner = |&point: &Point| {
@@ -65,8 +70,8 @@ impl Transfer {
     }
 }
 
-/// The dense warp wherever it agrees with the parts, and elsewhere the parts themselves, so that
-/// `transfer` never contradicts them.
+/// Follows the dense warp wherever it agrees with the paired parts, and the parts themselves
+/// elsewhere, so that `transfer` never contradicts the parts.
 fn refined(coarse: &Matching, a: &Contour, b: &Contour) -> Matching {
     let dense = coarse.refined(a, b);
     let moved = |(on_a, on_b): (f64, f64)| {
@@ -80,7 +85,7 @@ fn refined(coarse: &Matching, a: &Contour, b: &Contour) -> Matching {
         };
         (
             on_a,
-            if shift.abs() <= FARTHEST_SHIFT {
+            if shift.abs() <= MAX_SHIFT {
                 on_b + shift
             } else {
                 on_b
@@ -104,7 +109,7 @@ fn refined(coarse: &Matching, a: &Contour, b: &Contour) -> Matching {
     }
 }
 
-/// Joins the pairs that follow one another on both contours.
+/// Joins into runs the pairs that follow one another on both contours.
 fn runs(mut pairs: Vec<(Stretch, Stretch)>, a_is_closed: bool, b_is_closed: bool) -> Vec<Run> {
     let meet = |end: f64, start: f64, closed: bool| {
         let step = end - start;

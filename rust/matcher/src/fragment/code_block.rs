@@ -1,26 +1,30 @@
-//! The codes of parts, and the one vector kernel that compares them.
+//! Blocks of part codes, and the vector kernels that compare one code with a block and select the
+//! nearest.
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u8x64, u16x32};
 
 pub const CODE_BYTES: usize = 16;
-pub type ArcCode = [u8; CODE_BYTES];
+/// The code of a part: eight complex cosine coefficients, each as two bytes offset by 128.
+pub type SpanCode = [u8; CODE_BYTES];
 
-/// Codes in a block.
+/// The number of codes in a block.
 pub const LANES: usize = 64;
 pub type Distances = [u16; LANES];
 
-/// Codes side by side: a row for each byte, and a lane for each code.
+/// Codes transposed for vector code, with a row for each byte and a lane for each code.
 #[repr(C, align(64))]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct CodeBlock([[u8; LANES]; CODE_BYTES]);
 
 impl CodeBlock {
-    /// Up to `LANES` codes. Lanes left over hold a code that is far from any real one.
-    pub fn new<'a>(codes: impl IntoIterator<Item = &'a ArcCode>) -> Self {
+    /// Makes a block of up to `LANES` codes. Any lanes left over hold zeros, which are far from
+    /// every real code.
+    pub fn new<'a>(codes: impl IntoIterator<Item = &'a SpanCode>) -> Self {
         let mut block = Self::zeroed();
         for (lane, code) in codes.into_iter().enumerate() {
-            // Low and high bytes widen into the first and second half of the distances.
+            // `distances` widens the even bytes into its first half and the odd bytes into its
+            // second, so the codes are interleaved to come out in order.
             let byte = 2 * (lane % (LANES / 2)) + lane / (LANES / 2);
             for (row, &value) in block.0.iter_mut().zip(code) {
                 row[byte] = value;
@@ -29,19 +33,21 @@ impl CodeBlock {
         block
     }
 
-    pub fn all(codes: &[ArcCode]) -> Vec<Self> {
+    pub fn all(codes: &[SpanCode]) -> Vec<Self> {
         codes.chunks(LANES).map(Self::new).collect()
     }
 
-    /// Asks memory for the block. Doing so for several before reading any overlaps the waits.
+    /// Starts loading the block into the cache. Doing this for several blocks before reading any of
+    /// them overlaps the waits for memory.
     #[inline(always)]
     pub fn fetch(&self) {
         std::hint::black_box(self.0.iter().step_by(2).fold(0, |bits, row| bits | row[0]));
     }
 
-    /// The L1 distance to each code, with each four bytes counting for at most 255.
+    /// The L1 distance from `code` to each code of the block. Each group of four bytes counts for
+    /// at most 255.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, code: &ArcCode) -> Distances {
+    pub fn distances<S: Simd>(&self, simd: S, code: &SpanCode) -> Distances {
         let (mut low, mut high) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
         for (rows, values) in self.0.chunks_exact(4).zip(code.chunks_exact(4)) {
             let mut sum = u8x64::splat(simd, 0);
@@ -63,8 +69,8 @@ impl CodeBlock {
 /// No distance reaches this, so it marks a lane to be passed over.
 pub const FAR: u16 = 1023;
 
-/// Calls `visit` with the index and the value of the `count` least distances, in order of index.
-/// Returns the least bound that takes in that many.
+/// Calls `visit` with the index and the value of each of the `count` least distances, in order of
+/// index. Returns the greatest of those distances, or `FAR` if there were too few.
 #[inline(always)]
 pub fn for_nearest<S: Simd>(
     simd: S,
@@ -73,7 +79,8 @@ pub fn for_nearest<S: Simd>(
     mut visit: impl FnMut(usize, u16),
 ) -> u16 {
     let vectors = rows.as_flattened().chunks_exact(32);
-    // Bisection on the bound: counting is cheap in vector code, and sorting is not.
+    // The bound is found by bisection, because counting is cheap in vector code, and sorting is
+    // not.
     let (mut bound, mut nearer) = (0, 0);
     for bit in (0..=FAR.ilog2()).rev() {
         let trial = u16x32::splat(simd, bound | 1 << bit);
@@ -138,9 +145,9 @@ mod tests {
     fn every_vector_level_finds_the_nearest_codes_that_sorting_does() {
         let mut random = fastrand::Rng::with_seed(2);
         for count in 1..40 {
-            let mut code = || -> ArcCode { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
+            let mut code = || -> SpanCode { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
             let (query, codes) = (code(), (0..3 * LANES).map(|_| code()).collect::<Vec<_>>());
-            let plain = |code: &ArcCode| -> u16 {
+            let plain = |code: &SpanCode| -> u16 {
                 let gaps: [u16; CODE_BYTES] = from_fn(|i| code[i].abs_diff(query[i]).into());
                 gaps.chunks(4)
                     .map(|four| four.iter().sum::<u16>().min(255))
@@ -155,7 +162,9 @@ mod tests {
                     .map(|block| dispatch!(level, simd => block.distances(simd, &query)))
                     .collect();
                 let mut found = Vec::new();
-                dispatch!(level, simd => for_nearest(simd, &rows, count, |i, gap| found.push((gap, i))));
+                dispatch!(level, simd => {
+                    for_nearest(simd, &rows, count, |i, gap| found.push((gap, i)))
+                });
                 found.sort_unstable();
                 assert_eq!(found, expected[..count], "{name}");
                 assert_eq!(

@@ -1,6 +1,11 @@
-//! The fixed division of part codes into cells. `tools/make_codebook.py` makes the table.
+//! A fixed vector quantiser for part codes, which `tools/make_codebook.py` makes from generated
+//! shapes.
+//!
+//! It has two levels: the space of codes is divided into *regions*, and each region into *cells*.
+//! The index files parts by cell. Each cell also has a *radius*, which tells how crowded that
+//! neighbourhood of codes is.
 
-use super::code_block::{ArcCode, CodeBlock, Distances, FAR, LANES, for_nearest, nearest};
+use super::code_block::{CodeBlock, Distances, FAR, LANES, SpanCode, for_nearest, nearest};
 use fearless_simd::Simd;
 use std::sync::LazyLock;
 
@@ -9,8 +14,11 @@ const BRANCHES: usize = 128;
 pub const CELLS: usize = BRANCHES * BRANCHES;
 const ROWS: usize = BRANCHES / LANES;
 
-/// Regions searched for a part's cells. Fewer miss the cells across a region's border.
+/// The nearest regions that are searched for the one cell of a part. Fewer miss a nearer cell
+/// across a region's border; more cost time.
 const REGIONS_TO_FILE: usize = 2;
+/// The nearest regions that are searched for the cells that a query's part reads, with the same
+/// trade.
 const REGIONS_TO_PROBE: usize = 3;
 
 pub struct Codebook {
@@ -23,7 +31,7 @@ pub struct Codebook {
 const TABLE: &[u8] = include_bytes!("../../tables/codebook.bin");
 
 pub static CODEBOOK: LazyLock<Codebook> = LazyLock::new(|| {
-    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<ArcCode>());
+    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<SpanCode>());
     let (regions, cells) = centres.as_chunks().0.split_at(BRANCHES);
     Codebook {
         regions: CodeBlock::all(regions),
@@ -33,17 +41,19 @@ pub static CODEBOOK: LazyLock<Codebook> = LazyLock::new(|| {
 });
 
 impl Codebook {
-    /// The distance from a cell's centre within which a reference part lies by a chance of 1 in
-    /// 4,096. With a power-law tail that one number is the cell's chance probability function.
+    /// The distance from a cell's centre within which a reference part lies with a chance of 1 in
+    /// 4,096. If the chance falls as a power of the distance, this one number gives the cell's
+    /// whole chance probability function.
     pub fn radius(&self, cell: usize) -> f32 {
         self.radii[cell].into()
     }
 
+    /// The `COUNT` regions nearest to a code, and the code's distance to every cell in each.
     #[inline(always)]
-    fn under_nearest_regions<S: Simd, const COUNT: usize>(
+    fn cells_of_nearest_regions<S: Simd, const COUNT: usize>(
         &self,
         simd: S,
-        code: &ArcCode,
+        code: &SpanCode,
     ) -> ([usize; COUNT], [[Distances; ROWS]; COUNT]) {
         let mut to_regions = [[0; LANES]; ROWS];
         for (row, block) in to_regions.iter_mut().zip(&self.regions) {
@@ -60,23 +70,25 @@ impl Codebook {
         (regions, to_cells)
     }
 
+    /// The cell that a code belongs to.
     #[inline(always)]
-    pub fn cell<S: Simd>(&self, simd: S, code: &ArcCode) -> usize {
-        let (regions, distances) = self.under_nearest_regions::<S, REGIONS_TO_FILE>(simd, code);
+    pub fn cell<S: Simd>(&self, simd: S, code: &SpanCode) -> usize {
+        let (regions, distances) = self.cells_of_nearest_regions::<S, REGIONS_TO_FILE>(simd, code);
         let index = nearest(simd, distances.as_flattened()).0;
         regions[index / BRANCHES] * BRANCHES + index % BRANCHES
     }
 
-    /// Replaces `cells` with the `count` nearest and their distances.
+    /// Replaces the contents of `cells` with the `count` cells nearest to a code, and their
+    /// distances.
     #[inline(always)]
     pub fn nearest_cells<S: Simd>(
         &self,
         simd: S,
-        code: &ArcCode,
+        code: &SpanCode,
         count: usize,
         cells: &mut Vec<(usize, u16)>,
     ) {
-        let (regions, distances) = self.under_nearest_regions::<S, REGIONS_TO_PROBE>(simd, code);
+        let (regions, distances) = self.cells_of_nearest_regions::<S, REGIONS_TO_PROBE>(simd, code);
         cells.clear();
         for_nearest(simd, distances.as_flattened(), count, |index, distance| {
             cells.push((

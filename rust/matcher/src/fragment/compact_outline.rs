@@ -1,5 +1,8 @@
-//! A contour in the compact form that the index keeps: simplified, turned to a standard pose, and
-//! rounded to 16 bits.
+//! A contour in the compact form that the index stores: simplified by Douglas and Peucker's method,
+//! turned to a standard pose, and rounded to 16 bits.
+//!
+//! Queries take the same form, so a distance is the same whether or not a shape is stored. Outlines
+//! that are copies of one another are *twins*, and the index files their parts only once.
 
 use num_complex::Complex32;
 use shapekin_geometry::{
@@ -11,20 +14,25 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 /// Vertices that move the outline less than this, in radii, are dropped. Much more would blur the
 /// small differences by which the rigid score tells a shape from its near twin.
 const TOLERANCE: f64 = 0.0005;
-/// The tolerance grows until no more than this many are left.
+/// The tolerance grows until at most this many vertices are left, which bounds an outline's size in
+/// the index.
 const MAX_VERTICES: usize = 320;
 /// Dense contours are first thinned to about this many points, which bounds the time to simplify.
 const MAX_DETAIL: f64 = 4096.0;
 
-/// Outlines are twins if they agree to this many radii at this many even points.
-const TWINS: (f64, usize) = (1.0 / 512.0, 64);
+/// Outlines are twins if their points round to the same multiples of this, in units of the farthest
+/// point's distance. Coarser unites different outlines; finer lets rounding separate copies.
+const TWIN_GRID: f64 = 1.0 / 512.0;
+/// The number of evenly spaced points at which twins must agree.
+const TWIN_POINTS: usize = 64;
 
+/// The x and the y of a vertex, scaled so that the farthest vertex is at `i16::MAX`.
 pub type Vertex = [i16; 2];
 
 pub struct CompactOutline {
     pub vertices: Vec<Vertex>,
     pub closed: bool,
-    /// From the vertices to the shape's own coordinates.
+    /// The map from the integer vertices to the shape's own coordinates.
     pub restore: Similarity,
 }
 
@@ -37,7 +45,8 @@ impl CompactOutline {
             .map(Point::norm_sqr)
             .fold(0.0, f64::max)
             .sqrt();
-        // The start is the farthest point, or the farther end, which can lie on the centre.
+        // The start sets the heading. It is taken by its angle, because the start of an open curve
+        // can lie on the centre.
         let heading = Point::cis(contour.points()[0].arg());
         let step = heading * (reach / f64::from(i16::MAX));
         let rounded = simplified(contour).into_iter().map(|z| z / step);
@@ -88,7 +97,7 @@ pub fn stored_outlines(shape: &Shape, main: &StandardContour) -> Vec<StoredOutli
     [describe(main)].into_iter().chain(others).collect()
 }
 
-/// The vertices as a contour, in units that put the farthest at 1.
+/// The vertices as a contour, scaled so that the farthest is 1 from the origin.
 pub fn decode(vertices: &[Vertex], closed: bool) -> Contour {
     let points = vertices
         .iter()
@@ -96,15 +105,16 @@ pub fn decode(vertices: &[Vertex], closed: bool) -> Contour {
     Contour::new(points.collect(), closed)
 }
 
+/// The length of one integer step in a decoded contour.
 pub const VERTEX_STEP: f64 = 1.0 / i16::MAX as f64;
 
-/// Equal for copies of one outline, whatever their pose.
+/// A hash that is equal for twins.
 fn twin_key(contour: &Contour) -> u64 {
     let mut hasher = DefaultHasher::new();
     contour.is_closed().hash(&mut hasher);
-    for z in contour.resample(TWINS.1) {
+    for z in contour.resample(TWIN_POINTS) {
         [z.re, z.im]
-            .map(|value| (value / TWINS.0).round() as i32)
+            .map(|value| (value / TWIN_GRID).round() as i32)
             .hash(&mut hasher);
     }
     hasher.finish()
@@ -119,13 +129,14 @@ fn simplified(contour: &Contour) -> Vec<Point> {
         }
     }
     if path.len() < 4 {
-        // A scribble may be thousands of times longer than it is wide.
+        // Thinning leaves almost nothing of a scribble that is thousands of times longer than it is
+        // wide.
         path = contour.resample(MAX_DETAIL as usize);
     }
     path.push(contour.at(1.0));
 
     let mut importance = vec![f64::INFINITY; path.len()];
-    rank(&path, &mut importance);
+    douglas_peucker(&path, &mut importance);
     let mut tolerance = TOLERANCE;
     while importance
         .iter()
@@ -144,8 +155,9 @@ fn simplified(contour: &Contour) -> Vec<Point> {
     points
 }
 
-/// Douglas and Peucker's simplification, noting the tolerance at which each inner point would go.
-fn rank(path: &[Point], importance: &mut [f64]) {
+/// Sets the `importance` of each inner point to the tolerance at which Douglas and Peucker's method
+/// would drop it. One run thus serves for any tolerance.
+fn douglas_peucker(path: &[Point], importance: &mut [f64]) {
     let mut pending = vec![(0, path.len() - 1, f64::INFINITY)];
     while let Some((first, last, ceiling)) = pending.pop() {
         let chord = path[last] - path[first];
@@ -161,7 +173,8 @@ fn rank(path: &[Point], importance: &mut [f64]) {
                 cross(direction, z - path[first]),
             );
             let gap = (along - along.clamp(0.0, length)).powi(2) + across * across;
-            // Among equals the first, so that rounding in another pose does not choose otherwise.
+            // The first of equally distant points wins, so that rounding in another pose does not
+            // choose otherwise.
             if gap > farthest.0 * (1.0 + 1e-6) {
                 farthest = (gap, i);
             }

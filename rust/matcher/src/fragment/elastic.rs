@@ -1,5 +1,9 @@
-//! How well a piece follows a host in one pose if it may bend, stretch and skip: the score that
-//! finds a shape's kin.
+//! The elastic misfit: how well a piece follows a host in one pose, if it may bend, stretch and
+//! skip.
+//!
+//! Both curves are sampled evenly, and each point of the piece earns a *reward* for being like the
+//! host's sample that it is paired with. Dynamic programming finds the pairing with the greatest
+//! total. This misfit is what ranks the shapes that are similar to a piece's source.
 
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*};
 use num_complex::Complex32;
@@ -7,37 +11,66 @@ use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Polyline, Similarity32};
 use std::array::from_fn;
 
-/// Points on the piece. The host is sampled twice as densely.
+/// The number of points on the piece. The host is sampled twice as densely.
 const POINTS: usize = 64;
-/// Host samples that each point of an open piece may meet. A ring, whose shared stretch may be
-/// anywhere, meets them all.
+/// The number of the host's samples that each point of an open piece may be paired with. A closed
+/// piece may share any stretch with the host, so its points may be paired with all of them.
 const BAND: usize = 32;
+/// This bounds the work when a closed piece is much smaller than its host.
 const MAX_HOST_SAMPLES: usize = 1024;
 
-/// The weights of squared differences in position (in radii of the piece), tangent, bend and
-/// roughness. Roughness is what tells the leaves of two species apart; more of it trusts noise.
-const WEIGHTS: [f32; 4] = [0.025, 0.1, 0.15, 0.12];
-/// Samples each side over which the tangent, the bend and the roughness are taken.
-const REACHES: [usize; 3] = [2, 3, 5];
+/// The weight of a squared difference in position, in radii of the piece.
+const POSITION_WEIGHT: f32 = 0.025;
+/// The weight of a squared difference in the unit tangent.
+const TANGENT_WEIGHT: f32 = 0.1;
+/// The weight of a squared difference in the bend, which is the sine of the turn between two
+/// tangents.
+const BEND_WEIGHT: f32 = 0.15;
+/// The weight of a squared difference in roughness. Less confuses the leaves of two species; more
+/// trusts noise.
+const ROUGHNESS_WEIGHT: f32 = 0.12;
+
+/// The tangent is the chord between the samples this far ahead and behind. `shifted` relies on its
+/// value.
+const TANGENT_REACH: usize = 2;
+/// The bend compares the tangents this many samples ahead and behind.
+const BEND_REACH: usize = 3;
+/// Roughness is averaged over this many samples on each side.
+const ROUGHNESS_REACH: usize = 5;
 /// Samples each side that a point's features need.
 const MARGIN: usize = 8;
 const FEATURES: usize = 6;
 
-/// A point's reward falls from 1 to 0 with the logarithm of its cost, between these.
-const COSTS: (f32, f32) = (0.001, 0.15);
-/// The reward lost when the host advances by one sample more or less than usual, by two, and by
-/// any number. Lower lets any outline stretch into any other.
-const STRETCH_COSTS: [f32; 3] = [0.06, 0.18, 1.1];
+/// A point whose cost is well below this earns the full reward of 1. Above it, the reward falls
+/// with the logarithm of the cost.
+const FULL_REWARD_COST: f32 = 0.001;
+/// A point whose cost reaches this earns nothing.
+const NO_REWARD_COST: f32 = 0.15;
 
-/// At each sample, weighted so that squared differences add up to a cost: the position, the unit
-/// tangent, the bend and the roughness.
+/// The reward lost when the host advances by one sample more or less than the usual two. If this
+/// and the next two penalties are lower, any outline can stretch into any other.
+const SMALL_STRETCH_PENALTY: f32 = 0.06;
+/// The reward lost when the host advances by two samples more or less than usual.
+const LARGE_STRETCH_PENALTY: f32 = 0.18;
+/// The reward lost when the pairing jumps to any other sample of the host.
+const JUMP_PENALTY: f32 = 1.1;
+
+/// One array for each feature: the two coordinates of the position, those of the unit tangent, the
+/// bend and the roughness. They are weighted so that their squared differences add up to a cost.
 pub struct ElasticFeatures([Vec<f32>; FEATURES]);
 
 impl ElasticFeatures {
-    /// `count` samples of a curve that are `step` shares apart, seen through `map`.
+    /// The features of `count` samples of a curve after `map`, starting at the share `first` and
+    /// `step` shares apart.
     #[inline(always)]
     fn sample(curve: &Polyline, map: &Similarity32, first: f32, step: f32, count: usize) -> Self {
-        let [position, tangent, bend, roughness] = WEIGHTS.map(f32::sqrt);
+        let [position, tangent, bend, roughness] = [
+            POSITION_WEIGHT,
+            TANGENT_WEIGHT,
+            BEND_WEIGHT,
+            ROUGHNESS_WEIGHT,
+        ]
+        .map(f32::sqrt);
         let share = |i: usize| first + step * (i as f32 - MARGIN as f32);
         let padded = count + 2 * MARGIN;
         let (mut xs, mut ys) = (vec![0.0; padded], vec![0.0; padded]);
@@ -45,21 +78,20 @@ impl ElasticFeatures {
             Complex32 { re: *x, im: *y } = map.apply(curve.even.at(share(i)));
         }
 
-        let (mut us, mut vs, mut wiggles) =
-            (vec![0.0; padded], vec![0.0; padded], vec![0.0; padded]);
-        let (reach, inner) = (REACHES[0], padded - 2 * REACHES[0]);
+        let (mut us, mut vs, mut kinks) = (vec![0.0; padded], vec![0.0; padded], vec![0.0; padded]);
+        let (reach, inner) = (TANGENT_REACH, padded - 2 * TANGENT_REACH);
         let ([x0, x1, x2, x3, x4], [y0, y1, y2, y3, y4]) =
             (shifted(&xs, inner), shifted(&ys, inner));
         let written = us[reach..]
             .iter_mut()
             .zip(&mut vs[reach..])
-            .zip(&mut wiggles[reach..]);
-        for (i, ((u, v), wiggle)) in (0..inner).zip(written) {
+            .zip(&mut kinks[reach..]);
+        for (i, ((u, v), local_roughness)) in (0..inner).zip(written) {
             let heading = Complex32::new(x4[i] - x0[i], y4[i] - y0[i]);
             Complex32 { re: *u, im: *v } = heading * (heading.norm_sqr() + 1e-12).sqrt().recip();
             let kink =
                 Complex32::new(x3[i] + x1[i] - 2.0 * x2[i], y3[i] + y1[i] - 2.0 * y2[i]).norm_sqr();
-            *wiggle = (kink
+            *local_roughness = (kink
                 / (Complex32::new(x3[i] - x1[i], y3[i] - y1[i]).norm_sqr() + kink + 1e-12))
                 .sqrt();
         }
@@ -76,7 +108,7 @@ impl ElasticFeatures {
                 .zip(&values[MARGIN..])
                 .for_each(|(slot, value)| *slot = value * weight);
         }
-        let (behind, ahead) = (MARGIN - REACHES[1], MARGIN + REACHES[1]);
+        let (behind, ahead) = (MARGIN - BEND_REACH, MARGIN + BEND_REACH);
         let ends = us[behind..]
             .iter()
             .zip(&vs[behind..])
@@ -84,14 +116,14 @@ impl ElasticFeatures {
         for (slot, ((u0, v0), (u1, v1))) in features[4].iter_mut().zip(ends) {
             *slot = (u0 * v1 - v0 * u1) * bend;
         }
-        for offset in MARGIN - REACHES[2]..=MARGIN + REACHES[2] {
+        for offset in MARGIN - ROUGHNESS_REACH..=MARGIN + ROUGHNESS_REACH {
             features[5]
                 .iter_mut()
-                .zip(&wiggles[offset..])
-                .for_each(|(sum, wiggle)| *sum += wiggle);
+                .zip(&kinks[offset..])
+                .for_each(|(sum, local_roughness)| *sum += local_roughness);
         }
         for sum in &mut features[5] {
-            *sum = (*sum / (2 * REACHES[2] + 1) as f32).sqrt() * roughness;
+            *sum = (*sum / (2 * ROUGHNESS_REACH + 1) as f32).sqrt() * roughness;
         }
         for (i, x) in features[0]
             .iter_mut()
@@ -105,6 +137,7 @@ impl ElasticFeatures {
         Self(features)
     }
 
+    /// The features of a whole piece, in units of its radius.
     pub fn of_piece(piece: &Polyline) -> Self {
         let shrink = Similarity32 {
             factor: piece.radius.recip().into(),
@@ -115,9 +148,10 @@ impl ElasticFeatures {
     }
 }
 
-/// The values from each of the first five on, so that a loop over neighbours becomes vector code.
+/// Five views of `values`, each starting one entry later, so that a loop over neighbouring samples
+/// vectorises.
 #[inline(always)]
-fn shifted(values: &[f32], count: usize) -> [&[f32]; 2 * REACHES[0] + 1] {
+fn shifted(values: &[f32], count: usize) -> [&[f32]; 2 * TANGENT_REACH + 1] {
     [
         &values[..count],
         &values[1..][..count],
@@ -127,8 +161,8 @@ fn shifted(values: &[f32], count: usize) -> [&[f32]; 2 * REACHES[0] + 1] {
     ]
 }
 
-/// From 0 for a perfect fit to 1 for none. `map` lays the piece on the host, and takes the first
-/// share of `anchor` to the second.
+/// The elastic misfit, from 0 for a perfect fit to 1 for none. `map` lays the piece on the host.
+/// `anchor` is a share of the piece, and the share of the host that `map` takes it to.
 pub fn misfit(
     piece: &Polyline,
     features: &ElasticFeatures,
@@ -138,21 +172,27 @@ pub fn misfit(
 ) -> f32 {
     dispatch!(vector_level(), simd => {
         let back = map.inverse();
-        let view = Similarity32 { factor: back.factor / piece.radius, offset: back.offset / piece.radius };
-        let pace = piece.length() * map.scale() / host.length();
+        let (factor, offset) = (back.factor / piece.radius, back.offset / piece.radius);
+        let onto_piece = Similarity32 { factor, offset };
+        let length_ratio = piece.length() * map.scale() / host.length();
         if piece.is_closed() {
-            let count = ((2.0 * POINTS as f32 / pace) as usize).clamp(BAND, MAX_HOST_SAMPLES).next_multiple_of(16);
-            best_path(simd, features, &ElasticFeatures::sample(host, &view, 0.0, 1.0 / count as f32, count), count, 0)
+            let count = (2.0 * POINTS as f32 / length_ratio) as usize;
+            let count = count.clamp(BAND, MAX_HOST_SAMPLES).next_multiple_of(16);
+            let host = ElasticFeatures::sample(host, &onto_piece, 0.0, 1.0 / count as f32, count);
+            best_path(simd, features, &host, count, 0)
         } else {
-            let step = pace * 0.5 / POINTS as f32;
-            let first = anchor.1 - pace * anchor.0 + step * (1.0 - (BAND / 2) as f32);
-            best_path(simd, features, &ElasticFeatures::sample(host, &view, first, step, 2 * POINTS + BAND), BAND, 2)
+            let (on_piece, on_host) = anchor;
+            let step = length_ratio * 0.5 / POINTS as f32;
+            let first = on_host - length_ratio * on_piece + step * (1.0 - (BAND / 2) as f32);
+            let host = ElasticFeatures::sample(host, &onto_piece, first, step, 2 * POINTS + BAND);
+            best_path(simd, features, &host, BAND, 2)
         }
     })
 }
 
-/// Dynamic programming with free ends. Each point meets `width` samples, which begin `drift` later
-/// than those of the point before; with no drift they go around a ring.
+/// The misfit of the best pairing, which may begin and end at any sample. Each point of the piece
+/// may be paired with `width` samples of the host, which begin `drift` samples later than those of
+/// the point before. With no drift, the samples go around a ring.
 #[inline(always)]
 fn best_path<S: Simd>(
     simd: S,
@@ -161,17 +201,17 @@ fn best_path<S: Simd>(
     width: usize,
     drift: usize,
 ) -> f32 {
-    let ((floor, cap), [near, far, jump]) = (COSTS, STRETCH_COSTS);
     // The bits of a float are a straight-line version of its logarithm, up to scale and offset.
-    let worst = (cap + floor).to_bits() as i32;
-    let scale = 1.0 / (worst - floor.to_bits() as i32) as f32;
-    // Four lanes of padding each side, for the steps that reach past the ends.
+    let worst = (NO_REWARD_COST + FULL_REWARD_COST).to_bits() as i32;
+    let scale = 1.0 / (worst - FULL_REWARD_COST.to_bits() as i32) as f32;
+    // The rows of totals have four entries of padding on each side, for the steps that reach past
+    // the ends.
     let (mut before, mut after) = (vec![0.0f32; width + 8], vec![0.0f32; width + 8]);
     let mut best = 0.0f32;
     for point in 0..POINTS {
         let mut greatest = f32x16::splat(simd, 0.0);
         for lane in (0..width).step_by(16) {
-            let mut cost = f32x16::splat(simd, floor);
+            let mut cost = f32x16::splat(simd, FULL_REWARD_COST);
             for (ours, theirs) in piece.0.iter().zip(&host.0) {
                 let gap = f32x16::from_slice(simd, &theirs[drift * point + lane..][..16])
                     - ours[2 * point];
@@ -185,8 +225,9 @@ fn best_path<S: Simd>(
             for (i, total) in from.iter_mut().enumerate() {
                 *total = f32x16::from_slice(simd, &before[drift + lane + i..][..16]);
             }
-            let stretched = (from[1].max(from[3]) - near).max(from[0].max(from[4]) - far);
-            let total = reward + from[2].max(best - jump).max(stretched);
+            let stretched = (from[1].max(from[3]) - SMALL_STRETCH_PENALTY)
+                .max(from[0].max(from[4]) - LARGE_STRETCH_PENALTY);
+            let total = reward + from[2].max(best - JUMP_PENALTY).max(stretched);
             total.store_slice(&mut after[4 + lane..][..16]);
             greatest = greatest.max(total);
         }

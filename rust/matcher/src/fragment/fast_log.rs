@@ -1,6 +1,7 @@
-//! A logarithm that is quick, and the same on every machine.
+//! An approximate logarithm that is fast, and gives the same bits on every machine.
 
-/// The natural logarithm to within 0.006, from the bits of the float and a parabola.
+/// The natural logarithm, to within 0.006. A float's bits are a piecewise linear logarithm, and a
+/// parabola corrects most of the error between powers of two.
 #[inline(always)]
 pub fn fast_ln(value: f32) -> f32 {
     const OCTAVE: i32 = 1 << 23;
@@ -10,7 +11,7 @@ pub fn fast_ln(value: f32) -> f32 {
 }
 
 #[test]
-fn it_is_as_close_to_the_true_logarithm_as_it_says() {
+fn the_fast_logarithm_is_within_its_stated_error() {
     for value in (1..2000).map(|i| 1.01f32.powi(i - 1000)) {
         assert!((fast_ln(value) - value.ln()).abs() < 0.006, "{value}");
     }

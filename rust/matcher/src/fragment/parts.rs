@@ -1,9 +1,13 @@
 //! Which arcs of a curve are its parts, and their codes.
 //!
-//! A stored curve has few parts and a query has many, so that some part of the query begins and
-//! ends close to where a stored one does.
+//! A stored curve has few parts, to keep the index small. A query has many, so that some part of
+//! the query begins and ends close to where a stored part does.
+//!
+//! A code comes from the discrete cosine transform of the part's points as complex numbers. The
+//! first coefficient fixes the rotation, the total energy fixes the scale, and the next eight
+//! coefficients are the code.
 
-use super::code_block::{ArcCode, CODE_BYTES};
+use super::code_block::{CODE_BYTES, SpanCode};
 use super::compact_outline::{CompactOutline, decode};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
@@ -13,43 +17,73 @@ use std::array::from_fn;
 use std::f32::consts::PI;
 use std::sync::LazyLock;
 
-/// The lengths of a stored ring's parts, as shares of the whole, and how many of each.
-/// Shorter ones are too plain to tell shapes apart; longer ones do not fit in a fragment.
-const RING_PARTS: [(f32, usize); 4] = [(0.35, 16), (0.23, 24), (0.15, 28), (0.10, 32)];
-/// The same for a stored open curve, which may itself be a small piece of the query.
-/// It has each of them in both directions.
-const CURVE_PARTS: [(f32, usize); 6] = [
-    (1.0, 1),
-    (0.7, 4),
-    (0.5, 7),
-    (0.33, 10),
-    (0.22, 13),
-    (0.15, 15),
+/// Evenly spaced parts of one length.
+struct PartSeries {
+    /// The length of each part, as a share of the curve's.
+    length: f32,
+    count: usize,
+}
+
+/// The parts of a stored ring. Shorter ones are too plain to tell shapes apart; longer ones do not
+/// fit in a fragment.
+#[rustfmt::skip]
+const RING_PARTS: [PartSeries; 4] = [
+    PartSeries { length: 0.35, count: 16 },
+    PartSeries { length: 0.23, count: 24 },
+    PartSeries { length: 0.15, count: 28 },
+    PartSeries { length: 0.10, count: 32 },
+];
+/// The parts of a stored open curve, each of which is taken in both directions. They are longer
+/// than a ring's because the curve may itself be a small piece of the query.
+#[rustfmt::skip]
+const CURVE_PARTS: [PartSeries; 6] = [
+    PartSeries { length: 1.0, count: 1 },
+    PartSeries { length: 0.7, count: 4 },
+    PartSeries { length: 0.5, count: 7 },
+    PartSeries { length: 0.33, count: 10 },
+    PartSeries { length: 0.22, count: 13 },
+    PartSeries { length: 0.15, count: 15 },
 ];
 
-/// The longest and the shortest part of a query, if it is a ring and if it is open.
-const QUERY_LENGTHS: [(f32, f32); 2] = [(0.4, 0.1), (1.0, 0.3)];
+/// The lengths of a query's parts, which fall geometrically from `longest` to `shortest`.
+struct QueryLengths {
+    longest: f32,
+    shortest: f32,
+    /// The number of lengths in each halving. With fewer, no part lines up well enough with a
+    /// stored one; the time grows in proportion with more. Five would fall in step with the stored
+    /// lengths, so that all would miss together.
+    per_octave: f32,
+}
 
-/// A ring and an open query have this many lengths in each halving, and this many starts in the
-/// length of a part. With fewer, no part lines up well enough with a stored one; the time goes up
-/// in step with more. Five lengths would fall in step with the stored ones, so that all miss
-/// together.
-const LENGTHS_PER_OCTAVE: [f32; 2] = [6.0, 4.0];
+const RING_QUERY: QueryLengths = QueryLengths {
+    longest: 0.4,
+    shortest: 0.1,
+    per_octave: 6.0,
+};
+const CURVE_QUERY: QueryLengths = QueryLengths {
+    longest: 1.0,
+    shortest: 0.3,
+    per_octave: 4.0,
+};
+
+/// A query has this many parts of one length starting within each such length. With fewer, no part
+/// lines up well enough with a stored one; the time grows in proportion with more.
 const STARTS_PER_LENGTH: f32 = 11.0;
 
 /// A part is averaged in this many bins before its cosine transform.
 const BINS: usize = 16;
 /// The first coefficient sets the pose, and the others make the code.
 const HARMONICS: usize = 1 + CODE_BYTES / 2;
-/// A code's bytes for each unit. Higher clips the codes of curled parts.
+/// The byte value of a normalised coefficient of 1. Higher clips the codes of curled parts; lower
+/// rounds all codes more coarsely.
 const CODE_SCALE: f32 = 300.0;
 
-/// A stretch of a curve, in shares of its length.
+/// Where a part lies on its curve, in shares of the curve's length.
 #[derive(Clone, Copy)]
 pub struct PartSpan {
     pub start: f32,
     pub length: f32,
-    /// The start is counted on the reversed curve.
+    /// Whether the part lies on the reversed curve, along which `start` is then counted.
     pub backwards: bool,
 }
 
@@ -59,7 +93,7 @@ impl PartSpan {
     }
 }
 
-fn spread(
+fn evenly_spaced(
     length: f32,
     count: usize,
     closed: bool,
@@ -77,61 +111,70 @@ fn spread(
     })
 }
 
-pub fn stored_arcs(closed: bool) -> &'static [PartSpan] {
-    static ARCS: LazyLock<[Vec<PartSpan>; 2]> = LazyLock::new(|| {
+/// The spans of a stored curve's parts. They are the same for every curve, so the index need only
+/// store a part's number.
+pub fn stored_spans(closed: bool) -> &'static [PartSpan] {
+    static SPANS: LazyLock<[Vec<PartSpan>; 2]> = LazyLock::new(|| {
         let open = |backwards| {
-            CURVE_PARTS
-                .iter()
-                .flat_map(move |&(l, n)| spread(l, n, false, backwards))
+            CURVE_PARTS.iter().flat_map(move |series| {
+                evenly_spaced(series.length, series.count, false, backwards)
+            })
         };
         let ring = RING_PARTS
             .iter()
-            .flat_map(|&(length, count)| spread(length, count, true, false));
+            .flat_map(|series| evenly_spaced(series.length, series.count, true, false));
         [open(false).chain(open(true)).collect(), ring.collect()]
     });
-    &ARCS[usize::from(closed)]
+    &SPANS[usize::from(closed)]
 }
 
-pub fn query_arcs(closed: bool) -> Vec<PartSpan> {
-    let (mut length, shortest) = QUERY_LENGTHS[usize::from(!closed)];
-    let mut arcs = Vec::new();
-    while length > 0.99 * shortest {
+/// The spans of a query's parts.
+pub fn query_spans(closed: bool) -> Vec<PartSpan> {
+    let lengths = if closed { RING_QUERY } else { CURVE_QUERY };
+    let mut length = lengths.longest;
+    let mut spans = Vec::new();
+    while length > 0.99 * lengths.shortest {
         let room = if closed { 1.0 } else { 1.0 - length };
         let count = (room / length * STARTS_PER_LENGTH).round() as usize + usize::from(!closed);
-        arcs.extend(spread(length, count, closed, false));
-        length *= (-1.0 / LENGTHS_PER_OCTAVE[usize::from(!closed)]).exp2();
+        spans.extend(evenly_spaced(length, count, closed, false));
+        length *= (-1.0 / lengths.per_octave).exp2();
     }
-    arcs
+    spans
 }
 
+/// A part's code, and what the code leaves out: its place on the curve and its pose.
 #[derive(Clone, Copy)]
 pub struct Part {
-    pub arc: PartSpan,
-    pub code: ArcCode,
+    pub span: PartSpan,
+    pub code: SpanCode,
     centre: Complex32,
     /// The first two coefficients, which hold most of the part's extent.
-    axes: [Complex32; 2],
+    leading_terms: [Complex32; 2],
 }
 
 impl Part {
     /// The map that lays this part on another.
     pub fn map_to(&self, other: &Self) -> Similarity32 {
-        let product = self.axes[0].conj() * other.axes[0] + self.axes[1].conj() * other.axes[1];
-        let factor = product / (self.axes[0].norm_sqr() + self.axes[1].norm_sqr());
+        let product = self.leading_terms[0].conj() * other.leading_terms[0]
+            + self.leading_terms[1].conj() * other.leading_terms[1];
+        let factor =
+            product / (self.leading_terms[0].norm_sqr() + self.leading_terms[1].norm_sqr());
         Similarity32 {
             factor,
             offset: other.centre - factor * self.centre,
         }
     }
 
+    /// A vector that turns with the part, and so gives its rotation.
     pub fn heading(&self) -> Complex32 {
-        self.axes[0]
+        self.leading_terms[0]
     }
 }
 
-/// The parts at these arcs, which are counted on `curve` as it runs.
-pub fn parts(curve: &Polyline, arcs: &[PartSpan]) -> Vec<Part> {
-    // Twice around, so that a ring's arcs need not wrap.
+/// The parts at these spans, which are measured along `curve` in its present direction.
+pub fn parts(curve: &Polyline, spans: &[PartSpan]) -> Vec<Part> {
+    // Running sums of the points give the mean of any bin in constant time. They go twice around,
+    // so that a ring's parts need not wrap.
     let mut sums = Vec::with_capacity(2 * EVEN_STEPS + 1);
     let mut sum = Complex32::ZERO;
     sums.push(sum);
@@ -144,25 +187,27 @@ pub fn parts(curve: &Polyline, arcs: &[PartSpan]) -> Vec<Part> {
         .iter_mut()
         .for_each(|later| *later += sum);
 
-    let mut parts = Vec::with_capacity(arcs.len());
-    dispatch!(vector_level(), _ => for &arc in arcs {
-        parts.push(part(&sums, arc));
+    let mut parts = Vec::with_capacity(spans.len());
+    dispatch!(vector_level(), _ => for &span in spans {
+        parts.push(part(&sums, span));
     });
     parts
 }
 
-/// For each bin, its weight in each coefficient of the code, and then in the first.
+/// For each bin, its weights in the coefficients of the code, and its weight in the first
+/// coefficient. Each coefficient is multiplied by its order, so that codes compare slopes.
 static COSINES: LazyLock<[([f32; CODE_BYTES / 2], f32); BINS]> = LazyLock::new(|| {
     let weight =
         |bin: usize, k: usize| k as f32 * (PI * k as f32 * (bin as f32 + 0.5) / BINS as f32).cos();
     from_fn(|bin| (from_fn(|k| weight(bin, k + 2)), weight(bin, 1)))
 });
 
+/// Describes one part, from the running `sums` of its curve's points.
 #[inline(always)]
-fn part(sums: &[Complex32], arc: PartSpan) -> Part {
-    let width = arc.length * (EVEN_STEPS / BINS) as f32;
+fn part(sums: &[Complex32], span: PartSpan) -> Part {
+    let width = span.length * (EVEN_STEPS / BINS) as f32;
     let sum_to = |bin: usize| {
-        let place = arc.start * EVEN_STEPS as f32 + width * bin as f32;
+        let place = span.start * EVEN_STEPS as f32 + width * bin as f32;
         let step = place as i32;
         let (from, to) = (sums[step as usize], sums[step as usize + 1]);
         from + (to - from) * (place - step as f32)
@@ -196,16 +241,17 @@ fn part(sums: &[Complex32], arc: PartSpan) -> Part {
         *byte = (value.clamp(-128.0, 127.0) + (128.0 + 8_388_608.0)).to_bits() as u8;
     }
     Part {
-        arc,
+        span,
         code,
         centre: (before - start) / (width * BINS as f32),
-        axes: [first / width, Complex32::new(xs[0], ys[0]) / (2.0 * width)],
+        leading_terms: [first / width, Complex32::new(xs[0], ys[0]) / (2.0 * width)],
     }
 }
 
-/// A stored curve, then its reverse if it is open, and their parts in the order of `stored_arcs`.
+/// Returns a stored curve followed by its reverse if it is open, and their parts in the order of
+/// `stored_spans`.
 pub fn stored_parts(curve: Polyline) -> (Vec<Polyline>, Vec<Part>) {
-    let arcs = stored_arcs(curve.is_closed());
+    let spans = stored_spans(curve.is_closed());
     let reverse = (!curve.is_closed()).then(|| {
         curve.oriented(Orientation {
             reversed: true,
@@ -213,13 +259,15 @@ pub fn stored_parts(curve: Polyline) -> (Vec<Polyline>, Vec<Part>) {
         })
     });
     let curves: Vec<Polyline> = [curve].into_iter().chain(reverse).collect();
-    let each = curves.iter().zip(arcs.chunks(arcs.len() / curves.len()));
-    let parts = each.flat_map(|(curve, arcs)| parts(curve, arcs)).collect();
+    let each = curves.iter().zip(spans.chunks(spans.len() / curves.len()));
+    let parts = each
+        .flat_map(|(curve, spans)| parts(curve, spans))
+        .collect();
     (curves, parts)
 }
 
 /// The codes that the index would file for a shape's main contour.
-pub fn part_codes(shape: &Shape) -> Vec<ArcCode> {
+pub fn part_codes(shape: &Shape) -> Vec<SpanCode> {
     let CompactOutline {
         vertices, closed, ..
     } = CompactOutline::new(&StandardContour::new(shape.main()));

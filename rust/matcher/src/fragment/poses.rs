@@ -1,4 +1,7 @@
-//! The poses in which a query may lie on a stored curve, as pairs of like parts suggest them.
+//! Hypotheses for the pose of a query on a stored curve.
+//!
+//! Each stored part is paired with the query's part that has the nearest code, and the similarity
+//! between the two parts is a hypothesis for the whole query. The most surprising pairs come first.
 
 use super::code_block::{LANES, nearest};
 use super::parts::Part;
@@ -7,24 +10,28 @@ use fearless_simd::dispatch;
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Point, PoseLimits, Similarity, Similarity32, narrow, widen};
 
-/// Pairs of parts looked at, unless bounds on the pose may strike most of them.
-const PAIRS: usize = 96;
-/// Two poses are one if they move the query apart by less than this, in radii. Refinement bridges
-/// it.
-const SAME_POSE: f32 = 0.3;
-/// What a pose from one part may be off by, as a share of its factor.
-const ERROR: f64 = 0.15;
+/// The most pairs of parts that are considered. There is no such limit if the pose is bounded,
+/// because the bounds may rule out most pairs.
+const MAX_PAIRS: usize = 96;
+/// Two poses are duplicates if they put the query less than this far apart, in radii. The rigid
+/// refinement can bridge that distance.
+const DUPLICATE_DISTANCE: f32 = 0.3;
+/// The relative error that is expected in the factor of a pose taken from one pair of parts. A pose
+/// this near to the limits is moved inside them, and one farther out is dropped.
+const POSE_TOLERANCE: f64 = 0.15;
 
 /// One way to lay a variant of the query on the stored curve.
 #[derive(Clone, Copy)]
 pub struct PoseHypothesis<'a> {
     pub variant: &'a QueryVariant,
+    /// The query's part and the stored part that suggested the pose.
     pub ours: &'a Part,
     pub theirs: &'a Part,
+    /// The map from the variant's curve to the stored curve.
     pub map: Similarity32,
 }
 
-/// What turns a pose between two curves into one between two shapes, and the limits on that.
+/// The user's limits, and what is needed to apply them to a pose between two compact curves.
 pub struct PoseConstraints {
     /// Turns and scales the stored curve into its shape's own coordinates.
     pub restore: Similarity,
@@ -32,7 +39,8 @@ pub struct PoseConstraints {
 }
 
 impl PoseConstraints {
-    /// From the query's own coordinates to the stored shape's, but for a translation.
+    /// The pose as a map from the query's own coordinates to the stored shape's, up to a
+    /// translation.
     pub fn transform(&self, pose: &PoseHypothesis) -> Similarity {
         let map = Similarity {
             factor: widen(pose.map.factor),
@@ -46,7 +54,7 @@ impl PoseConstraints {
             .then(&self.restore)
     }
 
-    /// The pose moved into the limits, unless it is so far outside that it is another pose.
+    /// The pose moved inside the limits, or None if it is farther outside than `POSE_TOLERANCE`.
     pub fn bounded<'a>(&self, pose: PoseHypothesis<'a>) -> Option<PoseHypothesis<'a>> {
         if !pose.map.factor.is_normal() {
             return None;
@@ -56,16 +64,16 @@ impl PoseConstraints {
         }
         let transform = self.transform(&pose);
         let change = self.limits.clamp(&transform, Point::ZERO).factor / transform.factor;
-        let pivot = pose.variant.curve.even.at(pose.ours.arc.middle());
+        let pivot = pose.variant.curve.even.at(pose.ours.span.middle());
         let factor = pose.map.factor * narrow(change);
         let map = Similarity32 {
             factor,
             offset: pose.map.apply(pivot) - factor * pivot,
         };
-        ((change - 1.0).norm() < ERROR).then_some(PoseHypothesis { map, ..pose })
+        ((change - 1.0).norm() < POSE_TOLERANCE).then_some(PoseHypothesis { map, ..pose })
     }
 
-    /// The distinct poses within the limits, from the most surprising pair of parts on.
+    /// The distinct poses within the limits, starting with the most surprising pair of parts.
     pub fn poses<'a>(
         &self,
         query: &'a PartialQuery,
@@ -84,20 +92,21 @@ impl PoseConstraints {
                 let (index, distance) = nearest(simd, &distances);
                 if let Some(ours) = variant.parts.get(index) {
                     // One shape's parts are few, so they come less near than a reference set's do.
-                    let surprise = surprise(distance, 2.0 * variant.radii[index]) * ours.arc.length;
-                    pairs.push((surprise, variant, ours, theirs));
+                    let priority = surprise(distance, 2.0 * variant.radii[index]) * ours.span.length;
+                    pairs.push((priority, variant, ours, theirs));
                 }
             });
         }
-        // No gain is below -8, so these are positive, and their bits sort as they do.
+        // No priority is below −8, so the shifted values are positive, and their bits sort as they
+        // do.
         let order = |pair: &(f32, _, _, _)| !(pair.0 + 8.0).to_bits();
-        if pairs.len() > PAIRS && !self.limits.bounds_rotation_or_scale() {
-            pairs.select_nth_unstable_by_key(PAIRS, order);
-            pairs.truncate(PAIRS);
+        if pairs.len() > MAX_PAIRS && !self.limits.bounds_rotation_or_scale() {
+            pairs.select_nth_unstable_by_key(MAX_PAIRS, order);
+            pairs.truncate(MAX_PAIRS);
         }
         pairs.sort_unstable_by_key(order);
 
-        let mut given: Vec<PoseHypothesis> = Vec::new();
+        let mut returned: Vec<PoseHypothesis> = Vec::new();
         pairs
             .into_iter()
             .filter_map(move |(_, variant, ours, theirs)| {
@@ -107,8 +116,8 @@ impl PoseConstraints {
                     theirs,
                     map: ours.map_to(theirs),
                 })?;
-                (!given.iter().any(|other| pose.is_like(other))).then(|| {
-                    given.push(pose);
+                (!returned.iter().any(|other| pose.duplicates(other))).then(|| {
+                    returned.push(pose);
                     pose
                 })
             })
@@ -116,12 +125,12 @@ impl PoseConstraints {
 }
 
 impl PoseHypothesis<'_> {
-    fn is_like(&self, other: &Self) -> bool {
+    fn duplicates(&self, other: &Self) -> bool {
         let (a, b) = (other.map, self.map);
         let apart = (a.factor - b.factor).norm_sqr()
             + ((a.offset - b.offset) / self.variant.curve.radius).norm_sqr();
         std::ptr::eq(other.variant, self.variant)
-            && other.theirs.arc.backwards == self.theirs.arc.backwards
-            && apart < SAME_POSE * SAME_POSE * a.factor.norm_sqr()
+            && other.theirs.span.backwards == self.theirs.span.backwards
+            && apart < DUPLICATE_DISTANCE * DUPLICATE_DISTANCE * a.factor.norm_sqr()
     }
 }

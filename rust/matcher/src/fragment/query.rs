@@ -1,10 +1,10 @@
-//! A query's main contour in each mirror and direction, with its parts.
+//! A query for the partial distance: its main contour in each orientation, with its parts.
 
 use super::code_block::CodeBlock;
 use super::codebook::CODEBOOK;
 use super::compact_outline::{CompactOutline, VERTEX_STEP, decode};
 use super::fast_log::fast_ln;
-use super::parts::{Part, parts, query_arcs};
+use super::parts::{Part, parts, query_spans};
 use super::{elastic, rigid};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Frame, FramedShape, Orientation, Polyline, Similarity, StandardContour};
 
-/// A curve prepared to be laid on others.
+/// What the elastic and the rigid misfit need of a curve in order to lay it on a host.
 pub struct Piece {
     pub(super) features: elastic::ElasticFeatures,
     pub(super) points: Vec<Complex32>,
@@ -27,17 +27,22 @@ impl Piece {
     }
 }
 
+/// The query in one orientation.
 pub struct QueryVariant {
-    /// From the curve's coordinates to the query's own.
+    /// The map from the curve's coordinates to the query's own.
     pub restore: Similarity,
     pub curve: Polyline,
     pub piece: Piece,
     pub parts: Vec<Part>,
+    /// The codes of the parts, laid out for comparison.
     pub blocks: Vec<CodeBlock>,
-    /// For each part, the radius of its cell: how near another must come to be a surprise.
+    /// For each part, the radius of its cell in the codebook. Another part must come nearer than
+    /// that to be surprising.
     pub radii: Vec<f32>,
 }
 
+/// A shape prepared once for partial distances to any number of others. A ring has two variants,
+/// and an open curve four.
 pub struct PartialQuery {
     pub frame: Frame,
     pub variants: Vec<QueryVariant>,
@@ -55,16 +60,16 @@ impl PartialQuery {
             factor: restore.factor / VERTEX_STEP,
             ..restore
         };
-        let (curve, arcs) = (
+        let (curve, spans) = (
             Polyline::new(&decode(&vertices, closed)),
-            query_arcs(closed),
+            query_spans(closed),
         );
         let variant = |&(reflected, reversed): &(bool, bool)| {
             let curve = curve.oriented(Orientation {
                 reversed,
                 reflected,
             });
-            let parts = parts(&curve, &arcs);
+            let parts = parts(&curve, &spans);
             let mut radii = Vec::with_capacity(parts.len());
             dispatch!(vector_level(), simd => for part in &parts {
                 radii.push(CODEBOOK.radius(CODEBOOK.cell(simd, &part.code)));
@@ -95,8 +100,9 @@ impl PartialQuery {
     }
 }
 
-/// How surprising it is that two codes are this close, if others come within `radius`: the log of a
-/// chance probability function with a power-law tail, up to a factor.
+/// How surprising it is that two codes are within `distance`, if unrelated codes come within
+/// `radius`. Up to a factor and an offset, it is the negative logarithm of a chance probability
+/// function that falls as a power of the distance.
 #[inline]
 pub fn surprise(distance: u16, radius: f32) -> f32 {
     /// Rounding alone moves a code about this far.

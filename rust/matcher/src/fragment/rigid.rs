@@ -1,5 +1,8 @@
-//! How much of a piece lies exactly on a host, once the pose is refined: the score that tells the
-//! very shape that a piece came from.
+//! The rigid misfit: how much of a piece lies exactly on a host, once its pose is refined.
+//!
+//! The refinement is point-to-line ICP (iterative closest point) over a similarity, with
+//! Geman-McClure weights whose scale shrinks at each step. This misfit is what tells the very shape
+//! that a piece came from apart from shapes that are merely similar.
 
 use super::fast_log::fast_ln;
 use fearless_simd::dispatch;
@@ -7,25 +10,40 @@ use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{EdgeWalker, Polyline, Similarity32};
 
-/// Points of an open piece and of a ring that are laid on the host, and those among them that
-/// refine the pose. With fewer, noise outweighs the difference between near twins.
-const POINTS: [usize; 2] = [128, 256];
-const FITTED: usize = 64;
+/// The points of an open piece at which the misfit is measured. With fewer, noise outweighs the
+/// difference between nearly identical shapes; more cost time.
+const POINTS_OPEN: usize = 128;
+/// The same number for a closed piece, of which only a stretch may lie on the host.
+const POINTS_CLOSED: usize = 256;
+/// How many of those points refine the pose. It divides both numbers.
+const FITTED_POINTS: usize = 64;
 
-/// Refinement takes this many steps, in which the distance that it trusts falls between these
-/// bounds, in radii of the piece. It must start wider than the error of a pose from one part.
-const REFINEMENTS: i32 = 12;
-const TRUST: (f32, f32) = (0.12, 0.005);
-/// It gives up once less than this share of the points is trusted.
-const LEAST_TRUSTED: f32 = 0.25;
+/// The number of Gauss-Newton steps.
+const ICP_STEPS: i32 = 12;
+/// The scale of the robust weights at the first step, in radii of the piece. It must be wider than
+/// the error of a pose that was taken from one pair of parts.
+const FIRST_WEIGHT_SCALE: f32 = 0.12;
+/// The scale at the last step. In between, the scale falls geometrically.
+const LAST_WEIGHT_SCALE: f32 = 0.005;
+/// The refinement gives up once the mean weight of the points is less than this.
+const MIN_INLIER_SHARE: f32 = 0.25;
+/// Damping holds still what the points leave free, such as the slide of an arc along a circle.
 const DAMPING: f32 = 0.0002;
-/// A gap well below the first of these counts as none, and one above the second as no fit, in
-/// radii. Between them misfit grows with its logarithm, so that the level of noise need not be
-/// known.
-const GAPS: (f32, f32) = (0.004, 0.03);
 
+/// A point whose distance from the host is well below this, in radii, counts as lying on it. Above
+/// it the misfit grows with the logarithm of the distance, so the level of noise need not be known.
+const EXACT_DISTANCE: f32 = 0.004;
+/// A point this far from the host, or farther, counts as not fitting at all.
+const OUTLIER_DISTANCE: f32 = 0.03;
+
+/// The points of a piece that are laid on a host: evenly spaced, but each moved to a vertex if one
+/// is near.
 pub fn points(piece: &Polyline) -> Vec<Complex32> {
-    let count = POINTS[usize::from(piece.is_closed())];
+    let count = if piece.is_closed() {
+        POINTS_CLOSED
+    } else {
+        POINTS_OPEN
+    };
     let point = |i: usize| {
         let share = (i as f32 + 0.5) / count as f32;
         let edge = piece.edge_at(share);
@@ -41,26 +59,28 @@ pub fn points(piece: &Polyline) -> Vec<Complex32> {
     (0..count).map(point).collect()
 }
 
-/// Gauss-Newton steps towards the host's edges, trusting ever nearer points only.
+/// Refines `map` so that it takes the `points` of a piece of this `radius` onto the host's edges.
+/// Returns None if too few points come near the host.
 pub fn refine(
     points: &[Complex32],
     radius: f32,
     host: &EdgeWalker,
     mut map: Similarity32,
 ) -> Option<Similarity32> {
-    let (wide, tight) = TRUST;
-    let mut edges = [0; FITTED];
+    let shrinkage = LAST_WEIGHT_SCALE / FIRST_WEIGHT_SCALE;
+    let mut edges = [0; FITTED_POINTS];
     dispatch!(vector_level(), _ => {
-        for step in 0..REFINEMENTS {
-            let reach = wide * (tight / wide).powf(step as f32 / (REFINEMENTS - 1) as f32) * radius * map.scale();
-            let (mut normal, mut right, mut trusted) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
-            for (&point, edge) in points.iter().step_by(points.len() / FITTED).zip(&mut edges) {
+        for step in 0..ICP_STEPS {
+            let progress = step as f32 / (ICP_STEPS - 1) as f32;
+            let scale = FIRST_WEIGHT_SCALE * shrinkage.powf(progress) * radius * map.scale();
+            let (mut normal, mut right_side, mut inliers) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
+            for (&point, edge) in points.iter().step_by(points.len() / FITTED_POINTS).zip(&mut edges) {
                 let z = map.apply(point);
                 if step % 4 == 0 {
                     *edge = host.starting_edge(z);
                 }
                 let gap = host.walk(edge, z);
-                let weight = (reach * reach / (reach * reach + gap.norm_sqr())).powi(2);
+                let weight = (scale * scale / (scale * scale + gap.norm_sqr())).powi(2);
                 let across = host.normal(*edge);
                 let lever = across * point.conj();
                 let row = [lever.re, lever.im, across.re, across.im];
@@ -69,14 +89,14 @@ pub fn refine(
                     for j in 0..4 {
                         normal[i][j] += weight * row[i] * row[j];
                     }
-                    right[i] -= weight * row[i] * error;
+                    right_side[i] -= weight * row[i] * error;
                 }
-                trusted += weight;
+                inliers += weight;
             }
-            if trusted < LEAST_TRUSTED * edges.len() as f32 {
+            if inliers < MIN_INLIER_SHARE * edges.len() as f32 {
                 return None;
             }
-            let change = solve(normal, right, DAMPING * trusted);
+            let change = solve(normal, right_side, DAMPING * inliers);
             map.factor += Complex32::new(change[0], change[1]);
             map.offset += Complex32::new(change[2], change[3]);
         }
@@ -86,24 +106,24 @@ pub fn refine(
 
 /// Solves a positive definite system. `damping` holds still what the points leave free, such as the
 /// slide of an arc along a circle.
-fn solve(mut matrix: [[f32; 4]; 4], mut right: [f32; 4], damping: f32) -> [f32; 4] {
+fn solve(mut matrix: [[f32; 4]; 4], mut right_side: [f32; 4], damping: f32) -> [f32; 4] {
     for (i, row) in matrix.iter_mut().enumerate() {
         row[i] += damping;
     }
     for pivot in 0..4 {
-        let (pivot_row, pivot_right) = (matrix[pivot], right[pivot]);
+        let (pivot_row, pivot_right) = (matrix[pivot], right_side[pivot]);
         for i in (0..4).filter(|&i| i != pivot) {
             let ratio = matrix[i][pivot] / pivot_row[pivot];
             matrix[i] = std::array::from_fn(|j| matrix[i][j] - ratio * pivot_row[j]);
-            right[i] -= ratio * pivot_right;
+            right_side[i] -= ratio * pivot_right;
         }
     }
-    std::array::from_fn(|i| right[i] / matrix[i][i])
+    std::array::from_fn(|i| right_side[i] / matrix[i][i])
 }
 
-/// From 0 if the points all lie on the host to 1 if none comes near.
+/// The rigid misfit, from 0 if all the points lie on the host to 1 if none comes near.
 pub fn misfit(points: &[Complex32], radius: f32, host: &EdgeWalker, map: &Similarity32) -> f32 {
-    let (near, far) = (GAPS.0.powi(2), GAPS.1.powi(2));
+    let (near, far) = (EXACT_DISTANCE.powi(2), OUTLIER_DISTANCE.powi(2));
     let unit = (radius * map.scale()).powi(-2);
     let mut total = 0.0;
     dispatch!(vector_level(), _ => for &point in points {

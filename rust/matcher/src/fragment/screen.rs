@@ -1,7 +1,9 @@
 //! A quick test of whether an open query is a stretch of a stored outline.
 //!
-//! A vote rests on one short part, which many outlines share. This lays the whole query along the
-//! outline as the vote suggests, at a hundredth of the cost of a full comparison.
+//! One pair of like parts is weak evidence, since many outlines share any short part. The screen
+//! lays the whole query along the outline where the pair suggests, and measures the Procrustes
+//! residual at a few points. One or two Gauss-Newton steps let the query *slide* along the outline
+//! and *stretch*. This costs about a hundredth of a full comparison.
 
 use super::compact_outline::Vertex;
 use super::parts::PartSpan;
@@ -11,19 +13,22 @@ use shapekin_geometry::Polyline;
 use shapekin_geometry::simd::vector_level;
 use std::array::from_fn;
 
+/// The number of points compared. `sum` relies on there being three vectors of eight.
 const POINTS: usize = 24;
-/// A second step is taken if the first leaves less than this misfit. Above it there is no hope.
-const HOPEFUL: f32 = 0.03;
-/// Holds still what the points leave free: an arc of a circle can slide without changing.
+/// A second step is taken only if the first leaves less than this misfit. Above it, the outline
+/// will not match anyway.
+const SECOND_STEP_BELOW: f32 = 0.03;
+/// Damping holds still what the points leave free, such as the slide of an arc along a circle.
 const DAMPING: f32 = 0.003;
 
 /// Where each point lies, in lengths of the query from its middle.
 #[inline(always)]
-fn place(point: usize) -> f32 {
+fn offset_of(point: usize) -> f32 {
     (point as f32 + 0.5) / POINTS as f32 - 0.5
 }
 
-/// In an order that is fixed, and that vectorises.
+/// Sums a term over the points in an order that is fixed and that vectorises, so that the result is
+/// the same on every processor.
 #[inline(always)]
 fn sum(term: impl Fn(usize) -> f32) -> f32 {
     let mut lanes = [0.0; 8];
@@ -64,19 +69,22 @@ impl ScreenPoints {
         Self::new(|i| self.at(i) - mean)
     }
 
-    /// What is left once the best multiple of `unit` is taken away.
+    /// What is left after subtracting the best complex multiple of `unit`, whose norm is 1. The
+    /// multiple is the best rotation and scale.
     #[inline(always)]
-    fn without(&self, unit: &Self) -> Self {
+    fn residual_from(&self, unit: &Self) -> Self {
         let share = Complex32::new(unit.dot(self), sum(|i| (unit.at(i).conj() * self.at(i)).im));
         Self::new(|i| self.at(i) - unit.at(i) * share)
     }
 }
 
+/// One query, and working memory for screening outlines against it.
 pub struct Screen {
     /// The query's points, with mean 0 and norm 1.
     query: ScreenPoints,
-    /// The vertices of the outline at hand, a ring's first again last, and the length up to each.
+    /// The vertices of the present outline. A ring ends with its first vertex again.
     path: Vec<Vertex>,
+    /// The length of the outline up to each vertex.
     along: Vec<f32>,
 }
 
@@ -87,7 +95,7 @@ fn point([x, y]: Vertex) -> Complex32 {
 
 impl Screen {
     pub fn new(query: &Polyline) -> Self {
-        let points = ScreenPoints::new(|point| query.even.at(0.5 + place(point))).centred();
+        let points = ScreenPoints::new(|point| query.even.at(0.5 + offset_of(point))).centred();
         let norm = points.dot(&points).sqrt();
         Self {
             query: ScreenPoints::new(|i| points.at(i) / norm),
@@ -96,8 +104,8 @@ impl Screen {
         }
     }
 
-    /// The share of the stretch's variance that no pose of the query explains, after sliding and
-    /// stretching it from where `ours` meets `theirs`.
+    /// The share of the variance of the outline's stretch that no pose of the query explains. The
+    /// search starts with the query's part `ours` lying on the outline's part `theirs`.
     pub fn misfit(
         &mut self,
         vertices: &[Vertex],
@@ -111,7 +119,8 @@ impl Screen {
             .extend_from_slice(&vertices[..usize::from(closed)]);
         self.along.resize(self.path.len(), 0.0);
         dispatch!(vector_level(), _ => {
-            for ((edge, &from), &to) in self.along[1..].iter_mut().zip(&self.path).zip(&self.path[1..]) {
+            let ends = self.path.iter().zip(&self.path[1..]);
+            for (edge, (&from, &to)) in self.along[1..].iter_mut().zip(ends) {
                 *edge = (point(to) - point(from)).norm_sqr().sqrt();
             }
             let mut length = 0.0;
@@ -121,19 +130,23 @@ impl Screen {
             }
             let span = length * theirs.length / ours.length;
             let middle = length * theirs.middle() + span * (0.5 - ours.middle());
-            let (mut misfit, slide, stretch) = self.step(&self.stretch(middle, span, closed));
-            if misfit < HOPEFUL {
-                misfit = self.step(&self.stretch(middle + span * slide, span * (1.0 + stretch), closed)).0;
+            let points = self.sample_stretch(middle, span, closed);
+            let (mut misfit, slide, stretch) = self.step(&points);
+            if misfit < SECOND_STEP_BELOW {
+                let (middle, span) = (middle + span * slide, span * (1.0 + stretch));
+                (misfit, _, _) = self.step(&self.sample_stretch(middle, span, closed));
             }
             if misfit.is_finite() { misfit } else { 1.0 }
         })
     }
 
+    /// Evenly spaced points, centred on zero, of the stretch of the outline that has the length
+    /// `span` and this `middle`.
     #[inline(always)]
-    fn stretch(&self, middle: f32, span: f32, closed: bool) -> ScreenPoints {
+    fn sample_stretch(&self, middle: f32, span: f32, closed: bool) -> ScreenPoints {
         let edges = self.path.len() - 1;
         let length = self.along[edges];
-        let mut places: [f32; POINTS] = from_fn(|i| middle + span * place(i));
+        let mut places: [f32; POINTS] = from_fn(|i| middle + span * offset_of(i));
         for at in &mut places {
             *at = if closed {
                 *at - length * (*at / length).floor()
@@ -141,7 +154,8 @@ impl Screen {
                 at.clamp(0.0, length)
             };
         }
-        // Binary searches side by side, so that none waits for the one before.
+        // The binary searches for all the points advance together, so that none waits for the one
+        // before.
         let (mut found, mut size) = ([0; POINTS], edges);
         while size > 1 {
             let half = size / 2;
@@ -158,18 +172,18 @@ impl Screen {
         ScreenPoints::new(on_edge).centred()
     }
 
-    /// One Gauss-Newton step: the misfit that it promises, its slide and its stretch.
+    /// Takes one Gauss-Newton step. Returns the misfit that it predicts, the slide and the stretch.
     #[inline(always)]
     fn step(&self, points: &ScreenPoints) -> (f32, f32, f32) {
         let velocity = ScreenPoints::new(|i| {
             let (before, after) = (i.max(1) - 1, (i + 1).min(POINTS - 1));
             (points.at(after) - points.at(before)) * (POINTS as f32 / (after - before) as f32)
         });
-        let (variance, error) = (points.dot(points), points.without(&self.query));
-        let slide = velocity.centred().without(&self.query);
-        let stretch = ScreenPoints::new(|i| velocity.at(i) * place(i))
+        let (variance, error) = (points.dot(points), points.residual_from(&self.query));
+        let slide = velocity.centred().residual_from(&self.query);
+        let stretch = ScreenPoints::new(|i| velocity.at(i) * offset_of(i))
             .centred()
-            .without(&self.query);
+            .residual_from(&self.query);
         let damping = DAMPING * variance;
         let (a, b, c) = (
             slide.dot(&slide) + damping,

@@ -96,7 +96,8 @@ impl Warp {
                 self.elastic_pass(simd);
                 // Further passes would only settle the ends of gaps, so they are needless if there
                 // are none.
-                if self.partners[1..].iter().all(|partner| partner.is_some_and(|partner| partner.joined)) {
+                let is_joined = |partner: &Option<Partner>| partner.is_some_and(|p| p.joined);
+                if self.partners[1..].iter().all(is_joined) {
                     break;
                 }
             }
