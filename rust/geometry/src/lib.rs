@@ -1,38 +1,49 @@
-//! Contours, resampling and similarity fits. Points are complex numbers, x + iy.
-
-pub mod key_points;
-pub mod polygon;
-pub mod tracing;
+//! Plane geometry that every other crate builds on.
+//!
+//! These terms are used throughout:
+//!
+//! - A *point* is a complex number x + iy, so multiplying by a complex number turns and scales it.
+//! - A *contour* is a path of straight edges. A closed contour is a *ring*, and the other kind is
+//!   an *open curve*.
+//! - A *shape* is one or more contours. The largest is its *main contour*, and the others are holes
+//!   or separate pieces.
+//! - A *share* is a position on a contour: the arc length from its start over its whole length.
+//! - The *radius* of a contour is its RMS distance from its centre. Tolerances are given in radii,
+//!   so that they do not depend on a shape's size.
+//! - A *pose* is the mirroring, rotation and scale that take one shape onto another.
 
 mod contour;
+mod even_points;
+mod frame;
+mod holes;
+mod linear_solver;
+mod local_limits;
+mod nearest;
+mod orientation;
+mod point;
+mod polyline;
 mod pose;
 mod shape;
 mod similarity;
+mod split_points;
 mod standard;
-mod vector;
+
+pub mod key_points;
+pub mod polygon;
+pub mod simd;
 
 pub use contour::Contour;
+pub use even_points::{EVEN_STEPS, EvenPoints};
+pub use frame::{Frame, FramedShape};
+pub use holes::holes;
+pub use linear_solver::solve_positive_definite;
+pub use local_limits::LocalLimits;
+pub use nearest::{EdgeWalker, NearestPointTree};
+pub use orientation::Orientation;
+pub use point::{Point, cross, dot, magnitude, narrow, widen};
+pub use polyline::Polyline;
 pub use pose::{Pose, PoseLimits};
-pub use shape::{Layout, Shape, ShapeError};
-pub use similarity::Similarity;
-pub use standard::Standard;
-pub use vector::{supported_levels, vector_level};
-
-pub type Point = num_complex::Complex64;
-
-/// Positive when `b` points to the left of `a`, with y up.
-#[inline]
-pub fn cross(a: Point, b: Point) -> f64 {
-    a.re * b.im - a.im * b.re
-}
-
-#[inline]
-pub fn dot(a: Point, b: Point) -> f64 {
-    a.re * b.re + a.im * b.im
-}
-
-/// Several times faster than `Point::norm`, whose guard against overflow a checked shape never needs.
-#[inline]
-pub fn magnitude(z: Point) -> f64 {
-    z.norm_sqr().sqrt()
-}
+pub use shape::{PackedLayout, Shape, ShapeError};
+pub use similarity::{Similarity, Similarity32};
+pub use split_points::SplitPoints;
+pub use standard::StandardContour;

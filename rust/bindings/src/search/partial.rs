@@ -1,14 +1,18 @@
-use super::{Packed, unpack_all};
+//! The partial distance between shapes that need not be stored.
+
+use super::convert::{Packed, unpack_all};
 use crate::convert::{Limits, unpack};
 use crate::work::{parallel, serial};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
-use shapekin_index::{self as index, Framed, PartialQuery};
+use shapekin_geometry::FramedShape;
+use shapekin_matcher::fragment::{self, PartialQuery};
 
-/// The distance, whether it is mirrored, the shape's contour, and the transform.
-type Placement = (f32, bool, usize, [[f64; 3]; 3]);
+/// The distance, whether the query is mirrored, the number of the contour that it lies on, and the
+/// matrix that lays it there.
+type PyPlacement = (f32, bool, usize, [[f64; 3]; 3]);
 
 #[pyfunction]
 pub fn place(
@@ -16,11 +20,11 @@ pub fn place(
     query: Packed,
     shapes: Vec<Packed>,
     limits: Limits,
-) -> PyResult<Vec<Option<Placement>>> {
+) -> PyResult<Vec<Option<PyPlacement>>> {
     parallel(py, || {
         let query = PartialQuery::new(&unpack_all(&[query])?[0]);
-        let place = |shape: &Framed| {
-            let found = index::place(&query, shape, &limits.into())?;
+        let place = |shape: &FramedShape| {
+            let found = fragment::place(&query, shape, &limits.into())?;
             Some((
                 found.distance,
                 found.mirrored,
@@ -35,5 +39,5 @@ pub fn place(
 #[pyfunction]
 pub fn part_codes<'py>(py: Python<'py>, packed: &[u8]) -> PyResult<Bound<'py, PyArray2<u8>>> {
     let shape = unpack(packed)?;
-    Ok(Array2::from(serial(py, || index::part_codes(&shape))?).into_pyarray(py))
+    Ok(Array2::from(serial(py, || fragment::part_codes(&shape))?).into_pyarray(py))
 }

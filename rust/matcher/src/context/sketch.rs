@@ -1,23 +1,27 @@
 //! A short vector that ranks shapes roughly as the context distance does, for the shortlist.
 
-use super::describe::{CHANNELS, Descriptor, SINES, View};
-use super::{SAMPLES, extras};
+use super::contour_field;
+use super::descriptor::{CHANNELS, Descriptor, SINES, View};
+use super::views::SAMPLES;
 use bytemuck::{Pod, Zeroable};
 use num_complex::Complex32;
 use std::array::from_fn;
 use std::f32::consts::TAU;
 use std::sync::LazyLock;
 
-/// For each view, how many harmonics of each channel are kept, and their weight.
-const HARMONICS: [(usize, f32); 2] = [(9, 2.0), (6, 1.25)];
+/// For each view, how many harmonics of each channel are kept. Together they must fill the sketch.
+const HARMONICS_KEPT: [usize; 2] = [9, 6];
+/// The weight of each view's harmonics.
+const VIEW_WEIGHTS: [f32; 2] = [2.0, 1.25];
 /// The weight of each harmonic. The mean would overflow a byte, and high ones shift with any bend.
 const EMPHASIS: [f32; 9] = [0.7, 1.0, 1.0, 1.0, 1.0, 0.6, 0.6, 0.6, 0.6];
 const ROUGHNESS_WEIGHT: f32 = 2.2;
 /// The sketch's units for one of elongation or reach, and for one of the field of holes and pieces.
 const PROPORTIONS_WEIGHT: f32 = 120.0;
-const EXTRAS_WEIGHT: f32 = 250.0;
+const CONTOUR_FIELD_WEIGHT: f32 = 250.0;
 
-/// Magnitudes of harmonics, which change with neither the starting point nor mirroring.
+/// The magnitudes of the Fourier harmonics of a descriptor's channels, which change with neither
+/// the starting point nor mirroring. Sketches are compared by L1 distance.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Sketch(pub [u8; 128]);
@@ -25,17 +29,21 @@ pub struct Sketch(pub [u8; 128]);
 impl Sketch {
     pub fn new(descriptor: &Descriptor) -> Self {
         let mut values = Vec::with_capacity(size_of::<Self>());
-        for (view, (count, weight)) in descriptor.views.iter().zip(HARMONICS) {
+        for (view, (count, weight)) in descriptor
+            .views
+            .iter()
+            .zip(HARMONICS_KEPT.into_iter().zip(VIEW_WEIGHTS))
+        {
             for signal in symmetric_signals(view) {
                 let sizes = magnitudes(&signal).into_iter().zip(EMPHASIS).take(count);
                 values.extend(sizes.map(|(size, emphasis)| size * emphasis * weight));
             }
         }
         let field = descriptor
-            .extras
-            .map(|value| f32::from(value) / extras::UNIT as f32);
+            .contour_field
+            .map(|value| f32::from(value) / contour_field::UNIT as f32);
         // A difference of places counts as much as one of sizes, though its harmonics are smaller.
-        let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * EXTRAS_WEIGHT);
+        let weights = [1.0, 4.0, 4.0, 4.0, 4.0, 4.0].map(|weight| weight * CONTOUR_FIELD_WEIGHT);
         values.extend(
             magnitudes(&field)
                 .iter()

@@ -1,16 +1,15 @@
-//! The vector table and the search, against the paper's equations written out plainly.
+//! Checks the vectorised edit table and the A* search against the paper's equations, written out
+//! plainly.
 
-use super::outline::{Bounds, Outline};
-use super::problem::{Problem, Segments, Weights};
-use super::table::{Substitution, Table};
-use crate::transfer::track::Reading;
+use super::edit_table::{EditTable, Substitution};
+use super::problem::{EditProblem, SegmentString, Weights};
 use shapekin_geometry::polygon::Polygon;
-use shapekin_geometry::{Contour, Point, PoseLimits};
+use shapekin_geometry::{Contour, LocalLimits, Orientation, Point, PoseLimits, Similarity};
 
 const TOLERANCE: f64 = 2e-3;
 
 struct Case {
-    problem: Problem,
+    problem: EditProblem,
     /// The segments of each polygon, with a mean length of 1.
     strings: [Vec<Point>; 2],
 }
@@ -19,10 +18,10 @@ struct Case {
 fn cases() -> impl Iterator<Item = Case> {
     (0..90).map(|seed| {
         let mut random = fastrand::Rng::with_seed(seed);
-        let outlines = [seed % 3 == 0, seed % 3 < 2].map(|closed| {
+        let polygons = [seed % 3 == 0, seed % 3 < 2].map(|closed| {
             let corner = |k: usize| Point::from_polar(0.3 + random.f64(), k as f64 * 0.4);
             let contour = Contour::new((0..14).map(corner).collect(), closed);
-            Outline::new(&contour.into(), 0, random.usize(4..20))
+            Polygon::new(&contour, random.usize(4..20))
         });
         let scale = 2.0 * random.f32();
         let weights = if seed % 2 == 0 {
@@ -35,20 +34,21 @@ fn cases() -> impl Iterator<Item = Case> {
                 merge_limit: random.usize(2..7),
             }
         };
-        let [a, b] = outlines.each_ref().map(|outline| {
-            Segments::new(&outline.polygon, Reading::default(), weights.merge_limit)
+        let [a, b] = polygons.each_ref().map(|polygon| {
+            SegmentString::new(polygon, Orientation::default(), weights.merge_limit)
         });
-        let bounds = Bounds::new(&outlines[0], &outlines[1], PoseLimits::FREE);
+        let local_limits =
+            LocalLimits::new(Similarity::IDENTITY, Similarity::IDENTITY, PoseLimits::FREE);
         Case {
-            problem: Problem {
+            problem: EditProblem {
                 a,
                 b,
                 weights,
                 free_ends: seed % 5 > 0,
-                reading: Reading::default(),
-                bounds,
+                orientation: Orientation::default(),
+                local_limits,
             },
-            strings: outlines.each_ref().map(|outline| string(&outline.polygon)),
+            strings: polygons.each_ref().map(string),
         }
     })
 }
@@ -78,7 +78,7 @@ impl Case {
 
     /// Equation 2, trying every gap.
     fn plain_gain(&self, pair: (usize, usize)) -> f64 {
-        let Problem {
+        let EditProblem {
             a,
             b,
             weights,
@@ -126,9 +126,9 @@ fn the_exact_search_equals_a_plain_search_of_every_reference_pair() {
             .pairs()
             .map(|pair| case.plain_gain(pair))
             .fold(f64::MIN, f64::max);
-        let exact = f64::from(case.problem.exact().gain);
+        let exact = f64::from(case.problem.exact_edit().gain);
         assert!((exact - plain).abs() < TOLERANCE, "{exact} against {plain}");
-        assert!(f64::from(case.problem.filtered().gain) < plain + TOLERANCE);
+        assert!(f64::from(case.problem.filtered_edit().gain) < plain + TOLERANCE);
     }
 }
 
@@ -137,7 +137,7 @@ fn the_potential_is_an_upper_bound_that_ends_at_the_gain() {
     for case in cases() {
         for (i, j) in case.pairs().step_by(7) {
             let (problem, gain) = (&case.problem, case.plain_gain((i, j)));
-            let mut table = Table::new(problem, problem.reference(i, j), false);
+            let mut table = EditTable::new(problem, problem.reference_pair(i, j), false);
             while !table.is_complete(problem) {
                 assert!(f64::from(table.potential(problem)) > gain - TOLERANCE);
                 table.extend(problem, 1);
@@ -150,9 +150,11 @@ fn the_potential_is_an_upper_bound_that_ends_at_the_gain() {
 #[test]
 fn a_traced_edit_of_two_rings_earns_the_gain() {
     for case in cases().filter(|case| case.problem.a.closed) {
-        let Problem { a, b, weights, .. } = &case.problem;
+        let EditProblem { a, b, weights, .. } = &case.problem;
         for pair in case.pairs().step_by(5) {
-            let edit = case.problem.edit(case.problem.reference(pair.0, pair.1));
+            let edit = case
+                .problem
+                .edit(case.problem.reference_pair(pair.0, pair.1));
             let gap = |length: usize| {
                 if length == 0 {
                     0.0

@@ -1,0 +1,204 @@
+//! The exact nearest point on a set of contours, by branch and bound in a tree of bounding boxes.
+//!
+//! Consecutive edges lie close together, so the tree groups them in the order of the contour and
+//! needs no sorting. A query takes about logarithmic time.
+
+use crate::{Contour, Point, dot};
+
+/// With fewer edges in a leaf the tree takes longer to build, and with more it takes longer to
+/// search.
+const EDGES_PER_LEAF: usize = 8;
+
+#[derive(Clone, Copy)]
+struct BoundingBox {
+    low: Point,
+    high: Point,
+}
+
+impl BoundingBox {
+    const EMPTY: Self = Self {
+        low: Point::new(f64::INFINITY, f64::INFINITY),
+        high: Point::new(f64::NEG_INFINITY, f64::NEG_INFINITY),
+    };
+
+    fn around(point: Point) -> Self {
+        Self {
+            low: point,
+            high: point,
+        }
+    }
+
+    fn join(self, other: Self) -> Self {
+        Self {
+            low: Point::new(self.low.re.min(other.low.re), self.low.im.min(other.low.im)),
+            high: Point::new(
+                self.high.re.max(other.high.re),
+                self.high.im.max(other.high.im),
+            ),
+        }
+    }
+
+    fn squared_distance(&self, point: Point) -> f64 {
+        let (below, above) = (self.low - point, point - self.high);
+        Point::new(
+            below.re.max(above.re).max(0.0),
+            below.im.max(above.im).max(0.0),
+        )
+        .norm_sqr()
+    }
+}
+
+/// An index of the edges of some contours.
+///
+/// ```
+/// use shapekin_geometry::{Contour, NearestPointTree, Point};
+///
+/// let line = [Contour::new(vec![Point::ZERO, Point::new(8.0, 0.0)], false)];
+/// let tree = NearestPointTree::new(&line);
+/// assert_eq!(tree.locate(Point::new(2.0, 5.0)), Some((0, 0.25)));
+/// ```
+pub struct NearestPointTree<'a> {
+    contours: &'a [Contour],
+    /// Each leaf's contour and first edge.
+    leaves: Vec<(usize, usize)>,
+    /// Node 1 is the root, node n has the children 2n and 2n + 1, and the leaves are the second
+    /// half.
+    boxes: Vec<BoundingBox>,
+}
+
+/// The best answer that a search has found so far.
+struct Closest {
+    squared_distance: f64,
+    /// The contour and the share of its length.
+    place: Option<(usize, f64)>,
+}
+
+impl<'a> NearestPointTree<'a> {
+    pub fn new(contours: &'a [Contour]) -> Self {
+        let starts = |(index, contour): (usize, &Contour)| {
+            (0..contour.edges().len())
+                .step_by(EDGES_PER_LEAF)
+                .map(move |edge| (index, edge))
+        };
+        let leaves: Vec<_> = contours.iter().enumerate().flat_map(starts).collect();
+        let half = leaves.len().next_power_of_two();
+        let mut boxes = vec![BoundingBox::EMPTY; 2 * half];
+        for (bounds, &(contour, first)) in boxes[half..].iter_mut().zip(&leaves) {
+            for (_, from, to) in leaf_edges(&contours[contour], first) {
+                *bounds = bounds.join(BoundingBox::around(from).join(BoundingBox::around(to)));
+            }
+        }
+        for node in (1..half).rev() {
+            boxes[node] = boxes[2 * node].join(boxes[2 * node + 1]);
+        }
+        Self {
+            contours,
+            leaves,
+            boxes,
+        }
+    }
+
+    /// The number of the contour nearest to `point`, and the share of its length at which it is
+    /// nearest. Returns None if the point is not finite.
+    pub fn locate(&self, point: Point) -> Option<(usize, f64)> {
+        let mut closest = Closest {
+            squared_distance: f64::INFINITY,
+            place: None,
+        };
+        if point.is_finite() {
+            self.search(1, point, &mut closest);
+        }
+        closest.place
+    }
+
+    /// The share of the first contour's length that is nearest to `point`, or None if another
+    /// contour is nearer.
+    pub fn share_of_first(&self, point: Point) -> Option<f64> {
+        self.locate(point)
+            .and_then(|(contour, share)| (contour == 0).then_some(share))
+    }
+
+    fn search(&self, node: usize, point: Point, closest: &mut Closest) {
+        if let Some(leaf) = node.checked_sub(self.boxes.len() / 2) {
+            return self.search_leaf(leaf, point, closest);
+        }
+        let mut children =
+            [2 * node, 2 * node + 1].map(|n| (self.boxes[n].squared_distance(point), n));
+        if children[1].0 < children[0].0 {
+            children.swap(0, 1);
+        }
+        for (squared_distance, child) in children {
+            if squared_distance < closest.squared_distance {
+                self.search(child, point, closest);
+            }
+        }
+    }
+
+    fn search_leaf(&self, leaf: usize, point: Point, closest: &mut Closest) {
+        let (index, first) = self.leaves[leaf];
+        let contour = &self.contours[index];
+        for (edge, from, to) in leaf_edges(contour, first) {
+            let (part, squared_distance) = project(point, from, to);
+            if squared_distance < closest.squared_distance {
+                let share = |vertex| contour.share_of_vertex(vertex);
+                let place = Some((index, share(edge) + (share(edge + 1) - share(edge)) * part));
+                *closest = Closest {
+                    squared_distance,
+                    place,
+                };
+            }
+        }
+    }
+}
+
+/// How far along an edge its nearest point to `point` lies, from 0 to 1, and the squared distance.
+#[inline]
+fn project(point: Point, from: Point, to: Point) -> (f64, f64) {
+    let part = (dot(point - from, to - from) / (to - from).norm_sqr()).clamp(0.0, 1.0);
+    (part, (from + (to - from) * part - point).norm_sqr())
+}
+
+fn leaf_edges(contour: &Contour, first: usize) -> impl Iterator<Item = (usize, Point, Point)> {
+    let points = contour.points();
+    (first..contour.edges().len().min(first + EDGES_PER_LEAF)).map(|edge| {
+        (
+            edge,
+            points[edge],
+            *points.get(edge + 1).unwrap_or(&points[0]),
+        )
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_nearest_place_on_a_square_is_the_foot_of_the_perpendicular() {
+        let corners =
+            [(0.0, 0.0), (2.0, 0.0), (2.0, 2.0), (0.0, 2.0)].map(|(x, y)| Point::new(x, y));
+        let square = [Contour::new(corners.to_vec(), true)];
+        assert_eq!(
+            NearestPointTree::new(&square).locate(Point::new(5.0, 1.0)),
+            Some((0, 0.375))
+        );
+    }
+
+    #[test]
+    fn the_tree_finds_what_a_scan_of_every_edge_finds() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let mut point = || Point::new(random.f64(), random.f64());
+        for (count, closed) in [(2, false), (3, true), (8, true), (9, false), (300, true)] {
+            let contours = [Contour::new((0..count).map(|_| point()).collect(), closed)];
+            let (contour, nearest) = (&contours[0], NearestPointTree::new(&contours));
+            for probe in (0..50).map(|_| point()) {
+                let closest = contour.at(nearest.share_of_first(probe).unwrap());
+                let scanned = contour
+                    .edges()
+                    .map(|(from, to)| project(probe, from, to).1)
+                    .fold(f64::INFINITY, f64::min);
+                assert!(((closest - probe).norm_sqr() - scanned).abs() < 1e-9);
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! The CPFs of a reference set, computed ahead of time.
+//!
+//! An exact CPF needs the distance from a part to every reference part. Instead, two levels of
+//! k-means divide part space into *groups* and then into *cells*, and each cell stores one CPF that
+//! can be adjusted to any part near its centre.
+
+use super::cell_cpf::{CellCpf, Ranks};
+use super::code::{HARMONICS, PartCode, mean, mirrored};
+use super::cpf::Cpf;
+use super::k_means::k_means;
+use super::parts::Parts;
+use super::ssd::CodeSet;
+use fearless_simd::dispatch;
+use rayon::prelude::*;
+use shapekin_geometry::Shape;
+use shapekin_geometry::simd::vector_level;
+
+/// The number of groups, and of cells in each group. More take longer to compute and to search, for
+/// slightly truer chances.
+const BRANCHES: usize = 32;
+
+/// Gives the CPF of any part against one reference set.
+pub struct CpfTables {
+    ranks: Ranks,
+    /// The mean of each group's cells.
+    centres: CodeSet,
+    groups: Vec<Group>,
+}
+
+/// A shape's parts and their CPFs: all that does not depend on what it is compared with.
+pub struct PreparedParts {
+    pub(super) parts: Parts,
+    pub(super) cpfs: Vec<Cpf>,
+}
+
+struct Group {
+    centres: CodeSet,
+    cells: Vec<CellCpf>,
+}
+
+impl CpfTables {
+    /// Computes the tables for a reference set of `parts` and their mirror images. Returns None if
+    /// there are too few parts.
+    pub fn new(parts: &[PartCode]) -> Option<Self> {
+        let ranks = Ranks::new(2 * parts.len())?;
+        let mut parts: Vec<PartCode> = parts.iter().map(canonical_image).collect();
+        let groups = k_means(&parts, BRANCHES);
+        parts.extend(parts.iter().map(mirrored).collect::<Vec<_>>());
+        let codes = CodeSet::new(&parts);
+        let tables = |members: &Vec<PartCode>| {
+            let cells = k_means(members, BRANCHES);
+            cells
+                .iter()
+                .map(|cell| CellCpf::new(mean(cell), &parts, &codes, &ranks))
+                .collect()
+        };
+        let groups = groups.par_iter().map(tables).collect();
+        Some(Self::from_tables(ranks, groups))
+    }
+
+    fn from_tables(ranks: Ranks, groups: Vec<Vec<CellCpf>>) -> Self {
+        let centres: Vec<PartCode> = groups
+            .iter()
+            .map(|cells| mean(cells.iter().map(|cell| &cell.centre)))
+            .collect();
+        let group = |cells: Vec<CellCpf>| {
+            let centres: Vec<PartCode> = cells.iter().map(|cell| cell.centre).collect();
+            Group {
+                centres: CodeSet::new(&centres),
+                cells,
+            }
+        };
+        Self {
+            ranks,
+            centres: CodeSet::new(&centres),
+            groups: groups.into_iter().map(group).collect(),
+        }
+    }
+
+    /// Finds a shape's parts and looks up their CPFs.
+    pub fn prepare(&self, shape: &Shape) -> PreparedParts {
+        let parts = Parts::new(shape);
+        let cpfs = parts.codes.iter().map(|code| self.cpf(code)).collect();
+        PreparedParts { parts, cpfs }
+    }
+
+    /// The CPF of a part, from the nearest cell of the nearest group.
+    pub fn cpf(&self, code: &PartCode) -> Cpf {
+        let code = canonical_image(code);
+        let group = &self.groups[self.centres.nearest(&code).0];
+        let (cell, offset) = group.centres.nearest(&code);
+        let radii =
+            dispatch!(vector_level(), _simd => group.cells[cell].radii(&code, offset, &self.ranks));
+        Cpf::new(radii, self.ranks.log_chances)
+    }
+
+    /// The tables as little-endian bytes: the size of the reference set as a u32, and then for each
+    /// group its number of cells as a u32, followed by the cells.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = (self.ranks.count() as u32).to_le_bytes().to_vec();
+        for Group { cells, .. } in &self.groups {
+            bytes.extend((cells.len() as u32).to_le_bytes());
+            bytes.extend_from_slice(bytemuck::cast_slice(cells));
+        }
+        bytes
+    }
+
+    /// Reads what `to_bytes` wrote. Returns None if the bytes do not have that layout.
+    pub fn from_bytes(mut bytes: &[u8]) -> Option<Self> {
+        let count = |bytes: &mut &[u8]| {
+            let count = u32::from_le_bytes(*bytes.split_off(..4)?.first_chunk()?);
+            (count > 0).then_some(count as usize)
+        };
+        let (ranks, mut groups) = (Ranks::new(count(&mut bytes)?)?, Vec::new());
+        while groups.is_empty() || !bytes.is_empty() {
+            let size = count(&mut bytes)?.checked_mul(size_of::<CellCpf>())?;
+            groups.push(bytemuck::pod_collect_to_vec(bytes.split_off(..size)?));
+        }
+        Some(Self::from_tables(ranks, groups))
+    }
+}
+
+/// Picks the same one of a part and its mirror image, whichever is given. The two have one CPF, so
+/// the cells need cover only half of part space.
+fn canonical_image(code: &PartCode) -> PartCode {
+    match code[HARMONICS..].iter().find(|&&value| value != 0.0) {
+        Some(&value) if value < 0.0 => mirrored(code),
+        _ => *code,
+    }
+}

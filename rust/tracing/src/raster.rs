@@ -1,0 +1,19 @@
+//! A borrowed two-dimensional array of pixel values.
+
+/// Pixel values, row by row. `width` counts the values in a row, so it includes any interleaved
+/// channels.
+#[derive(Clone, Copy)]
+pub struct Raster<'a, T> {
+    pub values: &'a [T],
+    pub width: usize,
+}
+
+impl<'a, T> Raster<'a, T> {
+    pub fn height(&self) -> usize {
+        self.values.len() / self.width
+    }
+
+    pub fn row(&self, y: usize) -> &'a [T] {
+        &self.values[y * self.width..][..self.width]
+    }
+}
