@@ -6,7 +6,7 @@ from typing import Any
 
 from shapekin import Shape, ShapeDatabase, ShapeError, read
 from shapekin._io.files import read_shape
-from shapekin._io.support.items import ReadOptions
+from shapekin._io.support.options import ReadOptions
 from shapekin._render.text import first_few
 
 

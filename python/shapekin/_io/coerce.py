@@ -21,7 +21,7 @@ def as_shape(value: ShapeLike) -> Shape:
     if not isinstance(value, np.ndarray):
         if isinstance(value, str | os.PathLike):
             from shapekin._io.files import read_shape
-            from shapekin._io.support.items import ReadOptions
+            from shapekin._io.support.options import ReadOptions
 
             return read_shape(Path(value).expanduser(), ReadOptions())
         geometry = getattr(value, "__geo_interface__", value)

@@ -5,7 +5,8 @@ from pathlib import Path
 
 from shapekin._base.errors import ShapeError
 from shapekin._io.support.folders import with_folder_renamed
-from shapekin._io.support.items import ReadOptions, read_text
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import read_text
 
 SHAPEFILE_PARTS = (".cpg", ".dbf", ".prj", ".qix", ".sbn", ".sbx", ".shx")
 

@@ -12,42 +12,11 @@ from shapekin._base.messages import Remedy
 from shapekin._base.metadata import SOURCE_FIELD
 from shapekin._base.types import Metadata
 from shapekin._io.companions import annotations_of
+from shapekin._io.suffixes import EXTRAS, PICTURE_READER, READERS
 from shapekin._io.support.attributes import coerced_json
-from shapekin._io.support.folders import PICTURE_SUFFIXES
-from shapekin._io.support.items import (
-    BrokenItem,
-    ForeignFileError,
-    Item,
-    OtherItem,
-    ReadOptions,
-    ShapeItem,
-)
+from shapekin._io.support.items import BrokenItem, ForeignFileError, Item, OtherItem, ShapeItem
+from shapekin._io.support.options import ReadOptions
 from shapekin._shape.shape import Shape
-
-# The module in `shapekin._io` that reads each suffix. It is imported when such a file is first met.
-PICTURE_READER = "formats.picture"
-READERS = {
-    **dict.fromkeys(PICTURE_SUFFIXES, PICTURE_READER),
-    **dict.fromkeys((".csv", ".tab", ".tsv", ".xy"), "formats.table.reader"),
-    **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "dispatch.json_file"),
-    **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
-    **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
-    ".dxf": "formats.dxf",
-    ".roi": "formats.imagej",
-    ".tps": "formats.tps",
-    ".txt": "dispatch.text_file",
-    ".zip": "dispatch.zip_file",
-}
-
-# What to install for each optional library that a reader may find missing.
-EXTRAS = {
-    "ezdxf": "ezdxf shapely",
-    "pyogrio": "pyogrio pyproj shapely",
-    "pyproj": "pyproj",
-    "roifile": "roifile",
-    "shapely": "shapely",
-    "svgelements": "svgelements shapely",
-}
 
 
 @dataclass
@@ -112,6 +81,8 @@ def _keys(name: str, items: list[Item]) -> list[str]:
     uses: Counter[str] = Counter()
     for position, item in enumerate(items, 1):
         alone = len(items) == 1 if isinstance(item, OtherItem) else shapes == 1
+        if isinstance(item, ShapeItem) and item.id_is_key:
+            alone = False
         key = name if alone else f"{name}#{coerced_json(item.id) or position}"
         while uses[key]:
             uses[key] += 1
@@ -133,7 +104,7 @@ def _outcome(key: str, item: Item, origin: Metadata, options: ReadOptions) -> Ou
         for field, value in coerced_json(item.metadata).items()
     }
     y_axis, units = options.y_axis or item.y_axis, options.units or item.units
-    return Shape._restore(shape._packed, key, metadata | origin, y_axis, units)
+    return Shape._restore(shape._packed, key, metadata | origin, y_axis, units, item.georeference)
 
 
 def read_shape(path: Path, options: ReadOptions) -> Shape:

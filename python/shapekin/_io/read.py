@@ -9,7 +9,7 @@ from shapekin._base.errors import check_choice
 from shapekin._base.types import OnError, YAxis
 from shapekin._io.files import absolute
 from shapekin._io.sequence import ShapeSequence
-from shapekin._io.support.items import ReadOptions
+from shapekin._io.support.options import ReadOptions
 
 
 def read(

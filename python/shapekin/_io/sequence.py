@@ -13,7 +13,7 @@ from shapekin._base.types import OnError
 from shapekin._io.companions import is_part_of_shapefile
 from shapekin._io.files import Failure, Outcome, read_file
 from shapekin._io.support.folders import walk
-from shapekin._io.support.items import ReadOptions
+from shapekin._io.support.options import ReadOptions
 from shapekin._shape.shape import Shape
 
 # A loop keeps what it read for the next use, unless that is more than this many bytes.

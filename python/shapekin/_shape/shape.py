@@ -56,13 +56,15 @@ class Shape(Drawable):
     """
 
     __module__ = "shapekin"
-    __slots__ = ("_key", "_metadata", "_packed", "_units", "_y_axis")
+    __slots__ = ("_georeference", "_key", "_metadata", "_packed", "_units", "_y_axis")
 
     _packed: bytes  # the exact points, in the form that Rust and the catalog share
     _key: str | None
     _metadata: Metadata
     _y_axis: YAxis | None
     _units: str | None
+    # For a shape that was projected from a map, text that says how to put it back. See `_io`.
+    _georeference: str | None
 
     def __init__(
         self,
@@ -170,6 +172,7 @@ class Shape(Drawable):
             raise ShapeError(f"the shape has {count:,} vertices, and the limit is {MAX_VERTICES:,}")
         self._packed = pack([np.require(array, np.float64, "A") for array in arrays], bool(closed))
         self._key, self._y_axis, self._units = key, y_axis, units
+        self._georeference = None
         self._metadata = copy.deepcopy(dict(metadata)) if metadata else {}
 
     @classmethod
@@ -180,12 +183,18 @@ class Shape(Drawable):
         metadata: Metadata,
         y_axis: YAxis | None,
         units: str | None,
+        georeference: str | None = None,
     ) -> Self:
         """A shape from fields that were checked before, which are used without a copy."""
         shape = cls.__new__(cls)
         shape._packed, shape._key, shape._metadata = packed, key, metadata
-        shape._y_axis, shape._units = y_axis, units
+        shape._y_axis, shape._units, shape._georeference = y_axis, units, georeference
         return shape
+
+    def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
+        # A shape that was pickled by release 0.1.0 has no georeference.
+        for name, value in ({"_georeference": None} | state[1]).items():
+            setattr(self, name, value)
 
     @property
     def contours(self) -> tuple[Points, ...]:

@@ -6,7 +6,9 @@ from typing import Any
 
 from shapekin._base.errors import ShapeError
 from shapekin._io.formats import coco, geojson, labelme
-from shapekin._io.support.items import ForeignFileError, Items, ReadOptions, read_text
+from shapekin._io.support.items import ForeignFileError, Items
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import read_text
 
 
 def read(path: Path, options: ReadOptions) -> Items:

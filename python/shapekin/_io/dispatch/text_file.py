@@ -4,7 +4,9 @@ from pathlib import Path
 
 from shapekin._io.formats import yolo
 from shapekin._io.formats.table.reader import read_table
-from shapekin._io.support.items import Items, ReadOptions, read_text
+from shapekin._io.support.items import Items
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import read_text
 
 
 def read(path: Path, options: ReadOptions) -> Items:

@@ -4,7 +4,8 @@ from pathlib import Path
 from zipfile import ZipFile
 
 from shapekin._io.support.folders import is_litter
-from shapekin._io.support.items import ForeignFileError, Items, ReadOptions
+from shapekin._io.support.items import ForeignFileError, Items
+from shapekin._io.support.options import ReadOptions
 
 
 def read(path: Path, options: ReadOptions) -> Items:

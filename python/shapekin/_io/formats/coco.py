@@ -8,7 +8,8 @@ import numpy as np
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.curves import as_points, with_area
-from shapekin._io.support.items import Items, ReadOptions, ShapeItem, parse_item
+from shapekin._io.support.items import Items, ShapeItem, parse_item
+from shapekin._io.support.options import ReadOptions
 from shapekin._tracing.pixels import check_size
 from shapekin._tracing.silhouettes import trace_region
 

@@ -19,7 +19,8 @@ from shapekin._base.messages import Message, Option
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.curves import FLATNESS, as_points, ends_meet, extent
 from shapekin._io.support.drawing import Stroke, assemble, check_expansion
-from shapekin._io.support.items import Items, OtherItem, ReadOptions, ShapeItem
+from shapekin._io.support.items import Items, OtherItem, ShapeItem
+from shapekin._io.support.options import ReadOptions
 
 CURVES = {"ARC", "CIRCLE", "ELLIPSE", "LINE", "LWPOLYLINE", "POLYLINE", "SPLINE"}
 FILLS = {"HATCH", "MPOLYGON", "SOLID"}

@@ -3,8 +3,9 @@
 from typing import Any
 
 from shapekin._io.support.geometry import contours_of
-from shapekin._io.support.items import Items, ReadOptions, ShapeItem, parse_item
+from shapekin._io.support.items import Items, ShapeItem, parse_item
 from shapekin._io.support.maps import System, could_be_degrees, lay_flat, named_system
+from shapekin._io.support.options import ReadOptions
 
 
 def read_document(document: Any, options: ReadOptions) -> Items:

@@ -12,8 +12,9 @@ from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
 from shapekin._base.types import Metadata
 from shapekin._io.support.geometry import contours_of
-from shapekin._io.support.items import Item, Items, OtherItem, ReadOptions, ShapeItem, parse_item
+from shapekin._io.support.items import Item, Items, OtherItem, ShapeItem, parse_item
 from shapekin._io.support.maps import System, could_be_degrees, lay_flat, named_system
+from shapekin._io.support.options import ReadOptions
 
 SIGNATURES = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0"}
 

@@ -9,7 +9,8 @@ from roifile import ROI_OPTIONS, ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.curves import as_points, bezier, ellipse, from_complex, steps, with_area
-from shapekin._io.support.items import Items, OtherItem, ReadOptions, ShapeItem, parse_item
+from shapekin._io.support.items import Items, OtherItem, ShapeItem, parse_item
+from shapekin._io.support.options import ReadOptions
 from shapekin._tracing.pixels import check_size
 from shapekin._tracing.silhouettes import trace_region
 

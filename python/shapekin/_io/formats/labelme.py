@@ -11,7 +11,8 @@ from PIL import Image
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.curves import as_points, ellipse, with_area
-from shapekin._io.support.items import Items, ReadOptions, ShapeItem, parse_item
+from shapekin._io.support.items import Items, ShapeItem, parse_item
+from shapekin._io.support.options import ReadOptions
 from shapekin._tracing.silhouettes import trace_region
 
 AREAS = ("polygon", "circle", "mask")

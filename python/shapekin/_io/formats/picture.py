@@ -8,7 +8,8 @@ import numpy as np
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option, Remedy
 from shapekin._io.support.images import Page, read_pages
-from shapekin._io.support.items import BrokenItem, Items, OtherItem, ReadOptions, ShapeItem
+from shapekin._io.support.items import BrokenItem, Items, OtherItem, ShapeItem
+from shapekin._io.support.options import ReadOptions
 from shapekin._tracing.labels import holds_labels, trace_labels
 from shapekin._tracing.silhouettes import Silhouette, find_objects
 

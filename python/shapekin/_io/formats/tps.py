@@ -9,15 +9,10 @@ from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.chain import chain
 from shapekin._io.support.curves import decide_closed, steps
-from shapekin._io.support.items import (
-    Items,
-    OtherItem,
-    ReadOptions,
-    ShapeItem,
-    parse_item,
-    read_text,
-)
+from shapekin._io.support.items import Items, OtherItem, ShapeItem, parse_item
 from shapekin._io.support.numbers import is_number, parse_numbers
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import read_text
 
 FIELD = re.compile(r"^[ \t\"]*([A-Za-z][A-Za-z0-9]*)[ \t]*=(.*)$", re.MULTILINE)
 COMMENT_LINE = re.compile(r"^[ \t]*#.*$", re.MULTILINE)

@@ -11,8 +11,10 @@ from shapekin._base.types import Metadata, Points
 from shapekin._io.support.curves import with_area
 from shapekin._io.support.folders import PICTURE_SUFFIXES, with_folder_renamed
 from shapekin._io.support.images import upright_size
-from shapekin._io.support.items import Items, ReadOptions, ShapeItem, parse_item, read_text
+from shapekin._io.support.items import Items, ShapeItem, parse_item
 from shapekin._io.support.numbers import parse_numbers
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import read_text
 
 # Tools let a polygon stray a little beyond the picture.
 FRACTIONS = (-0.5, 1.5)

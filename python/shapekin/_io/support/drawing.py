@@ -10,7 +10,8 @@ from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.chain import ROUNDING, chain
 from shapekin._io.support.curves import extent, is_straight
-from shapekin._io.support.items import OtherItem, ReadOptions, ShapeItem
+from shapekin._io.support.items import OtherItem, ShapeItem
+from shapekin._io.support.options import ReadOptions
 
 # Groups or blocks within one another. Real drawings stay under 20.
 MAX_NESTING = 100

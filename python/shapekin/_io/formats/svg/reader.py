@@ -14,7 +14,8 @@ from shapekin._base.types import Metadata, Points
 from shapekin._io.formats.svg import tree as svg_tree
 from shapekin._io.support.curves import POINTS_PER_TURN, bezier, extent, from_complex, is_straight
 from shapekin._io.support.drawing import Stroke, assemble, containers
-from shapekin._io.support.items import Items, OtherItem, ReadOptions, ShapeItem
+from shapekin._io.support.items import Items, OtherItem, ShapeItem
+from shapekin._io.support.options import ReadOptions
 
 LAYER_NAME = "{http://www.inkscape.org/namespaces/inkscape}label"
 LAYER_MARK = "{http://www.inkscape.org/namespaces/inkscape}groupmode"

@@ -22,17 +22,11 @@ from shapekin._io.formats.table.columns import (
     words,
 )
 from shapekin._io.support.curves import decide_closed
-from shapekin._io.support.items import (
-    ForeignFileError,
-    Items,
-    ReadOptions,
-    ShapeItem,
-    as_list,
-    parse_item,
-    read_text,
-)
+from shapekin._io.support.items import ForeignFileError, Items, ShapeItem, parse_item
 from shapekin._io.support.maps import project
 from shapekin._io.support.numbers import parse_numbers
+from shapekin._io.support.options import ReadOptions, as_list
+from shapekin._io.support.text import read_text
 
 Columns = dict[str, list[str]]
 
