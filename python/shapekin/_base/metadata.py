@@ -7,22 +7,19 @@ fields, so that a filter is a lookup and never reads the shapes.
 import json
 import os
 from collections.abc import Iterator, Mapping
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
-from shapekin._base.errors import InputError, option_error
+from shapekin._base.errors import InputError
 from shapekin._base.types import Metadata
-
-# A checked filter: for each field, the terms of the values that pass.
-Where: TypeAlias = tuple[tuple[str, tuple[str, ...]], ...]
 
 # The field in which `read` notes a shape's file.
 SOURCE_FIELD = "source"
 # The field in which `sync` notes a hash of a picture, so as not to trace it again.
 DIGEST_FIELD = "source_digest"
 
-_SCALARS = (str, bool, int, float, type(None))
+SCALARS = (str, bool, int, float, type(None))
 
 
 def is_unicode(text: str) -> bool:
@@ -38,7 +35,7 @@ def checked_json(value: Any) -> Any:
     """The value in JSON's own types, or an error if it would not come back from JSON as it is."""
     if isinstance(value, np.generic | np.ndarray) and value.dtype.kind in "biufUO":
         value = value.tolist()
-    if isinstance(value, _SCALARS):
+    if isinstance(value, SCALARS):
         return value
     if isinstance(value, os.PathLike):
         return os.fspath(value)
@@ -55,7 +52,7 @@ def checked_json(value: Any) -> Any:
     return {field: checked_json(item) for field, item in value.items()}
 
 
-def _term(value: object) -> str:
+def term_of(value: object) -> str:
     """A whole number is written without a point, so that 7 finds 7.0."""
     return json.dumps(int(value) if isinstance(value, float) and value.is_integer() else value)
 
@@ -63,26 +60,7 @@ def _term(value: object) -> str:
 def field_terms(metadata: Metadata) -> Iterator[tuple[str, str]]:
     """Each field with the term of its value if that is a scalar, or of each string in its list."""
     for field, value in metadata.items():
-        if isinstance(value, _SCALARS):
-            yield field, _term(value)
+        if isinstance(value, SCALARS):
+            yield field, term_of(value)
         elif isinstance(value, list):
-            yield from {(field, _term(item)) for item in value if isinstance(item, str)}
-
-
-def checked_where(where: Mapping[str, Any] | None) -> Where:
-    if where is None:
-        return ()
-    if not isinstance(where, Mapping):
-        raise option_error("where", f'is a dict, such as {{"site": "A"}}, not {where!r}')
-    conditions = []
-    for field, wanted in where.items():
-        many = isinstance(wanted, list | tuple | set | frozenset | range) or np.ndim(wanted) == 1
-        values = [checked_json(value) for value in (wanted if many else [wanted])]
-        if not (isinstance(field, str) and is_unicode(field)):
-            raise option_error("where", f"takes fields that are strings, not {field!r}")
-        if not all(isinstance(value, _SCALARS) for value in values):
-            raise option_error(
-                "where", f"takes a value or a list of values for a field, not {where!r}"
-            )
-        conditions.append((field, tuple(map(_term, values))))
-    return tuple(conditions)
+            yield from {(field, term_of(item)) for item in value if isinstance(item, str)}

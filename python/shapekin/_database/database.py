@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base.batches import timed_batches
 from shapekin._base.errors import DatabaseError, check_choice, option_error
 from shapekin._base.types import Floats, Method, OnError, ShapeLike
@@ -30,7 +30,7 @@ from shapekin._shape.pose import PoseLimits
 from shapekin._shape.shape import Shape
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.store import Store
-from shapekin._store.transaction import Entry
+from shapekin._store.entry import Entry
 
 T = TypeVar("T")
 
@@ -123,10 +123,9 @@ class ShapeDatabase(Searchable):
         ('shape-1', {'site': 'A'})
         """
         entry = Entry.checked(as_shape(shape), key, metadata)
-        with self._store.transaction(index_now=False) as transaction:
-            (outcome,) = transaction.add([entry], replace)
-            if isinstance(outcome, ValueError):
-                raise outcome
+        (outcome,) = self._store.write(lambda transaction: transaction.add([entry], replace))
+        if isinstance(outcome, ValueError):
+            raise outcome
         return outcome
 
     def add_many(
@@ -225,8 +224,7 @@ class ShapeDatabase(Searchable):
         >>> list(db)
         ['square']
         """
-        with self._store.transaction(index_now=False) as transaction:
-            transaction.remove([self._row(key)])
+        self._store.write(lambda transaction: transaction.remove([self._row(key)]))
 
     def classify(
         self,
@@ -456,8 +454,8 @@ class ShapeDatabase(Searchable):
         self._store.close()
 
     def __getitem__(self, key: str) -> Shape:
-        with self._store.catalog.reading():
-            return self._store.catalog.shapes_at([self._row(key)])[0]
+        catalog = self._store.catalog
+        return catalog.in_one_commit(lambda: catalog.shapes_at([self._row(key)])[0])
 
     def __contains__(self, key: object) -> bool:
         return isinstance(key, str) and bool(self._store.catalog.rows_of([key]))
@@ -479,7 +477,21 @@ class ShapeDatabase(Searchable):
         state = f"{len(self)} shapes" if self._store.catalog.connection.is_open else "closed"
         return f"<ShapeDatabase {repr(str(self.path)) if self.path else 'in memory'}, {state}>"
 
-    @cached_property
+    def __getstate__(self) -> dict[str, Any]:
+        if self.path is None:
+            raise TypeError("a database in memory cannot be pickled. Use save(path), and open that")
+        return {"path": self.path, "readonly": self.readonly}
+
+    @lazy_property
+    def _store(self) -> Store:
+        """The store of an unpickled database.
+
+        It opens on first use, because an error while unpickling makes a process pool hang.
+        """
+        assert self.path is not None
+        return Store.reopen(self.path, self.readonly)
+
+    @lazy_property
     def _chance_model(self) -> ChanceModel:
         return ChanceModel(self._store.catalog.reference())
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from shapekin._store.transaction import Transaction
 from shapekin._base.batches import sized_batches
 from shapekin._base.errors import InputError, ShapeError, Skipped, message_of
 from shapekin._base.progress import progress
@@ -15,7 +16,7 @@ from shapekin._base.types import OnError, ShapeLike
 from shapekin._io.coerce import as_shapes
 from shapekin._io.sequence import ShapeSequence
 from shapekin._store.store import Store
-from shapekin._store.transaction import Entry
+from shapekin._store.entry import Entry
 
 _MISSING: Any = object()
 
@@ -41,16 +42,19 @@ def add_all(
 ) -> Added:
     added = Added()
     entries = checked_entries(shapes, keys, metadata, on_error, added.skipped)
+
+    def add_entries(transaction: Transaction) -> None:
+        for batch in entry_batches(chain(first, entries)):
+            for entry, outcome in zip(batch, transaction.add(batch, replace), strict=True):
+                if isinstance(outcome, str):
+                    added.keys.append(outcome)
+                else:
+                    refuse(str(entry.key), outcome, on_error, added.skipped)
+
     with closing(entries):
         # A generator often starts by forking its workers, which is best done before the write.
         first = list(islice(entries, 1))
-        with store.transaction(index_now=True) as transaction:
-            for batch in entry_batches(chain(first, entries)):
-                for entry, outcome in zip(batch, transaction.add(batch, replace), strict=True):
-                    if isinstance(outcome, str):
-                        added.keys.append(outcome)
-                    else:
-                        refuse(str(entry.key), outcome, on_error, added.skipped)
+        store.write(add_entries, index_now=True)
     if replace:
         added.keys = last_occurrences(added.keys)
     return added

@@ -1,11 +1,11 @@
 """`Alignment`: how one shape lies on another."""
 
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base.errors import option_error
 from shapekin._base.polylines import transformed
 from shapekin._base.types import Bools, Floats, Points
@@ -70,7 +70,7 @@ class Alignment(Tabular):
     def __reduce__(self) -> tuple[Any, ...]:
         return Alignment, self._arguments
 
-    @cached_property
+    @lazy_property
     def _features(self) -> tuple[Points, Points, Bools]:
         features = self._aligned.features()
         for array in features:

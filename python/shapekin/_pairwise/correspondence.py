@@ -1,12 +1,12 @@
 """`Correspondence`: which parts of two shapes belong together."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base import polylines
 from shapekin._base.types import Points
 from shapekin._core.correspond import Transfer, pair_points
@@ -73,7 +73,7 @@ class Correspondence(Tabular):
         self.a, self.b, self.mirrored = a, b, mirrored
         self._spans, self._reflected = spans, reflected
 
-    @cached_property
+    @lazy_property
     def parts(self) -> list[PartPair]:
         """The pairs of parts, best first, then the parts without a partner.
 
@@ -104,7 +104,7 @@ class Correspondence(Tabular):
         """
         return checked_transfer(self._transfer.carry, points)
 
-    @cached_property
+    @lazy_property
     def _transfer(self) -> Transfer:
         return Transfer(self.a._packed, self.b._packed, self._spans, self._reflected)
 

@@ -6,11 +6,12 @@ The unrelated shapes are a *reference set*: the user's own, or else generated on
 import json
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base.polylines import points_along
 from shapekin._base.types import Method
 from shapekin._pairwise.part_matcher import PartMatcher
@@ -21,7 +22,7 @@ from shapekin._search.options import ComparisonOptions
 from shapekin._shape.pose import PoseLimits
 from shapekin._shape.shape import Shape
 from shapekin._store.store import Store
-from shapekin._store.transaction import Entry
+from shapekin._store.entry import Entry
 
 BUILT_IN_TABLES = Path(__file__).parent / "chance_tables.json"
 
@@ -46,7 +47,7 @@ class ChanceModel:
         self.shapes = [Shape._restore(points, None, {}, None, None) for points in packed]
         self._whole: dict[tuple[Method, bool], ChanceTable] = {}
 
-    @cached_property
+    @lazy_property
     def part_matcher(self) -> PartMatcher:
         return PartMatcher(self.shapes or None)
 
@@ -73,8 +74,8 @@ def whole_chance_table(shapes: Sequence[Shape], method: Method, closed: bool) ->
     random = np.random.default_rng(0)
     curves = [shape if shape.closed == closed else _stretch(shape, random) for shape in shapes]
     with closing(Store(None, False, [])) as store:
-        with store.transaction(index_now=True) as transaction:
-            transaction.add([Entry(curve, None) for curve in curves], replace=False)
+        entries = [Entry(curve, None) for curve in curves]
+        store.write(lambda transaction: transaction.add(entries, replace=False), index_now=True)
         everyone, comparison = np.arange(len(curves)), ComparisonOptions(method)
         matrix = store.read(lambda snapshot: distance_matrix(snapshot, everyone, comparison))
     return ChanceTable.from_sample(matrix[np.triu_indices(len(curves), 1)])

@@ -33,6 +33,7 @@ class MatrixTooLargeError(InputError, MemoryError):
 def comparable_positions(snapshot: Snapshot, comparison: ComparisonOptions) -> Integers:
     """The shapes that pass `where`, in order of insertion, if each can be compared with each."""
     positions = np.flatnonzero(snapshot.select(comparison.where))
+    snapshot.confirm(comparison.where, positions)
     if len(np.unique(snapshot.closed[positions])) > 1:
         raise InputError(
             "open and closed shapes cannot be compared all with all. Select one kind with ",
@@ -40,7 +41,7 @@ def comparable_positions(snapshot: Snapshot, comparison: ComparisonOptions) -> I
             ", or keep them in separate databases",
         )
     if comparison.limits.max_scale < math.inf and len(np.unique(snapshot.has_units[positions])) > 1:
-        raise mixed_units_error()
+        raise mixed_units_error(snapshot.shapes(positions[~snapshot.has_units[positions]][:1])[0])
     return positions
 
 

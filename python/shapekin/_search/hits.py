@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import overload
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base.types import Metadata
 from shapekin._pairwise.alignment import Alignment, align_hit
 from shapekin._pairwise.correspondence import Correspondence
@@ -32,7 +32,7 @@ class SearchContext:
     searched: int  # how many stored shapes could have been hits
     chance_model: ChanceModel
 
-    @cached_property
+    @lazy_property
     def chances(self) -> ChanceTable:
         if self.partial:
             return self.chance_model.partial_chances(self.query, self.comparison.method)
@@ -82,7 +82,7 @@ class Hit(Plottable):
         """The stored shape's metadata."""
         return self.shape.metadata
 
-    @cached_property
+    @lazy_property
     def chance(self) -> float:
         """How likely one unrelated shape is to come this close."""
         return self._context.chances.chance_of(self.distance)
@@ -92,7 +92,7 @@ class Hit(Plottable):
         """How many shapes searched would come this close by chance. Far below 1 is a match."""
         return self.chance * self._context.searched
 
-    @cached_property
+    @lazy_property
     def alignment(self) -> Alignment:
         """The query (`a`) aligned with the stored shape (`b`), within the search's bounds."""
         query, limits = self._context.query, self._context.comparison.limits
@@ -101,7 +101,7 @@ class Hit(Plottable):
             placement = partial_fits(query, [self.shape], limits)[0].placement
         return align_hit(query, self.shape, limits, self.mirrored, placement)
 
-    @cached_property
+    @lazy_property
     def correspondence(self) -> Correspondence:
         """Which parts of the query (`a`) match which of the stored shape (`b`)."""
         query, limits = self._context.query, self._context.comparison.limits

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from shapekin._base.errors import check_choice, option_error
-from shapekin._base.metadata import Where, checked_where
+from shapekin._base.filters import Where, checked_where
 from shapekin._base.types import Bools, Method
 from shapekin._shape.pose import PoseLimits
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from shapekin._base.filters import Condition
 from shapekin._base.errors import InputError
 from shapekin._base.messages import Option
 from shapekin._base.types import Bools
@@ -15,7 +16,7 @@ from shapekin._search.hits import Hit, Hits, SearchContext
 from shapekin._search.options import SearchOptions
 from shapekin._shape.pose import mixed_units_error
 from shapekin._shape.shape import Shape
-from shapekin._store.snapshot import Snapshot
+from shapekin._store.snapshot import Snapshot, confirm_passing
 
 
 def find_hits(
@@ -47,6 +48,7 @@ def find_hits(
         for (i, query), found in zip(batch.items(), nearest, strict=True):
             context = SearchContext(query, search.comparison, partial, searched, chance_model)
             shapes = snapshot.shapes([hit.position for hit in found])
+            confirm_passing(search.comparison.where, (shape.metadata for shape in shapes))
             hits = (
                 Hit(shape, hit.distance, hit.mirrored, context)
                 for shape, hit in zip(shapes, found, strict=True)
@@ -56,7 +58,7 @@ def find_hits(
 
 
 def _labelled(snapshot: Snapshot, field: str) -> Bools:
-    labelled = snapshot.having(field, None) & ~snapshot.having(field, ("null",))
+    labelled = snapshot.having(field) & ~snapshot.having(Condition(field, ("null",)))
     if not np.any(labelled & snapshot.alive):
         raise ValueError(
             f"no stored shape has a label in the metadata field {field!r}. "
@@ -77,6 +79,8 @@ def _same_kind(snapshot: Snapshot, closed: bool) -> Bools:
 
 
 def _check_units(snapshot: Snapshot, allowed: Bools, queries: Sequence[Shape]) -> None:
-    for has_units in {query.units is not None for query in queries}:
-        if np.any(allowed & (snapshot.has_units != has_units)):
-            raise mixed_units_error()
+    """Refuse to bound the scale between a shape that has units and one that has none."""
+    for query in {query.units is None: query for query in queries}.values():
+        differing = np.flatnonzero(allowed & (snapshot.has_units != (query.units is not None)))
+        if len(differing):
+            raise mixed_units_error(snapshot.shapes(differing[:1])[0] if query.units else query)

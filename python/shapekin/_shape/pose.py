@@ -20,11 +20,11 @@ def framed(shape: Shape) -> Framed:
     return shape._packed, _Y_SIGNS[shape._y_axis], metres
 
 
-def mixed_units_error() -> InputError:
+def mixed_units_error(unitless: Shape) -> InputError:
     max_scale = Option("max_scale", NoValue.NAME)
     return InputError(
         max_scale,
-        " cannot compare a shape that has units with one that has none. Give both ",
+        f" cannot compare a shape that has units with {unitless!r}, which has none. Give both ",
         Option("units"),
         ", or leave ",
         max_scale,
@@ -61,7 +61,7 @@ class PoseLimits(NamedTuple):
     def between(self, a: Shape, b: Shape) -> "PoseLimits":
         """The same bounds, together with how the axes and the units of these two shapes relate."""
         if self.max_scale < math.inf and (a.units is None) != (b.units is None):
-            raise mixed_units_error()
+            raise mixed_units_error(b if a.units else a)
         flipped = bool(a.y_axis and b.y_axis and a.y_axis != b.y_axis)
         unit_ratio = 1.0
         if a.units and b.units:

@@ -261,6 +261,11 @@ class Shape(Drawable):
 
         return thumbnail(self, THUMBNAIL_SIDE)
 
+    def _has_geometry_of(self, other: "Shape") -> bool:
+        """Whether the two differ in nothing but their keys and metadata."""
+        names = "_packed", "_y_axis", "_units", "_georeference"
+        return all(getattr(self, name) == getattr(other, name) for name in names)
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Shape):
             return NotImplemented

@@ -5,16 +5,19 @@ import sqlite3
 import threading
 import time
 import weakref
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from pathlib import Path
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path, PurePath
 from typing import Any, TypeVar
+from urllib.parse import quote
 
+from shapekin._base.cleanup import run_then
 from shapekin._base.errors import DatabaseError
+from shapekin._store.locks import LogGuard, WriterLock
 
 T = TypeVar("T")
 
-# SQLite's own wait for another process is deaf to Ctrl-C, so we poll.
+# SQLite's own wait for another process ignores Ctrl-C, so waiting is done by trying again this often.
 POLL_SECONDS = 0.002
 # The write-ahead log is folded into the catalog at this many pages, and cut back to `LOG_BYTES`.
 # More keeps the space of removed shapes for longer; fewer flushes the disk more often.
@@ -22,8 +25,13 @@ LOG_PAGES = 256
 LOG_BYTES = 2 * 4096 * LOG_PAGES
 # Enough for the index of a million keys. With fewer, a large batch rewrites its pages often.
 CACHE_PAGES = 8192
-# A fork waits this long for another thread's write. No longer: that thread may be waiting for it.
+# A fork waits this long for another thread's write to end. It cannot wait for ever, because that
+# write may itself be waiting for the fork.
 FORK_WAIT_SECONDS = 2.0
+
+# With a rollback journal, deleting the journal is the commit, and only EXTRA flushes the folder after
+# that. On macOS, only `fullfsync` flushes the drive's own cache.
+DURABLE_COMMITS = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
 
 _ADVICE = {
     sqlite3.SQLITE_CORRUPT: "The catalog is damaged. Restore it from a copy",
@@ -36,13 +44,21 @@ _ADVICE = {
 
 
 class Connection:
-    """A write leaves the connection free between its statements, so other threads can read."""
+    """A catalog's connection.
+
+    A thread holds `lock` while it uses the connection. A write holds the *turn* from start to end,
+    but `lock` only for each statement, so that other threads can read in between.
+    """
 
     def __init__(self, file: Path | None, readonly: bool) -> None:
         self.file, self.readonly = file and file.resolve(), readonly
         self.is_open = True
+        # Whether the catalog has a rollback journal, as one does that several hosts share.
+        self.is_shared = False
         self._sql: sqlite3.Connection | None = None
-        # The files' state when they were opened as unchanging, if they were.
+        self._guard: LogGuard | None = None
+        self._writer_lock = WriterLock(self.file) if self.file else None
+        # If SQLite has been told that the files cannot change, this is the state that they were in.
         self._frozen: tuple[int, int] | None = None
         self._make_locks()
         with _REGISTRY:
@@ -93,78 +109,75 @@ class Connection:
         if not self.is_open:
             raise DatabaseError("the database is closed")
         if self._frozen and not self.in_transaction and self._frozen != self._file_state():
-            self._disconnect()
+            self.disconnect()
         if self._sql is None:
-            self._sql = self._connect()
+            with LogGuard.lock:
+                sql = self._connect()
+                try:
+                    self._guard_log(sql)
+                except BaseException:
+                    sql.close()
+                    raise
+                self._sql = sql
         return self._sql
 
     def _connect(self) -> sqlite3.Connection:
         self._frozen = None
         if self.file is None:
-            return self._open(":memory:")
+            return _open(":memory:")
         # Even a reader makes files beside the catalog, unless SQLite is told that it cannot change.
         state = _, logged = self._file_state()
         if logged or (os.access(self.file, os.W_OK) and os.access(self.file.parent, os.W_OK)):
             try:
-                return self._open(f"{self.file.as_uri()}?mode=rw")
+                return _open(f"{sqlite_uri(self.file)}?mode=rw")
             except sqlite3.OperationalError as error:
                 no_room = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_CANTOPEN
                 if logged or _code(error) not in no_room:
                     raise
         self._frozen = state
-        return self._open(f"{self.file.as_uri()}?mode=ro&immutable=1")
+        return _open(f"{sqlite_uri(self.file)}?mode=ro&immutable=1")
 
-    def _open(self, address: str) -> sqlite3.Connection:
-        sql = sqlite3.connect(
-            address, timeout=0, isolation_level=None, check_same_thread=False, uri=True
-        )
-        try:
-            sql.executescript(
-                "PRAGMA trusted_schema = OFF; PRAGMA synchronous = FULL;"
-                f"PRAGMA cache_size = {CACHE_PAGES};"
-                f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = {LOG_BYTES};"
-            )
-        except BaseException:
-            sql.close()
-            raise
-        return sql
+    def _guard_log(self, sql: sqlite3.Connection) -> None:
+        if self.file is not None:
+            [(journal_mode,)] = sql.execute("PRAGMA journal_mode")
+            self.is_shared = journal_mode != "wal"
+            if not (self.is_shared or self._frozen or self._guard):
+                self._guard = LogGuard.join(self.file)
 
     def _file_state(self) -> tuple[int, int]:
         """When the catalog last changed, and the bytes of its logs."""
         logged = sum(_status(f"{self.file}-{log}")[1] for log in ("wal", "journal"))
         return _status(str(self.file))[0], logged
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """Keep the connection for this thread. Everything read inside comes from one commit."""
-        with self.lock:
-            if self.in_transaction:
-                yield
-                return
-            try:
-                self.run("BEGIN")
-                yield
-                self.rollback()
-            finally:
-                self.rollback()  # again, in case Ctrl-C fell on the first
+    def in_one_commit(self, work: Callable[[], T]) -> T:
+        """Run `work` with the connection to itself. All that it reads comes from one commit."""
 
-    @contextmanager
-    def turn(self) -> Iterator[None]:
-        """Be the one thread that may begin a write. What it does not commit is undone."""
-        mark = threading.get_ident(), self.file or id(self)
-        if mark in _WRITERS:
+        def begin_and_work() -> T:
+            self.run("BEGIN")
+            return work()
+
+        with self.lock:
+            return work() if self.in_transaction else run_then(begin_and_work, self.end)
+
+    def with_turn(self, work: Callable[[], T]) -> T:
+        """Run `work` as the one thread that may begin a write. What it does not commit is undone."""
+        writer = threading.get_ident(), self.file or id(self)
+        if writer in _WRITERS:
             raise DatabaseError("a database cannot be changed or saved inside its own add_many")
+
+        def register_and_work() -> T:
+            _WRITERS.add(writer)
+            return work()
+
+        def finish() -> None:
+            _WRITERS.discard(writer)
+            self.end()
+
         with self._turn:
-            try:
-                _WRITERS.add(mark)
-                yield
-                self.rollback()
-            finally:
-                _WRITERS.discard(mark)
-                self.rollback()
+            return run_then(register_and_work, finish)
 
     def begin_write(self) -> bool:
-        """Become the one process that writes, if there is no other."""
+        """Become the one process that writes, if there is no other. The caller must `end` it."""
         if self.readonly:
             raise DatabaseError("the database was opened with readonly=True")
         if self.file in _FORKED_IN_WRITE:
@@ -173,41 +186,65 @@ class Connection:
                 "Start the process before or after add_many"
             )
         with self.lock:
-            if self._frozen:  # there may be room by now
-                self._disconnect()
-            began = self.attempt("BEGIN IMMEDIATE") is not None
+            if self._frozen:  # There may be room on the disk by now.
+                self.disconnect()
+            began = self._lock_out_writers() and self.attempt("BEGIN IMMEDIATE") is not None
+            if self._frozen or not began:
+                self.end()
             if self._frozen:
-                self.rollback()
                 raise DatabaseError(f"{self.file} is read-only, or its disk is full")
             return began
+
+    def _lock_out_writers(self) -> bool:
+        if self.use(lambda _: True) is None:
+            return False
+        try:
+            return self._writer_lock is None or self._writer_lock.try_acquire()
+        except OSError as error:
+            raise DatabaseError(f"{self.file} cannot be written: {error.strerror}") from error
 
     def wait_to_write(self) -> None:
         while not self.begin_write():
             time.sleep(POLL_SECONDS)
 
-    def rollback(self) -> None:
+    def end(self) -> None:
+        """Undo what has not been committed, and let other writers in."""
         with self.lock:
             if self.in_transaction:
                 self.use(sqlite3.Connection.rollback)
+            if self._writer_lock:
+                self._writer_lock.release()
 
     def trim_log(self) -> None:
         """Give back the space of a large write's log, unless another process is using it."""
+
+        def checkpoint() -> None:
+            if self._lock_out_writers():
+                self.attempt("PRAGMA wal_checkpoint(TRUNCATE)")
+
         with self.lock:
             if self.file and not self.in_transaction and self._file_state()[1] > LOG_BYTES:
-                self.attempt("PRAGMA wal_checkpoint(TRUNCATE)")
+                run_then(checkpoint, self.end)
 
     def close(self) -> None:
         with self.lock:
             self.is_open = False
-            self._disconnect()
+            self.disconnect()
 
-    def _disconnect(self) -> None:
-        sql, self._sql = self._sql, None
-        if sql is not None:
-            sql.close()
+    def disconnect(self) -> None:
+        """Let go of the files. The next statement opens them again."""
+        with LogGuard.lock:
+            sql, guard, self._sql, self._guard = self._sql, self._guard, None, None
+            close = sql.close if sql else lambda: None
+            if guard:
+                guard.leave(close)
+            else:
+                close()
+        if self._writer_lock:
+            self._writer_lock.close()
 
     def __del__(self) -> None:
-        self._disconnect()
+        self.disconnect()
 
     def _before_fork(self) -> None:
         if self._turn.acquire(timeout=0 if _is_writing() else FORK_WAIT_SECONDS):
@@ -216,12 +253,15 @@ class Connection:
         _held_for_fork.append(self.lock)
         # SQLite's file locks do not pass to a child, though its belief that it holds them does.
         if self.file is not None and not self.in_transaction:
-            self._disconnect()
+            self.disconnect()
 
     def _in_child(self) -> None:
         self._make_locks()
+        self._guard = None
+        if self._writer_lock:
+            self._writer_lock.close()
         if self.file is None:
-            self.rollback()
+            self.end()
         elif self._sql is not None:
             import ctypes
 
@@ -231,8 +271,32 @@ class Connection:
             _FORKED_IN_WRITE.add(self.file)
 
 
+def sqlite_uri(file: PurePath) -> str:
+    """The address of an absolute path.
+
+    `Path.as_uri` would give the server of a Windows share as the host, and SQLite allows no host.
+    """
+    path = file.as_posix()
+    return f"file://{'' if path.startswith('/') else '/'}{quote(os.fsencode(path), safe='/:')}"
+
+
+def _open(address: str) -> sqlite3.Connection:
+    sql = sqlite3.connect(
+        address, timeout=0, isolation_level=None, check_same_thread=False, uri=True
+    )
+    try:
+        sql.executescript(
+            f"PRAGMA trusted_schema = OFF; PRAGMA cache_size = {CACHE_PAGES}; {DURABLE_COMMITS}"
+            f"PRAGMA wal_autocheckpoint = {LOG_PAGES}; PRAGMA journal_size_limit = {LOG_BYTES};"
+        )
+    except BaseException:
+        sql.close()
+        raise
+    return sql
+
+
 def _code(error: Exception) -> int:
-    """An error that has no code is about text that is not UTF-8."""
+    """SQLite's primary error code. An error without one is about stored text that is not UTF-8."""
     return getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
 
 
@@ -271,6 +335,7 @@ def _in_parent() -> None:
 def _in_child() -> None:
     _in_parent()
     _WRITERS.clear()
+    LogGuard.forget_all()
     for connection in _LIVE:
         connection._in_child()
 

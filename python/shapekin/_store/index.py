@@ -5,6 +5,7 @@ uses them as they are, and describes in memory the rows that they lack.
 """
 
 from collections.abc import Iterable, Sequence
+from contextlib import closing
 
 from shapekin._base.progress import progress
 from shapekin._core.search import SegmentBuilder
@@ -12,11 +13,11 @@ from shapekin._store.catalog import Catalog, Head
 from shapekin._store.segment_writer import MAX_SEGMENT_SHAPES, SegmentWriter
 from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
 
-# Neighbours merge unless the older is this many times larger. Higher rewrites shapes more often;
-# lower leaves more segments to search.
+# Two neighbouring segments merge unless the older is this many times larger. A higher ratio rewrites
+# shapes more often; a lower live leaves more segments to search.
 MERGE_RATIO = 3
-# A segment is rewritten once this share of it has been removed. Higher keeps space for longer;
-# lower rewrites more often.
+# A segment is rewritten once this share of it has been removed. A higher share keeps the space for
+# longer; a lower live rewrites more often.
 MAX_REMOVED_SHARE = 0.2
 
 
@@ -28,7 +29,7 @@ class Index:
         self._damaged: set[Stamp] = set()
 
     def map_files(self) -> None:
-        """Call this before fixing the commit to read.
+        """Map the files that are there now. Call this before fixing the commit to read.
 
         A writer may then merge and delete these files, but they stay mapped, and the files that
         replace them may be too new for that commit.
@@ -39,13 +40,20 @@ class Index:
         self._in_memory += [live for live in segments if not live.on_disk]
 
     def drop_damaged(self) -> None:
-        self._damaged |= {stamp for stamp, one in self._mapped.items() if one.segment.is_damaged()}
+        self._damaged |= {stamp for stamp, live in self._mapped.items() if live.segment.is_damaged()}
         self._in_memory = [live for live in self._in_memory if not live.segment.is_damaged()]
 
     def catch_up(self, head: Head, owner: bool) -> list[LiveSegment]:
         """Segments that hold every shape of a committed head, in order of row."""
+        chain = self._merged_chain(head, owner)
+        self._remember(chain)
+        if owner:
+            self._files.keep_only(chain)
+        return chain
+
+    def _merged_chain(self, head: Head, owner: bool) -> list[LiveSegment]:
         self._mapped = self._listed() if owner else self._mapped | self._listed()
-        chain = self._cover(head, owner)
+        chain = self._covering_chain(head, owner)
         self._remember(chain)
         oldest = min((live.seen for live in chain), default=head.generation)
         removed = self._catalog.removed_since(oldest)
@@ -53,12 +61,7 @@ class Index:
             live.mark_removed(removed, head.generation)
         if sum(live.count for live in chain) != head.shapes:
             raise self._catalog.damaged("its count of shapes is wrong")
-        groups = _groups(chain, owner)
-        chain = [live for group in groups for live in self._merged(group, head, owner)]
-        self._remember(chain)
-        if owner:
-            self._files.keep_only(chain)
-        return chain
+        return [live for run in _runs_to_merge(chain, owner) for live in self._merged(run, head, owner)]
 
     def _remember(self, chain: Sequence[LiveSegment]) -> None:
         self._mapped = {live.stamp: live for live in chain if live.on_disk}
@@ -72,45 +75,46 @@ class Index:
             for stamp in stamps:
                 if live := self._mapped.get(stamp) or self._files.open(stamp):
                     found[stamp] = live
-            # A file that would not open may just have been merged into a new one.
+            # A file that would not open may just have been merged into a new live.
             if stamps <= found.keys() or stamps == self._files.stamps() - self._damaged:
                 return found
 
-    def _cover(self, head: Head, owner: bool) -> list[LiveSegment]:
-        def ours(segments: Iterable[LiveSegment]) -> list[LiveSegment]:
-            """Those from this catalog's past: not from a failed write, nor from a changed copy."""
-            has_commit = self._catalog.has_commit
-            return [one for one in segments if has_commit(one.stamp.generation, one.stamp.token)]
+    def _covering_chain(self, head: Head, owner: bool) -> list[LiveSegment]:
+        """A chain of segments with no gap, from files where there are any."""
 
-        files = ours(live for live in self._mapped.values() if live.stamp not in self._damaged)
-        in_memory, chain, reached = ours(self._in_memory), [], 0
+        def committed(segments: Iterable[LiveSegment]) -> list[LiveSegment]:
+            """The segments of this catalog's commits, and not of a failed write or of a copy."""
+            has_commit = self._catalog.has_commit
+            return [live for live in segments if has_commit(live.stamp.generation, live.stamp.token)]
+
+        files = committed(live for live in self._mapped.values() if live.stamp not in self._damaged)
+        in_memory, chain, reached = committed(self._in_memory), [], 0
         while reached < head.last_row:
             later = [live.stamp.after for live in files if live.stamp.after > reached]
             gap_end = min(later, default=head.last_row)
-            next_ones = [live for live in files if live.stamp.after == reached] or [
+            candidates = [live for live in files if live.stamp.after == reached] or [
                 live
                 for live in in_memory
                 if live.stamp.after == reached and live.stamp.last <= gap_end
             ]
-            if next_ones:
-                chain.append(max(next_ones, key=lambda live: live.stamp))
+            if candidates:
+                chain.append(max(candidates, key=lambda live: live.stamp))
             else:
                 chain += self._describe(Stamp(reached, gap_end, head.generation, head.token), owner)
             reached = chain[-1].stamp.last
         return chain
 
     def _describe(self, gap: Stamp, owner: bool) -> list[LiveSegment]:
+        """New segments for rows that no segment covers."""
         row, most = gap.after, min(gap.last - gap.after, self._catalog.head().shapes)
-        with (
-            SegmentWriter(self._files, gap, owner) as writer,
-            progress("Indexing", most) as advance,
-        ):
+        writer = SegmentWriter(self._files, gap, owner)
+        with closing(writer), progress("Indexing", most) as advance:
             while batch := self._catalog.shapes_after(row, gap.last):
                 rows, shapes = zip(*batch, strict=True)
                 writer.add(rows, shapes)
                 advance(len(rows))
                 row = rows[-1]
-            writer.seal(gap.last)
+            writer.finish_segment(gap.last)
         return writer.made
 
     def _merged(self, group: list[LiveSegment], head: Head, owner: bool) -> list[LiveSegment]:
@@ -128,12 +132,12 @@ class Index:
 
 
 def _may_rewrite(live: LiveSegment, owner: bool) -> bool:
-    # Anyone else would have to copy a mapped file into its own memory.
+    # Any process but the owner would have to copy a mapped file into its own memory.
     return owner or not live.on_disk
 
 
-def _groups(chain: Sequence[LiveSegment], owner: bool) -> list[list[LiveSegment]]:
-    """The chain in runs that should each become one segment."""
+def _runs_to_merge(chain: Sequence[LiveSegment], owner: bool) -> list[list[LiveSegment]]:
+    """The chain in runs that should each become live segment."""
     groups: list[list[LiveSegment]] = []
     for live in chain:
         group = [live]

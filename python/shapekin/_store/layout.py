@@ -9,16 +9,18 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from shapekin._base.disk import make_folder
 from shapekin._base.errors import DatabaseError
 from shapekin._store.connection import POLL_SECONDS, Connection
 
-FORMAT = 1
+FORMAT = 2
 APPLICATION_ID = int.from_bytes(b"shpk")
 CATALOG, INDEX = "catalog.sqlite", "index"
 # A file manager leaves these in any folder that it shows.
 CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
-# docs/format.md explains these.
+# The tables of format 1. A new catalog is made from these and then migrated, so that it cannot differ
+# from an old one. docs/format.md explains every column.
 SCHEMA = """
 CREATE TABLE identity (uuid BLOB NOT NULL);
 CREATE TABLE reference (
@@ -42,6 +44,15 @@ CREATE TABLE fields (
 ) WITHOUT ROWID;
 INSERT INTO commits VALUES (0, 0, 0, 0)
 """
+# The statements that lead to each later format. A column is only ever added at the end of its table,
+# with a default, so that a catalog of an earlier format can be read without being changed.
+MIGRATIONS = {
+    2: [
+        "ALTER TABLE shapes ADD COLUMN georeference TEXT",
+        "ALTER TABLE shapes ADD COLUMN provenance TEXT",
+        "ALTER TABLE commits ADD COLUMN last_annotated INTEGER NOT NULL DEFAULT 0",
+    ],
+}
 
 
 def open_catalog(
@@ -59,13 +70,14 @@ def open_catalog(
     if readonly and not folder.exists():
         raise FileNotFoundError(f"there is no database at {folder}")
     try:
-        may_be_new = _claim(folder, readonly)
+        may_be_new = _ensure_catalog_file(folder, readonly)
     except OSError as error:
         raise DatabaseError(f"{folder} cannot be opened: {error.strerror}") from error
     connection = Connection(folder / CATALOG, readonly)
     try:
         if may_be_new:
             _create(connection, reference, "DELETE" if many_hosts else "WAL")
+            connection.disconnect()  # The locks that a connection needs depend on its journal.
         _check_format(connection)
     except BaseException:
         connection.close()
@@ -76,11 +88,11 @@ def open_catalog(
     return connection
 
 
-def _claim(folder: Path, readonly: bool) -> bool:
+def _ensure_catalog_file(folder: Path, readonly: bool) -> bool:
     """Make sure there is a catalog file, and say whether its tables may be still to make."""
     if folder.exists() and not folder.is_dir():
         raise DatabaseError(f"{folder} is a file, and a shapekin database is a folder")
-    folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     names = {entry.name for entry in folder.iterdir()} - CLUTTER
     if CATALOG not in names:
         if names or readonly:
@@ -88,7 +100,7 @@ def _claim(folder: Path, readonly: bool) -> bool:
                 f"{folder} is not a shapekin database: it has no {CATALOG}. "
                 "For a new one, name an empty folder or one that does not exist"
             )
-        # Not Path.touch: closing any handle on a file drops this process's SQLite locks on it.
+        # `Path.touch` would close a handle on the file, and so drop this process's SQLite locks.
         try:
             sqlite3.connect(folder / CATALOG).close()
         except sqlite3.Error as error:
@@ -97,23 +109,25 @@ def _claim(folder: Path, readonly: bool) -> bool:
     return not readonly and all(name.startswith(CATALOG) for name in names)
 
 
-def _names(connection: Connection) -> set[str]:
+def _schema_names(connection: Connection) -> set[str]:
     return {name for (name,) in connection.run("SELECT name FROM sqlite_master")}
 
 
 def _create(connection: Connection, reference: Sequence[bytes], journal: str) -> None:
-    # Not a wait for the turn to write: a process that comes first may go on to a long add_many.
-    while not _names(connection):
-        with connection.turn():
-            if (
-                connection.attempt("PRAGMA auto_vacuum = FULL") is not None
-                and connection.attempt(f"PRAGMA journal_mode = {journal}") is not None
-                and connection.begin_write()
-                and not _names(connection)
-            ):
-                _make_tables(connection, reference)
-                return
-        time.sleep(POLL_SECONDS)
+    def attempt() -> None:
+        if (
+            connection.attempt("PRAGMA auto_vacuum = FULL") is not None
+            and connection.attempt(f"PRAGMA journal_mode = {journal}") is not None
+            and connection.begin_write()
+            and not _schema_names(connection)
+        ):
+            _make_tables(connection, reference)
+        else:
+            time.sleep(POLL_SECONDS)
+
+    # This does not simply wait to write: a process that comes first may go on to a long add_many.
+    while not _schema_names(connection):
+        connection.with_turn(attempt)
 
 
 def _make_tables(connection: Connection, reference: Sequence[bytes]) -> None:
@@ -123,21 +137,36 @@ def _make_tables(connection: Connection, reference: Sequence[bytes]) -> None:
     records = [(i, points, zlib.crc32(points)) for i, points in enumerate(reference)]
     connection.write("INSERT INTO reference VALUES (?, ?, ?)", records)
     connection.run(f"PRAGMA application_id = {APPLICATION_ID}")
-    connection.run(f"PRAGMA user_version = {FORMAT}")
+    _migrate_from(connection, 1)
     connection.run("COMMIT")
 
 
-def _check_format(connection: Connection) -> None:
-    [(application,)] = connection.run("PRAGMA application_id")
-    [(version,)] = connection.run("PRAGMA user_version")
-    if application != APPLICATION_ID or version < 1:
-        raise DatabaseError(f"{connection.file} is damaged, or is not a shapekin catalog")
+def migrate(connection: Connection) -> None:
+    """Bring the catalog to the present format, as part of the write that has begun."""
+    _migrate_from(connection, _readable_format(connection))
+
+
+def _migrate_from(connection: Connection, version: int) -> None:
+    for later in range(version + 1, FORMAT + 1):
+        for statement in [*MIGRATIONS[later], f"PRAGMA user_version = {later}"]:
+            connection.run(statement)
+
+
+def _readable_format(connection: Connection) -> int:
+    version: int = connection.run("PRAGMA user_version")[0][0]
     if version > FORMAT:
         raise DatabaseError(
             f"{connection.file} has format {version}, which is newer than the format {FORMAT} "
             "that this shapekin reads. Upgrade shapekin"
         )
-    if missing := set(re.findall(r"CREATE \w+ (\w+)", SCHEMA)) - _names(connection):
+    return version
+
+
+def _check_format(connection: Connection) -> None:
+    [(application,)] = connection.run("PRAGMA application_id")
+    if application != APPLICATION_ID or _readable_format(connection) < 1:
+        raise DatabaseError(f"{connection.file} is damaged, or is not a shapekin catalog")
+    if missing := set(re.findall(r"CREATE \w+ (\w+)", SCHEMA)) - _schema_names(connection):
         raise DatabaseError(
             f"{connection.file} is damaged: it lacks {min(missing)!r}. Restore it from a copy"
         )

@@ -2,22 +2,22 @@
 
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager
 
 from shapekin._base.batches import MAX_BATCH_ITEMS
+from shapekin._base.errors import ShapeError
 from shapekin._core.search import SegmentBuilder
 from shapekin._shape.pose import framed
 from shapekin._shape.shape import Shape
 from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
 
-# A segment is built in memory, at about 5 KB a shape. Smaller ones make a part search slower.
+# A segment is built in memory, at about 5 KB a shape. Smaller ones make a partial search slower.
 MAX_SEGMENT_SHAPES = 1 << 17
 
 
-class SegmentWriter(AbstractContextManager["SegmentWriter"]):
+class SegmentWriter:
     """Describes one batch on other threads while the caller prepares the next.
 
-    Its segments start after the row `start.after`, and carry that stamp's commit.
+    Its segments start after the row `start.after`, and are stamped with that stamp's commit.
     """
 
     def __init__(self, files: SegmentFiles, start: Stamp, to_disk: bool) -> None:
@@ -28,18 +28,17 @@ class SegmentWriter(AbstractContextManager["SegmentWriter"]):
         self.made: list[LiveSegment] = []
 
     def add(self, rows: Sequence[int], shapes: Sequence[Shape]) -> None:
-        """The rows rise, within a batch and from each to the next."""
+        """The rows must rise, within a batch and from each batch to the next."""
         if self._count + len(rows) > MAX_SEGMENT_SHAPES:
-            self.seal(rows[0] - 1)
-        frames = [framed(shape) for shape in shapes]
+            self.finish_segment(rows[0] - 1)
         self._wait()
         self._count += len(rows)
         if len(rows) > MAX_BATCH_ITEMS // 2:
-            self._busy = self._thread.submit(self._builder.add_shapes, rows, frames)
-        else:  # not worth a thread
-            self._builder.add_shapes(rows, frames)
+            self._busy = self._thread.submit(_describe, self._builder, rows, shapes)
+        else:  # A small batch is the last one, or has such large shapes that Ctrl-C must reach it.
+            _describe(self._builder, rows, shapes)
 
-    def seal(self, last: int) -> None:
+    def finish_segment(self, last: int) -> None:
         """End a segment at the row `last`."""
         self._wait()
         stamp = self._start._replace(last=last)
@@ -51,5 +50,25 @@ class SegmentWriter(AbstractContextManager["SegmentWriter"]):
         if self._busy is not None:
             self._busy.result()
 
-    def __exit__(self, *_: object) -> None:
+    def close(self) -> None:
         self._thread.shutdown()
+
+
+def check_describable(shapes: Sequence[Shape]) -> None:
+    """Describe shapes and throw the result away.
+
+    A shape that is committed before it is indexed could otherwise make every later search fail.
+    """
+    for shape in shapes:
+        try:
+            SegmentBuilder().add_shapes([1], [framed(shape)])
+        except RuntimeError as error:
+            raise ShapeError(f"{shape!r} cannot be indexed, because of {error}") from error
+
+
+def _describe(builder: SegmentBuilder, rows: Sequence[int], shapes: Sequence[Shape]) -> None:
+    try:
+        builder.add_shapes(rows, [framed(shape) for shape in shapes])
+    except RuntimeError:
+        check_describable(shapes)  # This names the shape that is to blame.
+        raise

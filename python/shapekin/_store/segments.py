@@ -2,14 +2,16 @@
 
 import os
 import re
+import weakref
 from collections.abc import Iterable
-from contextlib import suppress
-from functools import cached_property
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
+from shapekin._store.locks import try_flock
+from shapekin._base.lazy import lazy_property
 from shapekin._base.types import Bools, Integers
 from shapekin._core.search import DamagedSegment, Segment, SegmentBuilder
 
@@ -30,7 +32,7 @@ class Stamp(NamedTuple):
 
 
 class LiveSegment:
-    """A segment, with which of its shapes were still stored at generation `seen`."""
+    """A segment, and which of its shapes were still stored (`alive`) at the generation `seen`."""
 
     def __init__(self, stamp: Stamp, segment: Segment, on_disk: bool) -> None:
         self.stamp, self.segment, self.on_disk = stamp, segment, on_disk
@@ -38,37 +40,47 @@ class LiveSegment:
         self.seen = stamp.generation - 1
         self.alive: Bools = np.ones(len(segment), bool)
         self.count = len(segment)
-        # For a condition of `where`, the generation it was looked up in and who met it.
+        # For each condition on metadata: the generation in which it was looked up, and which of the
+        # shapes met it.
         self.filters: dict[object, tuple[int, Bools]] = {}
 
-    @cached_property
+    @lazy_property
     def rows(self) -> Integers:
         return self.segment.rows()
 
-    @cached_property
+    @lazy_property
     def kinds(self) -> tuple[Bools, Bools]:
         return self.segment.kinds()
 
     def mark_removed(self, removed: Integers, generation: int) -> None:
         removed = removed[(self.stamp.after < removed) & (removed <= self.stamp.last)]
         if len(removed):
-            # A new array, since a search may be using the old one.
+            # The array is replaced and not changed, since a search may be using it.
             self.alive = self.alive & ~np.isin(self.rows, removed)
             self.count = int(np.count_nonzero(self.alive))
         self.seen = generation
 
 
 class SegmentFiles:
-    """The index folder. Segments are written and deleted only under the catalog's write lock."""
+    """The index folder. Segments are written and deleted only under the catalog's write lock.
 
-    def __init__(self, folder: Path | None, writable: bool, uuid: bytes) -> None:
+    On a local disk, a deleted file stays readable for whoever has mapped it. On NFS it does not, and
+    another host's next read of the mapping would kill its process. So if the folder `is_shared`, a
+    reader locks each file that it maps, and a locked file is left for a later writer to delete.
+    """
+
+    def __init__(
+        self, folder: Path | None, writable: bool, uuid: bytes, is_shared: bool = False
+    ) -> None:
         self.folder, self.writable, self._uuid = folder, writable and folder is not None, uuid
+        self._is_shared = is_shared
 
-    def _sealed(self, stamp: Stamp) -> bytes:
+    def _identity(self, stamp: Stamp) -> bytes:
+        """What a segment holds to prove that it is this database's, and has its right name."""
         return self._uuid + stamp.file_name.encode()
 
     def _names(self) -> list[re.Match[str]]:
-        """Our files, unfinished ones included. Other files are left alone."""
+        """The segments' files, unfinished ones included. Other files are left alone."""
         with suppress(OSError):
             names = os.listdir(self.folder) if self.folder else []  # noqa: PTH208
             return [match for name in names if (match := _FILE_NAME.fullmatch(name))]
@@ -83,10 +95,16 @@ class SegmentFiles:
 
     def open(self, stamp: Stamp) -> LiveSegment | None:
         assert self.folder is not None
-        with suppress(OSError, DamagedSegment):
-            return LiveSegment(
-                stamp, Segment(self.folder / stamp.file_name, self._sealed(stamp)), True
-            )
+        path = self.folder / stamp.file_name
+        with suppress(OSError, DamagedSegment), ExitStack() as handles:
+            if self._is_shared:
+                file = handles.enter_context(path.open("rb"))
+                is_locked = try_flock(file.fileno(), exclusive=False)
+                if not (is_locked and os.path.samestat(os.fstat(file.fileno()), path.stat())):
+                    return None  # A writer is deleting it, or just has.
+            live = LiveSegment(stamp, Segment(path, self._identity(stamp)), on_disk=True)
+            weakref.finalize(live, handles.pop_all().close)
+            return live
         return None
 
     def can_write(self) -> bool:
@@ -98,11 +116,11 @@ class SegmentFiles:
 
     def write(self, builder: SegmentBuilder, stamp: Stamp) -> LiveSegment | None:
         """None if the file cannot be written, which is no error: the index is only a cache."""
-        if self.folder is None or not self.can_write():
+        if self.folder is None or not (self.can_write() and self.delete(stamp.file_name)):
             return None
         draft = f"{stamp.file_name}.tmp"
         try:
-            builder.write(self.folder / draft, self._sealed(stamp))
+            builder.write(self.folder / draft, self._identity(stamp))
             (self.folder / draft).replace(self.folder / stamp.file_name)
         except OSError:
             self.delete(draft)
@@ -110,14 +128,23 @@ class SegmentFiles:
         return self.open(stamp)
 
     def in_memory(self, builder: SegmentBuilder, stamp: Stamp) -> LiveSegment:
-        return LiveSegment(stamp, builder.in_memory(self._sealed(stamp)), on_disk=False)
+        return LiveSegment(stamp, builder.in_memory(self._identity(stamp)), on_disk=False)
 
     def keep_only(self, segments: Iterable[LiveSegment]) -> None:
         kept = {live.stamp.file_name for live in segments if live.on_disk}
         for name in {match[0] for match in self._names()} - kept:
             self.delete(name)
 
-    def delete(self, name: str) -> None:
-        if self.folder is not None:
-            with suppress(OSError):
-                (self.folder / name).unlink()
+    def delete(self, name: str) -> bool:
+        """Delete a file unless it is in use, and say whether it is gone."""
+        if self.folder is None:
+            return True
+        path = self.folder / name
+        with suppress(OSError), ExitStack() as handles:
+            # Windows refuses by itself to delete a file that is open.
+            if self._is_shared and os.name != "nt":
+                file = handles.enter_context(path.open("r+b"))
+                if not try_flock(file.fileno(), exclusive=True):
+                    return False
+            path.unlink()
+        return not path.exists()

@@ -1,24 +1,28 @@
 """One generation of a database, as searches see it.
 
 A shape's *position* counts through the segments in order of insertion, removed shapes included.
-Positions hold within one snapshot only; rows hold for ever.
+Row numbers are permanent; positions hold within one snapshot.
 """
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from shapekin._base.metadata import Where
-from shapekin._base.types import Bools, Integers
+from shapekin._base.batches import MAX_BATCH_ITEMS, timed_batches
+from shapekin._base.metadata import SCALARS
+from shapekin._base.lazy import lazy_property
+from shapekin._base.filters import Condition, Where
+from shapekin._base.types import Bools, Integers, Metadata
 from shapekin._core.search import Collection
 from shapekin._shape.shape import Shape
-from shapekin._store.catalog import Catalog, Head, RowRemoved
+from shapekin._store.catalog import Catalog, Head, StaleSnapshot
 from shapekin._store.segments import LiveSegment, SegmentFiles
 
-# Filters remembered, at a byte for each shape.
+# How many conditions each segment remembers the answer to, at a byte for each shape.
 MAX_FILTERS = 32
+# Every shape has this field, which says whether it is closed, unless its metadata has its own.
+KIND_FIELD = "closed"
 
 
 class Snapshot:
@@ -31,24 +35,24 @@ class Snapshot:
         caches: dict[Any, Any],
     ) -> None:
         self.catalog, self.head, self.segments, self.files = catalog, head, segments, files
-        self.caches = caches  # shared by every generation, for what is updated and not rebuilt
+        self.caches = caches  # is shared by all generations
         self.collection = Collection([live.segment for live in segments])
         self.alive: Bools = _joined([live.alive for live in segments], bool)
 
-    @cached_property
+    @lazy_property
     def rows(self) -> Integers:
         """The row at each position."""
         return _joined([live.rows for live in self.segments], np.int64)
 
-    @cached_property
+    @lazy_property
     def closed(self) -> Bools:
         return _joined([live.kinds[0] for live in self.segments], bool)
 
-    @cached_property
+    @lazy_property
     def has_units(self) -> Bools:
         return _joined([live.kinds[1] for live in self.segments], bool)
 
-    @cached_property
+    @lazy_property
     def kinds(self) -> set[bool]:
         """The values of `closed` among the stored shapes."""
         closed = np.count_nonzero(self.closed & self.alive)
@@ -59,40 +63,63 @@ class Snapshot:
     def select(self, where: Where, exclude: Sequence[str] = ()) -> Bools:
         """For each position, whether a shape is there and passes. The array may be shared."""
         selected = self.alive
-        for field, terms in where:
-            selected = selected & self._meeting(field, terms)
+        for condition in where:
+            selected = selected & self._meeting(condition)
         if exclude:
             rows = np.array(list(self.catalog.rows_of(exclude).values()), np.int64)
             selected = selected.copy()
             selected[self.rows.searchsorted(rows[rows <= self.head.last_row])] = False
         return selected
 
-    def _meeting(self, field: str, terms: tuple[str, ...]) -> Bools:
-        meeting = self.having(field, terms)
-        if field == "closed":  # every shape has this field, unless its metadata has its own
+    def confirm(self, where: Where, positions: Sequence[int] | Integers) -> None:
+        """Test what the catalog's index of fields selected against the shapes' own metadata."""
+        if where:
+            for start in range(0, len(positions), MAX_BATCH_ITEMS):
+                batch = positions[start : start + MAX_BATCH_ITEMS]
+                confirm_passing(where, self.metadata(batch))
+
+    def _meeting(self, condition: Condition) -> Bools:
+        meeting = self.having(condition)
+        if condition.field == KIND_FIELD:
+            terms = condition.terms
             by_kind = (self.closed & ("true" in terms)) | (~self.closed & ("false" in terms))
-            meeting |= by_kind & ~self.having(field, None)
+            meeting |= by_kind & ~self.having(KIND_FIELD)
         return meeting
 
-    def having(self, field: str, terms: tuple[str, ...] | None) -> Bools:
-        """Rows never change, so a segment's answer holds for later commits, though not earlier."""
-        condition, now = (field, terms), self.head.generation
+    def having(self, wanted: Condition | str) -> Bools:
+        """Which shapes meet a condition, or have any value in a named field.
+
+        Each segment remembers its answer, which holds for later commits until one annotates.
+        """
+        head = self.head
+
+        def is_answered(live: LiveSegment) -> bool:
+            known = live.filters.get(wanted)
+            return known is not None and head.last_annotated <= known[0] <= head.generation
+
+        def look_up(after: int) -> Integers:
+            is_annotated = self.catalog.head().last_annotated > head.generation
+            if is_annotated or len(self.catalog.removed_since(head.generation)):
+                raise StaleSnapshot
+            return self.catalog.rows_with(wanted, after)
+
         with self.catalog.connection.lock:
-            unanswered = [
-                live
-                for live in self.segments
-                if condition not in live.filters or live.filters[condition][0] > now
-            ]
-            if unanswered:
-                with self.catalog.reading():
-                    if len(self.catalog.removed_since(now)):
-                        raise RowRemoved
-                    rows = self.catalog.rows_with(field, terms, unanswered[0].stamp.after)
+            if unanswered := [live for live in self.segments if not is_answered(live)]:
+                after = unanswered[0].stamp.after
+                rows = self.catalog.in_one_commit(lambda: look_up(after))
                 for live in unanswered:
                     if len(live.filters) == MAX_FILTERS:
                         live.filters.clear()
-                    live.filters[condition] = now, np.isin(live.rows, rows)
-            return _joined([live.filters[condition][1] for live in self.segments], bool)
+                    live.filters[wanted] = head.generation, np.isin(live.rows, rows)
+            return _joined([live.filters[wanted][1] for live in self.segments], bool)
+
+    def metadata(self, positions: Sequence[int] | Integers) -> list[Metadata]:
+        return self.catalog.metadata_at(self._rows_at(positions))
+
+    def shapes_in_batches(self, positions: Integers) -> Iterator[list[Shape]]:
+        """Many shapes, without holding them all in memory."""
+        for batch in timed_batches(positions.tolist()):
+            yield self.shapes(batch)
 
     def keys(self, positions: Sequence[int] | Integers) -> list[str]:
         return self.catalog.keys_at(self._rows_at(positions))
@@ -103,6 +130,15 @@ class Snapshot:
     def _rows_at(self, positions: Sequence[int] | Integers) -> list[int]:
         rows: list[int] = self.rows[np.asarray(positions, np.int64)].tolist()
         return rows
+
+
+def confirm_passing(where: Where, selected: Iterable[Metadata]) -> None:
+    """A shape that fails its filter has been annotated since, or else the catalog is damaged."""
+    for metadata in selected:
+        for condition in where:
+            is_by_kind = condition.field == KIND_FIELD and not isinstance(metadata.get(KIND_FIELD, []), SCALARS)
+            if not (is_by_kind or condition.accepts(metadata)):
+                raise StaleSnapshot
 
 
 def _joined(arrays: list[np.ndarray], dtype: type) -> np.ndarray:

@@ -1,19 +1,18 @@
 """A catalog and its index, written and read together."""
 
-import shutil
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing, contextmanager, nullcontext, suppress
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any, TypeVar
 
-from shapekin._base.errors import DatabaseError
+from shapekin._base.cleanup import run_then
+from shapekin._base.disk import create_whole, flush
+from shapekin._base.errors import DatabaseError, ShapeError
 from shapekin._core.search import DamagedSegment
-from shapekin._store.catalog import Catalog, RowRemoved
+from shapekin._store.catalog import Catalog, StaleSnapshot
 from shapekin._store.index import Index
 from shapekin._store.layout import CATALOG, INDEX, open_catalog
-from shapekin._store.segment_writer import SegmentWriter
 from shapekin._store.segments import SegmentFiles
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.transaction import Transaction
@@ -25,7 +24,7 @@ T = TypeVar("T")
 MAX_UNINDEXED_CHANGES = 256
 # Each damaged segment costs one attempt, and there are far fewer segments than this.
 MAX_ATTEMPTS = 200
-# Pages copied between two chances for Ctrl-C.
+# The pages that `save` copies at a time. More delay Ctrl-C.
 COPY_PAGES = 4096
 
 
@@ -37,31 +36,33 @@ class Store:
         except BaseException:
             self._connection.close()
             raise
-        self.files = SegmentFiles(folder and folder / INDEX, not readonly, self.catalog.uuid)
+        self.files = SegmentFiles(
+            folder and folder / INDEX, not readonly, self.catalog.uuid, self._connection.is_shared
+        )
         self._index = Index(self.catalog, self.files)
         self._snapshot: Snapshot | None = None
         self._caches: dict[Any, Any] = {}
         self._has_written = False
 
-    def __reduce__(self) -> tuple[object, ...]:
-        if self._folder is None:
-            raise TypeError("a database in memory cannot be pickled. Use save(path), and open that")
-        return Store, (self._folder, self._connection.readonly, [])
+    @classmethod
+    def reopen(cls, folder: Path, readonly: bool) -> "Store":
+        """Open a database that another process has opened, and never make a new one."""
+        if not (folder / CATALOG).exists():
+            raise DatabaseError(
+                f"the database {folder} is missing. "
+                "Every process must see the same files under that path"
+            )
+        return cls(folder, readonly, [])
 
     def read(self, work: Callable[[Snapshot], T]) -> T:
-        """Run `work` on the latest commit; again if it meets a damaged segment or a removal."""
-        try:
-            return self._retry_on_damage(lambda: work(self._current()))
-        except RowRemoved:
-            pass
+        """Run `work` on the latest commit, and again if it meets damage or a later change."""
+        with suppress(StaleSnapshot):
+            return retry_on_damage([self], lambda: work(self._current()))
         try:
             # Holding the commit keeps other threads waiting, so it is only the second resort.
-            return self._retry_on_damage(lambda: self._holding(work))
-        except RowRemoved:
-            raise self.catalog.damaged("a shape is missing") from None
-
-    def _retry_on_damage(self, work: Callable[[], T]) -> T:
-        return retry_on_damage([self], work)
+            return retry_on_damage([self], lambda: self._on_held_commit(work))
+        except StaleSnapshot:
+            raise self.catalog.damaged("its tables disagree about a shape") from None
 
     def drop_damaged(self) -> None:
         with self._connection.lock:
@@ -71,91 +72,91 @@ class Store:
     def _current(self) -> Snapshot:
         with self._connection.lock:
             if self._snapshot is None or self._snapshot.head != self.catalog.head():
-                return self._catch_up_files() or self._holding(lambda snapshot: snapshot)
+                return self._catch_up_files() or self._on_held_commit(lambda snapshot: snapshot)
             return self._snapshot
 
-    def _holding(self, work: Callable[[Snapshot], T]) -> T:
+    def _on_held_commit(self, work: Callable[[Snapshot], T]) -> T:
+        """Run `work` while the catalog stays at the snapshot's commit."""
         with self._connection.lock:
             self._index.map_files()
-            with self.catalog.reading():
-                return work(self._catch_up(owner=False))
+            return self.catalog.in_one_commit(lambda: work(self._catch_up(owner=False)))
 
     def _catch_up_files(self) -> Snapshot | None:
-        """Bring the index's files up to date, if we may write and nobody else is writing."""
+        """Bring the index's files up to date, if this process may write and no other is writing."""
+
+        def as_owner() -> Snapshot | None:
+            try:
+                is_owner = self._connection.begin_write()
+            except DatabaseError:  # The disk may be read-only.
+                return None
+            return self._catch_up(owner=True) if is_owner else None
+
         with self._connection.lock:
             if self._connection.in_transaction or not self.files.can_write():
                 return None
-            try:
-                snapshot = self._catch_up(owner=True) if self._begin_write_if_free() else None
-                self._connection.rollback()
-            finally:
-                self._connection.rollback()  # again, in case Ctrl-C fell on the first
-            return snapshot
-
-    def _begin_write_if_free(self) -> bool:
-        with suppress(DatabaseError):  # such as on a read-only disk
-            return self._connection.begin_write()
-        return False
+            return run_then(as_owner, self._connection.end)
 
     def _catch_up(self, owner: bool) -> Snapshot:
-        self._snapshot = None  # so that merged segments can go
+        self._snapshot = None  # This lets go of segments that are about to be merged.
         head = self.catalog.head()
         segments = self._index.catch_up(head, owner)
         self._snapshot = Snapshot(self.catalog, head, segments, self.files, self._caches)
         return self._snapshot
 
-    @contextmanager
-    def transaction(self, *, index_now: bool) -> Iterator[Transaction]:
-        """One transaction: committed if the block ends well, and otherwise undone."""
-        transaction = None
-        try:
-            with self._connection.turn():
-                self._connection.wait_to_write()
-                transaction = Transaction(self.catalog, self.files if index_now else None)
-                with transaction.writer or nullcontext():
-                    yield transaction
-                    transaction.commit()
-        finally:
-            # Whether the write is committed or undone, nothing here may be reported in its place.
-            with suppress(DatabaseError):
-                if transaction and transaction.writer:
-                    self._adopt_segments(transaction, transaction.writer)
-        self._has_written = True
-        if index_now or transaction.generation % MAX_UNINDEXED_CHANGES == 0:
-            self._tidy()
+    def write(self, work: Callable[[Transaction], T], *, index_now: bool = False) -> T:
+        """Run `work` in one transaction, which is committed if it returns and otherwise undone."""
+        begun: list[Transaction] = []
 
-    def _adopt_segments(self, transaction: Transaction, writer: SegmentWriter) -> None:
+        def transact() -> T:
+            self._connection.wait_to_write()
+            begun.append(Transaction(self.catalog, self.files if index_now else None))
+            result = work(begun[0])
+            begun[0].commit()
+            return result
+
+        try:
+            result = self._connection.with_turn(transact)
+        finally:
+            # Whether the write is committed or undone, no error here may be reported in its place.
+            with suppress(DatabaseError):
+                for transaction in begun:
+                    self._adopt_segments(transaction)
+        self._has_written = True
+        if index_now or begun[0].generation % MAX_UNINDEXED_CHANGES == 0:
+            self._update_index()
+        return result
+
+    def _adopt_segments(self, transaction: Transaction) -> None:
+        """Use the segments that a transaction made if it was committed, and else delete them."""
+        if transaction.writer is None:
+            return
+        transaction.writer.close()
+        made, transaction.writer.made = transaction.writer.made, []
         with self._connection.lock:
             if self.catalog.has_commit(transaction.generation, transaction.token):
-                self._index.adopt(writer.made)
+                self._index.adopt(made)
             else:
-                for live in writer.made:
-                    self.files.delete(live.stamp.file_name)
+                while made:
+                    self.files.delete(made.pop().stamp.file_name)
             self._connection.trim_log()
 
-    def _tidy(self) -> None:
-        with suppress(DatabaseError):
-            self._retry_on_damage(self._catch_up_files if self._folder else self._current)
+    def _update_index(self) -> None:
+        """The index is only a cache, so a failure to update it is left for a search to report."""
+        with suppress(DatabaseError, ShapeError):
+            retry_on_damage([self], self._catch_up_files if self._folder else self._current)
 
     def save(self, target: Path) -> None:
         """Copy one commit to a new folder, which appears whole or not at all."""
+
+        def copy_to(folder: Path) -> None:
+            retry_on_damage(
+                [self], lambda: self._on_held_commit(lambda snapshot: self._copy(snapshot, folder))
+            )
+
         try:
             if target.exists() and (not target.is_dir() or any(target.iterdir())):
                 raise DatabaseError(f"{target} exists. Save to a new path, or remove it first")
-            target.parent.mkdir(parents=True, exist_ok=True)
-            workspace = Path(mkdtemp(prefix=".saving-", dir=target.parent))
-            try:
-                copy = workspace / "copy"
-                (copy / INDEX).mkdir(parents=True)
-                with self._connection.turn():
-                    self._retry_on_damage(
-                        lambda: self._holding(lambda held: self._copy(held, copy))
-                    )
-                with suppress(FileNotFoundError):
-                    target.rmdir()
-                copy.rename(target)
-            finally:
-                shutil.rmtree(workspace)
+            create_whole(target, lambda folder: self._connection.with_turn(lambda: copy_to(folder)))
         except OSError as error:
             raise DatabaseError(f"{target} cannot be written: {error}") from error
 
@@ -165,10 +166,12 @@ class Store:
                 with closing(sqlite3.connect(folder / CATALOG)) as copy:
                     sql.backup(copy, pages=COPY_PAGES, progress=lambda *_: None)
                     copy.execute("PRAGMA journal_mode = WAL")
-            except sqlite3.OperationalError as error:  # the copy's fault, not the catalog's
+            except sqlite3.OperationalError as error:  # The copy failed, not the catalog.
                 raise OSError(error) from error
 
+        (folder / INDEX).mkdir(parents=True, exist_ok=True)
         self._connection.use(back_up)
+        flush(folder / CATALOG)
         for live in snapshot.segments:
             live.segment.save(folder / INDEX / live.stamp.file_name)
 
@@ -176,7 +179,7 @@ class Store:
         with self._connection.lock:
             try:
                 if self._has_written and self._folder:
-                    self._tidy()
+                    self._update_index()
             finally:
                 self._connection.close()
                 self._snapshot = None

@@ -1,111 +1,95 @@
-"""One transaction on the catalog."""
+"""One change to the catalog."""
 
 import json
 import os
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Sequence
 
+from shapekin._base.batches import MAX_BATCH_ITEMS
 from shapekin._base.errors import InputError
 from shapekin._base.messages import Option
-from shapekin._base.metadata import checked_json, field_terms, is_unicode
-from shapekin._shape.shape import Shape
-from shapekin._store.catalog import Catalog, checksum
-from shapekin._store.segment_writer import SegmentWriter
+from shapekin._base.metadata import field_terms
+from shapekin._base.types import Metadata
+from shapekin._store.catalog import Catalog, StaleSnapshot
+from shapekin._store.entry import Entry, Provenance, StoredShape, checksum
+from shapekin._store.layout import migrate
+from shapekin._store.segment_writer import SegmentWriter, check_describable
 from shapekin._store.segments import SegmentFiles, Stamp
 
-
-class Entry(NamedTuple):
-    """A shape with the key and metadata that it is to be stored under."""
-
-    shape: Shape
-    key: str | None
-    metadata: str = "{}"  # JSON
-    terms: Sequence[tuple[str, str]] = ()
-    # Shards number their rows in common, so that rows give the order of insertion across them.
-    least_row: int = 0
-
-    @classmethod
-    def checked(cls, shape: Shape, key: str | None, metadata: Mapping[str, Any] | None) -> "Entry":
-        """The given key replaces the shape's own, and the given metadata is laid over its own."""
-        if key is None:
-            key = shape._key
-        if key is not None:
-            if not isinstance(key, str):
-                raise ValueError(f"a key is a string, not {key!r}. Use str(key)")
-            key = str.__str__(key)  # the text itself, even of an enum
-            if not is_unicode(key):
-                raise ValueError(f"the key {key!r} is not valid Unicode. Give another")
-        if metadata is not None and not isinstance(metadata, Mapping):
-            raise ValueError(f"metadata is a dict, not {metadata!r}")
-        if not (metadata or shape._metadata):
-            return cls(shape, key)
-        try:
-            fields = checked_json({**shape._metadata, **(metadata or {})})
-        except RecursionError:
-            raise ValueError("metadata holds itself, or is nested too deeply") from None
-        if not is_unicode("".join(fields)):
-            raise ValueError(f"one of the fields {list(fields)} is not valid Unicode")
-        return cls(shape, key, json.dumps(fields), list(field_terms(fields)))
+_INSERT_TERM = "INSERT INTO fields VALUES (?, ?, ?)"
+_DELETE_TERM = "DELETE FROM fields WHERE field = ? AND value = ? AND row = ?"
 
 
 class Transaction:
-    """Made once the write has begun. Nothing that readers can see is touched before `commit`.
+    """A write that has begun.
+
+    Other threads read through the same connection. They do not see new rows, because those come
+    after the head's last. Changes to existing rows they would see, so those wait for `commit`.
 
     Given `files`, it indexes shapes as they are added, so that Ctrl-C can undo all of the work.
     """
 
     def __init__(self, catalog: Catalog, files: SegmentFiles | None) -> None:
+        migrate(catalog.connection)
         self._catalog, self._write = catalog, catalog.connection.write
         self._before = catalog.head()
         self._last_row, self._added = self._before.last_row, 0
         self._removed: set[int] = set()
+        # The values for each statement that annotating needs, in the order in which they run.
+        self._annotations: dict[str, list[Sequence[object]]] = {}
         self.generation, self.token = self._before.generation + 1, int.from_bytes(os.urandom(7))
         start = Stamp(self._last_row, self._last_row, self.generation, self.token)
         self.writer = SegmentWriter(files, start, to_disk=True) if files else None
 
-    def add(self, entries: Sequence[Entry], replace: bool) -> list[str | ValueError]:
+    def add(self, entries: Sequence[Entry], replace: bool) -> list[str | InputError]:
         """Each entry's key, or why it was refused."""
-        taken = self._latest_rows([entry.key for entry in entries if entry.key is not None])
-        fresh = iter(self._new_keys(entries))
-        outcomes: list[str | ValueError] = []
-        rows, shapes, records, fields = [], [], [], []
-        for shape, key, metadata, found_by, least_row in entries:
+        keys = [entry.key for entry in entries if entry.key is not None]
+        taken = self._catalog.rows_of(keys, committed=False) if keys else {}
+        new_keys = iter(self._new_keys(entries))
+        outcomes: list[str | InputError] = []
+        rows, shapes, records, terms = [], [], [], []
+        for shape, key, metadata, own_terms, provenance, least_row in entries:
             if key is None:
-                key = next(fresh)
+                key = next(new_keys)
             elif key in taken and not replace:
-                taken_message = f"the key {key!r} is taken. Give another key, or pass "
-                outcomes.append(InputError(taken_message, Option("replace", True)))
+                complaint = f"the key {key!r} is taken. Give another key, or pass "
+                outcomes.append(InputError(complaint, Option("replace", True)))
                 continue
             elif key in taken:
                 self._removed.add(taken[key])
             row = taken[key] = self._last_row = max(self._last_row + 1, least_row)
-            record = key, metadata, shape._y_axis, shape._units
+            texts = key, metadata, shape._y_axis, shape._units, shape._georeference, provenance
             rows.append(row)
             shapes.append(shape)
-            records.append((row, *record, checksum(*record, shape._packed)))
-            fields += [(*term, row) for term in found_by]
+            records.append((row, *texts, checksum(*texts, shape._packed)))
+            terms += [(*term, row) for term in own_terms]
             outcomes.append(key)
+        if not rows:
+            return outcomes
         self._added += len(rows)
-        if self.writer and rows:
+        if self.writer:
             self.writer.add(rows, shapes)
+        else:
+            check_describable(shapes)
+        self._write(
+            "INSERT INTO shapes (row, key, metadata, y_axis, units, georeference, provenance, "
+            "checksum) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            records,
+        )
         outlines = [(row, shape._packed) for row, shape in zip(rows, shapes, strict=True)]
-        self._write("INSERT INTO shapes VALUES (?, ?, ?, ?, ?, ?)", records)
         self._write("INSERT INTO outlines VALUES (?, ?)", outlines)
-        if fields:
-            self._write("INSERT INTO fields VALUES (?, ?, ?)", fields)
+        if terms:
+            self._write(_INSERT_TERM, terms)
         return outcomes
 
-    def _latest_rows(self, keys: Sequence[str]) -> dict[str, int]:
-        statement = "SELECT key, row FROM shapes WHERE key IN"
-        return dict(sorted(self._catalog.look_up(statement, keys))) if keys else {}
-
     def _new_keys(self, entries: Sequence[Entry]) -> list[str]:
-        needed, given = sum(entry.key is None for entry in entries), {e.key for e in entries}
+        """A free key for each entry that has none."""
+        needed = sum(entry.key is None for entry in entries)
+        given = {entry.key for entry in entries}
         keys: list[str] = []
         number = self._last_row + 1
         while len(keys) < needed:
             proposed = [f"shape-{number + i}" for i in range(needed - len(keys))]
-            taken = self._latest_rows(proposed)
+            taken = self._catalog.rows_of(proposed, committed=False)
             keys += [key for key in proposed if key not in taken and key not in given]
             number += len(proposed)
         return keys
@@ -113,26 +97,49 @@ class Transaction:
     def remove(self, rows: Iterable[int]) -> None:
         self._removed.update(rows)
 
+    def annotate(self, stored: StoredShape, changes: Metadata, provenance: Provenance) -> None:
+        """Lay checked values over a row's metadata, once. The row keeps its place in the index."""
+        row, shape, old = stored.row, stored.shape, stored.shape._metadata
+        metadata, origin = json.dumps(old | changes), provenance.to_json()
+        texts = str(shape._key), metadata, shape._y_axis, shape._units, shape._georeference, origin
+        replaced = {field: old[field] for field in changes if field in old}
+        for statement, records in [
+            (_DELETE_TERM, [(*term, row) for term in field_terms(replaced)]),
+            (_INSERT_TERM, [(*term, row) for term in field_terms(changes)]),
+            (
+                "UPDATE shapes SET metadata = ?, provenance = ?, checksum = ? WHERE row = ?",
+                [(metadata, origin, checksum(*texts, shape._packed), row)],
+            ),
+        ]:
+            self._annotations.setdefault(statement, []).extend(records)
+
     def commit(self) -> None:
-        if not (self._added or self._removed):
+        if not (self._added or self._removed or self._annotations):
             return
         if self.writer and self._added:
-            self.writer.seal(self._last_row)
+            self.writer.finish_segment(self._last_row)
         shapes = self._before.shapes + self._added - len(self._removed)
-        head = self.generation, self.token, self._last_row, shapes
+        last_annotated = self.generation if self._annotations else self._before.last_annotated
+        head = self.generation, self.token, self._last_row, shapes, last_annotated
         with self._catalog.connection.lock:
-            for row in sorted(self._removed):
-                self._delete(row)
-            self._write("INSERT INTO commits VALUES (?, ?, ?, ?)", [head])
-            self._catalog.connection.run("COMMIT")
+            try:
+                for statement, records in self._annotations.items():
+                    for start in range(0, len(records), MAX_BATCH_ITEMS):
+                        self._write(statement, records[start : start + MAX_BATCH_ITEMS])
+                for row in sorted(self._removed):
+                    self._delete(row)
+                self._write("INSERT INTO commits VALUES (?, ?, ?, ?, ?)", [head])
+                self._catalog.connection.run("COMMIT")
+            finally:
+                # Other threads must not get the connection back while a failed change shows.
+                self._catalog.connection.end()
 
     def _delete(self, row: int) -> None:
         try:
-            [(text,)] = self._catalog.look_up("SELECT metadata FROM shapes WHERE row IN", [row])
-            fields = [(*term, row) for term in field_terms(json.loads(text))]
-        except (ValueError, TypeError, AttributeError):
-            raise self._catalog.damaged("some metadata is not as it was written") from None
-        self._write("DELETE FROM fields WHERE field = ? AND value = ? AND row = ?", fields)
+            [metadata] = self._catalog.metadata_at([row])
+        except StaleSnapshot:
+            raise self._catalog.damaged("a shape is missing") from None
+        self._write(_DELETE_TERM, [(*term, row) for term in field_terms(metadata)])
         self._write("DELETE FROM shapes WHERE row = ?", [(row,)])
         self._write("DELETE FROM outlines WHERE row = ?", [(row,)])
         self._write("INSERT INTO removals VALUES (?, ?)", [(self.generation, row)])

@@ -1,5 +1,8 @@
 """`ShardedDatabase`: what the client does, which is to deal out tasks and merge their results."""
 
+# `Future` takes no type argument at run time in the oldest Dask that is supported.
+from __future__ import annotations
+
 import dataclasses
 import hashlib
 import operator
@@ -27,7 +30,7 @@ from shapekin._search.options import ComparisonOptions, SearchOptions
 from shapekin._search.search import find_hits
 from shapekin._shape.shape import Shape
 from shapekin._store.snapshot import Snapshot
-from shapekin._store.transaction import Entry
+from shapekin._store.entry import Entry
 from shapekin.distributed import _shard as shard
 from shapekin.distributed._all_with_all import with_distributed_nodes
 from shapekin.distributed._joined import JoinedSnapshot
@@ -47,7 +50,7 @@ class ShardedDatabase(Searchable):
     client : dask.distributed.Client
         The cluster that does the work.
     shards : int, optional
-        The number of shards in a new collection. By default, one for each worker.
+        The number of shards in a new collection. By default, one for each worker that is running.
 
     Attributes
     ----------
@@ -70,8 +73,9 @@ class ShardedDatabase(Searchable):
             raise option_error("shards", f"is at least 1, not {shards!r}")
         self.path = Path(path).expanduser().absolute()
         self._client = client
-        client.wait_for_workers(1)
-        count = shards or len(client.nthreads())  # type: ignore[no-untyped-call]
+        # An adaptive cluster starts a worker only once it has a task, so this is how to wait for one.
+        self._submit(int).result()
+        count = shards or max(1, len(client.nthreads()))  # type: ignore[no-untyped-call]
         self.shards: list[Path] = self._submit(shard.find_or_make, self.path, count).result()
         if shards not in (None, len(self.shards)):
             raise DatabaseError(

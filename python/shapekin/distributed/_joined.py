@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._base.metadata import Where
-from shapekin._base.types import Bools, Floats, Integers
+from shapekin._base.filters import Where
+from shapekin._base.types import Bools, Floats, Integers, Metadata
 from shapekin._core.search import Collection
 from shapekin._search.options import IndexRequest
 from shapekin._shape.pose import Framed
@@ -46,6 +46,9 @@ class JoinedSnapshot(Snapshot):
 
     def keys(self, positions: Sequence[int] | Integers) -> list[str]:
         return self._fetch(Snapshot.keys, positions)
+
+    def metadata(self, positions: Sequence[int] | Integers) -> list[Metadata]:
+        return self._fetch(Snapshot.metadata, positions)
 
     def shapes(self, positions: Sequence[int] | Integers) -> list[Shape]:
         return self._fetch(Snapshot.shapes, positions)

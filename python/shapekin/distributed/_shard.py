@@ -2,34 +2,35 @@
 
 import json
 import re
-import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import TypeVar
 
-from shapekin._base.errors import DatabaseError, Skipped
+from shapekin._base.disk import DRAFT_PREFIX, create_whole, make_folder
+from shapekin._database.ingest import entry_batches
+from shapekin._store.transaction import Transaction
+from shapekin._base.errors import DatabaseError, InputError, Skipped
 from shapekin._base.types import OnError
 from shapekin._shape.shape import Shape
-from shapekin._store.catalog import RowRemoved
+from shapekin._store.catalog import Catalog, StaleSnapshot
 from shapekin._store.layout import CATALOG, CLUTTER, open_catalog
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.store import Store, retry_on_damage
-from shapekin._store.transaction import Entry
+from shapekin._store.entry import Entry
 from shapekin.distributed._joined import JoinedSnapshot
 
 T = TypeVar("T")
 
-SHARDS, DRAFT = "shards", ".making-"
+SHARDS = "shards"
 CHANGED = "the shards were changed while their shapes were being compared. Try again"
 
 
 def find_or_make(root: Path, count: int) -> list[Path]:
     """The shards under `root`. If it is empty or absent, `count` of them are made."""
     try:
-        root.mkdir(parents=True, exist_ok=True)
-        names = {entry.name for entry in root.iterdir() if not entry.name.startswith(DRAFT)}
+        make_folder(root)
+        names = {entry.name for entry in root.iterdir() if not entry.name.startswith(DRAFT_PREFIX)}
         if not names - CLUTTER:
             _make(root, count)
         found = (re.fullmatch(r"\d+-of-(\d+)", one.name) for one in root.glob(f"{SHARDS}/*"))
@@ -41,36 +42,32 @@ def find_or_make(root: Path, count: int) -> list[Path]:
             f"{root} is not a sharded shapekin database. "
             "For a new one, name an empty folder or one that does not exist"
         )
-    folders = _folders(root, *counts)
+    folders = _folders(root / SHARDS, *counts)
     for folder in folders:
-        last_row(folder)  # to find a missing or damaged shard at once
+        last_row(folder)  # This reports a missing or damaged shard at once.
     return folders
 
 
-def _folders(root: Path, count: int) -> list[Path]:
-    return [root / SHARDS / f"{number}-of-{count}" for number in range(count)]
+def _folders(parent: Path, count: int) -> list[Path]:
+    return [parent / f"{number}-of-{count}" for number in range(count)]
 
 
 def _make(root: Path, count: int) -> None:
     """All shards appear together, so one that is missing later has been lost."""
-    draft = Path(mkdtemp(prefix=DRAFT, dir=root))
+
+    def make_shards(folder: Path) -> None:
+        for shard in _folders(folder, count):
+            open_catalog(shard, False, [], many_hosts=True).close()
+
     try:
-        for folder in _folders(draft, count):
-            open_catalog(folder, False, [], many_hosts=True).close()
-        (draft / SHARDS).rename(root / SHARDS)
+        create_whole(root / SHARDS, make_shards)
     except OSError:
-        if not (root / SHARDS).exists():  # else another client came first
+        if not (root / SHARDS).exists():  # Otherwise another client came first.
             raise
-    finally:
-        shutil.rmtree(draft)
 
 
 def _open(folder: Path) -> closing[Store]:
-    if not (folder / CATALOG).exists():
-        raise DatabaseError(
-            f"the shard {folder} is missing. Every worker must see the same files under that path"
-        )
-    return closing(Store(folder, False, []))
+    return closing(Store.reopen(folder, readonly=False))
 
 
 def read(folder: Path, work: Callable[[Snapshot], T]) -> T:
@@ -83,9 +80,9 @@ def read_all(folders: Sequence[Path], work: Callable[[JoinedSnapshot], T]) -> T:
         stores = [opened.enter_context(_open(folder)) for folder in folders]
         try:
             return retry_on_damage(
-                stores, lambda: work(JoinedSnapshot([one.read(lambda now: now) for one in stores]))
+                stores, lambda: work(JoinedSnapshot([store.read(lambda snapshot: snapshot) for store in stores]))
             )
-        except RowRemoved:
+        except StaleSnapshot:
             raise DatabaseError(CHANGED) from None
 
 
@@ -97,29 +94,52 @@ def last_row(folder: Path) -> int:
 def add(
     folder: Path, on_error: OnError, replace: bool, *batches: Sequence[Entry]
 ) -> dict[int, Skipped]:
-    """One transaction, which may have been run before. The refused entries, by `least_row`."""
+    """Store entries in one transaction, and return the refused ones by their `least_row`.
+
+    Dask runs a task again if its worker dies, so the transaction may have been committed before.
+    """
     refused = {}
-    with _open(folder) as store, store.transaction(index_now=True) as transaction:
+
+    def add_batches(transaction: Transaction) -> None:
+        if replace and _is_done(store.catalog, batches):
+            return
         for batch in batches:
-            rows = store.catalog.rows_of([str(entry.key) for entry in batch])
-            if replace:
-                new = [entry for entry in batch if rows.get(str(entry.key), 0) < entry.least_row]
-            else:
-                stored = dict(zip(rows, store.catalog.shapes_at([*rows.values()]), strict=True))
-                new = [entry for entry in batch if not _is(entry, stored.get(str(entry.key)))]
+            new = batch if replace else list(_missing(store.catalog, batch))
             for entry, outcome in zip(new, transaction.add(new, replace), strict=True):
-                if isinstance(outcome, ValueError) and on_error == "raise":
-                    raise ValueError(f"{outcome}. Nothing was added to the shard {folder.name}")
-                if isinstance(outcome, ValueError):
-                    refused[entry.least_row] = Skipped(str(entry.key), str(outcome))
+                if isinstance(outcome, str):
+                    continue
+                if on_error == "raise":
+                    raise InputError(
+                        outcome.message, f". Nothing was added to the shard {folder.name}"
+                    )
+                refused[entry.least_row] = Skipped(str(entry.key), outcome.message)
+
+    with _open(folder) as store:
+        store.write(add_batches, index_now=True)
     return refused
 
 
-def _is(entry: Entry, stored: Shape | None) -> bool:
-    given = entry.shape
-    return (
-        stored is not None
-        and (given._packed, given.y_axis, given.units)
-        == (stored._packed, stored.y_axis, stored.units)
-        and entry.metadata == json.dumps(stored.metadata)
-    )
+def _is_done(catalog: Catalog, batches: Sequence[Sequence[Entry]]) -> bool:
+    """Whether these entries have already replaced what was there.
+
+    The rows cannot tell by themselves, because two clients may draw the same row numbers.
+    """
+    latest = {entry.key: entry for batch in batches for entry in batch}
+    for batch in entry_batches(latest.values()):
+        rows = catalog.rows_of([str(entry.key) for entry in batch])
+        is_older = any(rows.get(str(entry.key), 0) < entry.least_row for entry in batch)
+        if is_older or any(_missing(catalog, batch)):
+            return False
+    return True
+
+
+def _missing(catalog: Catalog, entries: Sequence[Entry]) -> Iterator[Entry]:
+    """The entries whose keys do not already hold the very same shape and metadata."""
+    rows = catalog.rows_of([str(entry.key) for entry in entries])
+    stored = dict(zip(rows, catalog.shapes_at([*rows.values()]), strict=True))
+    for entry in entries:
+        shape = stored.get(str(entry.key))
+        if shape is None or not (
+            shape._has_geometry_of(entry.shape) and json.dumps(shape.metadata) == entry.metadata
+        ):
+            yield entry

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base.batches import timed_batches
 from shapekin._base.progress import progress
 from shapekin._base.types import Floats, Integers
@@ -90,7 +90,7 @@ class StoredNodes:
     def __len__(self) -> int:
         return len(self.positions)
 
-    @cached_property
+    @lazy_property
     def rows(self) -> Integers:
         return self.snapshot.rows[self.positions]
 

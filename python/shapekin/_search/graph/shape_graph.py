@@ -3,11 +3,11 @@
 Copies share one node. They would otherwise fill one another's lists, and cut their class apart.
 """
 
-from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from shapekin._base.lazy import lazy_property
 from shapekin._base.types import Bools, Integers
 from shapekin._core.graph import Graph
 from shapekin._search.graph.copies import Copies
@@ -60,7 +60,7 @@ class ShapeGraph:
         )
         return ShapeGraph(positions, copies, neighbors)
 
-    @cached_property
+    @lazy_property
     def core(self) -> Graph:
         return Graph(*self.nearest)
 
@@ -72,7 +72,7 @@ class ShapeGraph:
         positions, starts = self._by_node
         return positions[starts[node] : starts[node + 1]]
 
-    @cached_property
+    @lazy_property
     def _by_node(self) -> tuple[Integers, Integers]:
         order = np.argsort(self.nodes, kind="stable")
         return self.positions[order], np.r_[0, np.cumsum(np.bincount(self.nodes))]
