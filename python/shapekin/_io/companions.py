@@ -1,4 +1,4 @@
-"""Files that belong with another: a Shapefile's parts, and the picture that labels describe."""
+"""Files that belong with another: the picture that labels describe."""
 
 import os
 from pathlib import Path
@@ -7,14 +7,6 @@ from shapekin._base.errors import ShapeError
 from shapekin._io.support.folders import with_folder_renamed
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.text import read_text
-
-SHAPEFILE_PARTS = (".cpg", ".dbf", ".prj", ".qix", ".sbn", ".sbx", ".shx")
-
-
-def is_part_of_shapefile(path: Path) -> bool:
-    return path.suffix.lower() in SHAPEFILE_PARTS and any(
-        path.with_suffix(suffix).is_file() for suffix in (".shp", ".SHP")
-    )
 
 
 def annotations_of(picture: Path, root: Path, options: ReadOptions) -> Path | None:

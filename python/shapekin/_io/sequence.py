@@ -10,8 +10,8 @@ from shapekin._base.errors import Skipped
 from shapekin._base.progress import progress
 from shapekin._base.threads import map_ahead
 from shapekin._base.types import OnError
-from shapekin._io.companions import is_part_of_shapefile
 from shapekin._io.files import Failure, Outcome, read_file
+from shapekin._io.shapefile_parts import is_part_of_shapefile
 from shapekin._io.support.folders import walk
 from shapekin._io.support.options import ReadOptions
 from shapekin._shape.shape import Shape
