@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-# Attributes, encodings, coordinate systems, indexes, and the metadata and styles of ArcGIS and QGIS.
+# Attributes, encodings, coordinate systems, indexes, and metadata and styles of ArcGIS and QGIS.
 PART_SUFFIXES = (
     *(".aih", ".ain", ".atx", ".cpg", ".cst", ".dbf", ".fbn", ".fbx", ".fix", ".ixs", ".mxs"),
     *(".prj", ".qix", ".qmd", ".qml", ".qpj", ".sbn", ".sbx", ".shx", ".shp.xml"),

@@ -15,7 +15,9 @@ from shapekin._base.types import Metadata
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@]")
+# Text that a spreadsheet would run. Text that looks as if it were guarded already is guarded again,
+# so that removing one guard always gives back what was written.
+_FORMULA = re.compile(r"'*([\t\r\n]|\s*[=+\-@])")
 _NUMBER = re.compile(r"[+-]?\d+([.,]\d*)?([eE][+-]?\d+)?")
 
 
@@ -79,8 +81,20 @@ def _without_nan(value: Any) -> Any:
 
 
 def _spreadsheet_cell(cell: Any) -> Any:
-    """An apostrophe keeps a spreadsheet from running text as a formula."""
     if isinstance(cell, list | dict):
         return json.dumps(cell, ensure_ascii=False)
-    is_formula = isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_formula else cell
+    return with_formula_guard(cell) if isinstance(cell, str) else cell
+
+
+def with_formula_guard(text: str) -> str:
+    """An apostrophe keeps a spreadsheet from running text as a formula."""
+    return f"'{text}" if _is_formula(text) else text
+
+
+def without_formula_guard(cell: str) -> str:
+    """The text that `with_formula_guard` was given."""
+    return cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
+
+
+def _is_formula(text: str) -> bool:
+    return _FORMULA.match(text) is not None and _NUMBER.fullmatch(text) is None

@@ -2,45 +2,47 @@
 
 from typing import Any
 
-from shapekin._io.support.geometry import contours_of
-from shapekin._io.support.items import Items, ShapeItem, parse_item
-from shapekin._io.support.maps import System, could_be_degrees, lay_flat, named_system
+from shapekin._base.errors import ShapeError
+from shapekin._io.support.crs import named_system, stated_system
+from shapekin._io.support.features import Feature, Record, feature_items, fit_degrees, map_items
+from shapekin._io.support.geometry import geojson_feature
+from shapekin._io.support.items import BrokenItem, Items, ShapeItem
 from shapekin._io.support.options import ReadOptions
 
 
 def read_document(document: Any, options: ReadOptions) -> Items:
     if isinstance(document, list):
         document = {"features": document}
-    features = document.get("features", [document])
-    items = [parse_item(_id(feature), _feature, feature, options) for feature in features]
-
+    records = [_record(feature) for feature in document.get("features", [document])]
     crs = document.get("crs") or {}
     crs = crs if isinstance(crs, str) else _crs_name(crs.get("properties", {}))
     if options.geographic is not None:
-        yield from lay_flat(items, System(options.geographic))
+        system = stated_system(options.geographic)
     elif crs:
-        yield from lay_flat(items, named_system(crs))
-    elif any(isinstance(item, ShapeItem) and "objectType" in item.metadata for item in items):
-        for item in items:  # QuPath's annotations, in the pixels of a slide
+        system = named_system(crs)
+    elif any(isinstance(item, Feature) and "objectType" in item.metadata for item in records):
+        for item in feature_items(records, options.closed):
             if isinstance(item, ShapeItem):
                 item.y_axis = "down"
             yield item
+        return
     else:
-        yield from lay_flat(items, System(could_be_degrees(items)))
+        system = stated_system(fit_degrees(records))
+    yield from map_items(records, system, options.closed)
 
 
 def _crs_name(properties: dict[str, Any]) -> str | None:
     return f"EPSG:{properties['code']}" if "code" in properties else properties.get("name")
 
 
-def _id(feature: Any) -> object:
-    return feature.get("id") if isinstance(feature, dict) else None
-
-
-def _feature(feature: dict[str, Any], options: ReadOptions) -> ShapeItem | str:
-    is_feature = "geometry" in feature or feature["type"] == "Feature"
-    found = contours_of(feature.get("geometry") if is_feature else feature, options.closed)
-    if isinstance(found, ShapeItem):
-        found.metadata = {"id": feature["id"]} if "id" in feature else {}
-        found.metadata |= feature.get("properties") or {}
-    return found
+def _record(value: Any) -> Record:
+    id = value.get("id") if isinstance(value, dict) else None
+    name = None if id in (None, "") else str(id)
+    try:
+        feature = geojson_feature(value)
+    except ShapeError as error:
+        return BrokenItem(name, error.message)
+    feature.id = name
+    if id is not None:
+        feature.metadata = {"id": id} | feature.metadata
+    return feature

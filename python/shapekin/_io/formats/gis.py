@@ -1,7 +1,7 @@
 """Shapefiles and GeoPackages: one shape per feature."""
 
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO
 from zipfile import ZipFile
 
 import pyogrio
@@ -10,10 +10,10 @@ import shapely
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
-from shapekin._base.types import Metadata
-from shapekin._io.support.geometry import contours_of
-from shapekin._io.support.items import Item, Items, OtherItem, ShapeItem, parse_item
-from shapekin._io.support.maps import System, could_be_degrees, lay_flat, named_system
+from shapekin._io.support.crs import named_system, stated_system
+from shapekin._io.support.features import fit_degrees, map_items
+from shapekin._io.support.geometry import shapely_features
+from shapekin._io.support.items import Items, OtherItem
 from shapekin._io.support.options import ReadOptions
 
 SIGNATURES = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0"}
@@ -58,17 +58,17 @@ def _read_layer(source: str, layer: str, one_of_several: bool, options: ReadOpti
         source, layer=layer, force_2d=True, return_fids=True, datetime_as_string=True
     )
     fields = {name: column.tolist() for name, column in zip(facts["fields"], columns, strict=True)}
-    items: list[Item] = []
-    for row, id in enumerate(ids.tolist()):
-        metadata = {"layer": layer} | {name: values[row] for name, values in fields.items()}
-        name = f"{layer}.{id}" if one_of_several else id
-        items.append(parse_item(name, _feature, geometries[row], metadata, options))
-
+    names = [f"{layer}.{id}" if one_of_several else str(id) for id in ids.tolist()]
+    metadata = [
+        {"layer": layer} | {name: values[row] for name, values in fields.items()}
+        for row in range(len(ids))
+    ]
+    records = shapely_features(shapely.from_wkb(geometries, on_invalid="fix"), names, metadata)
     if options.geographic is not None:
-        system = System(options.geographic)
+        system = stated_system(options.geographic)
     elif facts["crs"] and "Undefined" not in facts["crs"]:
         system = named_system(facts["crs"])
-    elif any(isinstance(item, ShapeItem) for item in items) and could_be_degrees(items):
+    elif fit_degrees(records):
         raise ShapeError(
             "it names no coordinate system (is the .prj file missing?). Pass ",
             Option("geographic", True),
@@ -76,15 +76,5 @@ def _read_layer(source: str, layer: str, one_of_several: bool, options: ReadOpti
             Option("geographic", False),
         )
     else:
-        system = System(False)
-    yield from lay_flat(items, system)
-
-
-def _feature(wkb: Any, metadata: Metadata, options: ReadOptions) -> ShapeItem | str:
-    geometry = shapely.from_wkb(wkb, on_invalid="ignore")
-    if geometry is None and wkb is not None:
-        raise ShapeError("its geometry is damaged")
-    found = contours_of(None if geometry is None else geometry.__geo_interface__, options.closed)
-    if isinstance(found, ShapeItem):
-        found.metadata = metadata
-    return found
+        system = stated_system(False)
+    yield from map_items(records, system, options.closed)

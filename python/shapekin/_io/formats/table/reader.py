@@ -21,9 +21,10 @@ from shapekin._io.formats.table.columns import (
     units_of,
     words,
 )
+from shapekin._io.support.crs import DEGREES as LONGITUDE_LATITUDE
 from shapekin._io.support.curves import decide_closed
 from shapekin._io.support.items import ForeignFileError, Items, ShapeItem, parse_item
-from shapekin._io.support.maps import project
+from shapekin._io.support.maps import lay_flat
 from shapekin._io.support.numbers import parse_numbers
 from shapekin._io.support.options import ReadOptions, as_list
 from shapekin._io.support.text import read_text
@@ -100,12 +101,10 @@ def _point_rows(
             if name and len(values) == 1:
                 metadata[name] = values.pop()
         closed = decide_closed([points], options.closed)
-        if geographic:
-            return ShapeItem(project([points], closed), closed, None, metadata, "up", "m")
         return ShapeItem([points], closed, None, metadata, units=units_of(x_name))
 
-    for id, rows in groups.items():
-        yield parse_item(".".join(id), shape, rows)
+    items = (parse_item(".".join(id), shape, rows) for id, rows in groups.items())
+    return lay_flat(items, LONGITUDE_LATITUDE) if geographic else items
 
 
 def _in_order(rows: list[int], name: str, column: list[str]) -> list[int]:
