@@ -9,6 +9,7 @@ import numpy as np
 from shapekin._base.arrays import numeric_array
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import ShapeLike
+from shapekin._io.frames import is_geo_frame, only_shape_of_frame, shapes_of_frame
 from shapekin._shape.shape import Shape
 
 # An array is a picture if it is higher and wider than this, and otherwise points.
@@ -24,6 +25,8 @@ def as_shape(value: ShapeLike) -> Shape:
             from shapekin._io.support.options import ReadOptions
 
             return read_shape(Path(value).expanduser(), ReadOptions())
+        if is_geo_frame(value):
+            return only_shape_of_frame(value)
         geometry = getattr(value, "__geo_interface__", value)
         if isinstance(geometry, Mapping) and "type" in geometry:
             from shapekin._io.support.geometry import geometry_shape
@@ -37,6 +40,8 @@ def as_shapes(values: Iterable[ShapeLike]) -> Iterator[Shape | ShapeError]:
     """Each value's shape, or the reason it has none. Files and pictures are read on all cores."""
     from shapekin._base.threads import map_ahead
 
+    if is_geo_frame(values):
+        return shapes_of_frame(values)
     # A generator may draw its next mask into the same array while this one is being traced.
     if not isinstance(values, list | tuple | np.ndarray):
         values = (value.copy() if _is_picture(value) else value for value in values)
