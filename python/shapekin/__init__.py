@@ -21,6 +21,7 @@ _DEFINED_IN = {
     "align_three": "_pairwise.align",
     "cluster": "_clustering.matrix",
     "read": "_io.read",
+    "write": "_io.write",
 }
 
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "align_three",
     "cluster",
     "read",
+    "write",
 ]
 
 if TYPE_CHECKING:
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
     from shapekin._clustering.result import Clustering
     from shapekin._database.database import ShapeDatabase
     from shapekin._io.read import read
+    from shapekin._io.write import write
     from shapekin._pairwise.align import align, align_three
     from shapekin._pairwise.alignment import Alignment
     from shapekin._pairwise.correspondence import Correspondence

@@ -10,8 +10,8 @@ def run_then(work: Callable[[], T], clean_up: Callable[[], object]) -> T:
     """Run `work`, and then `clean_up`, which must be harmless to repeat.
 
     A context manager that is written in Python cannot promise this. KeyboardInterrupt can be raised
-    at the end of its `__enter__` or at the start of its `__exit__`, and a lock then stays held. Here
-    the first clean-up may be interrupted at any point, and the second one finishes the job.
+    at the end of its `__enter__` or at the start of its `__exit__`, and a lock then stays held.
+    Here the first clean-up may be interrupted at any point, and the second one finishes the job.
     """
     try:
         try:

@@ -22,7 +22,9 @@ class Condition(NamedTuple):
 
     field: str
     terms: tuple[str, ...]
-    ranges: tuple[tuple[float, float], ...] = ()  # each from its first end up to, not at, its second
+    ranges: tuple[
+        tuple[float, float], ...
+    ] = ()  # each from its first end up to, not at, its second
 
     def accepts_term(self, term: str) -> bool:
         if term in self.terms:

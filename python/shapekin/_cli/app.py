@@ -6,10 +6,12 @@ from typer import Exit, Option, Typer
 
 from shapekin import __version__
 from shapekin._cli.commands.add import add
+from shapekin._cli.commands.annotate import annotate
 from shapekin._cli.commands.cluster import cluster
 from shapekin._cli.commands.correspond import correspond
 from shapekin._cli.commands.demo import demo
 from shapekin._cli.commands.duplicates import duplicates
+from shapekin._cli.commands.export import export
 from shapekin._cli.commands.info import info
 from shapekin._cli.commands.match import match
 
@@ -42,5 +44,5 @@ def shapekin(
     """
 
 
-for command in (add, match, correspond, cluster, duplicates, info, demo):
+for command in (add, annotate, match, correspond, cluster, duplicates, info, export, demo):
     app.command()(command)

@@ -16,6 +16,14 @@ Database = Annotated[Path, Argument(metavar="DB", help="The database, which is a
 OnError = Annotated[
     Literal["raise", "skip"], Option(help="Stop at a broken file, or skip and list it.")
 ]
+Encoding = Annotated[str | None, Option(help="Of text files; UTF-8 by default.", metavar="NAME")]
+WhereFlag = Annotated[
+    list[str] | None,
+    Option(
+        help="Only shapes with this metadata, or in a range such as 2..5; may be repeated.",
+        metavar="FIELD=VALUE",
+    ),
+]
 
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
@@ -52,6 +60,13 @@ def assignment(text: str, option: str) -> tuple[str, str]:
     return field, value
 
 
+def check_encoding(name: str | None) -> None:
+    try:
+        codecs.lookup(name or "utf-8")
+    except LookupError as error:
+        raise BadParameter(str(error), param_hint="--encoding") from None
+
+
 @dataclass
 class ReadFlags:
     """The options of `read`."""
@@ -74,9 +89,7 @@ class ReadFlags:
     min_area: Annotated[
         float | None, Option(help="Ignore smaller pieces and holes.", metavar="PIXELS")
     ] = None
-    encoding: Annotated[
-        str | None, Option(help="Of text files; UTF-8 by default.", metavar="NAME")
-    ] = None
+    encoding: Encoding = None
     id_column: Annotated[
         list[str] | None,
         Option(help='The column that names a table\'s shapes; "" for none.', metavar="NAME"),
@@ -96,10 +109,7 @@ class ReadFlags:
     ] = None
 
     def keywords(self) -> dict[str, Any]:
-        try:
-            codecs.lookup(self.encoding or "utf-8")
-        except LookupError as error:
-            raise BadParameter(str(error), param_hint="--encoding") from None
+        check_encoding(self.encoding)
         columns = self.id_column and [name for name in self.id_column if name]
         return given(**asdict(self) | {"id_column": columns})
 
@@ -119,10 +129,7 @@ class ComparisonFlags:
         Literal["context", "syntactic"] | None,
         Option(help="The distance. The default, context, is the most accurate."),
     ] = None
-    where: Annotated[
-        list[str] | None,
-        Option(help="Only shapes with this metadata; may be repeated.", metavar="FIELD=VALUE"),
-    ] = None
+    where: WhereFlag = None
     max_rotation: Annotated[
         float | None, Option(help="The most that a shape may be turned.", metavar="DEGREES")
     ] = None
@@ -131,16 +138,23 @@ class ComparisonFlags:
     ] = None
 
     def keywords(self) -> dict[str, Any]:
-        where: dict[str, list[Any]] = {}
-        for condition in self.where or []:
-            field, value = assignment(condition, "--where")
-            where.setdefault(field, []).extend(_meanings(value))
-        return given(**asdict(self) | {"where": where or None})
+        return given(**asdict(self) | {"where": where_of(self.where)})
+
+
+def where_of(conditions: list[str] | None) -> dict[str, list[Any]] | None:
+    where: dict[str, list[Any]] = {}
+    for condition in conditions or []:
+        field, value = assignment(condition, "--where")
+        where.setdefault(field, []).extend(_meanings(value))
+    return where or None
 
 
 def _meanings(text: str) -> list[Any]:
-    """A shell cannot tell the text 7 from the number, so either matches."""
+    """A shell cannot tell the text 7 from the number, nor 2..5 from a range, so either matches."""
     with suppress(ValueError):
+        low, dots, high = text.partition("..")
+        if dots and (low or high):
+            return [text, slice(float(low) if low else None, float(high) if high else None)]
         if isinstance(value := json.loads(text.lower()), int | float | None):
             return [text, value]
     return [text]

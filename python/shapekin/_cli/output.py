@@ -38,12 +38,7 @@ class OutputFlags:
         """Refuse now what would otherwise fail after the work, or destroy its input."""
         targets = [target for target in (self.csv, self.html) if target]
         for target in targets:
-            if not target.parent.is_dir():
-                raise FileNotFoundError(errno.ENOENT, "there is no such folder", target.parent)
-            if target.is_dir():
-                raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), target)
-            if target.exists() and any(map(target.resolve().is_relative_to, _resolved(inputs))):
-                raise ValueError(f"{target} is an input, and would be lost. Name another file")
+            check_target(target, inputs)
         if len(set(_resolved(targets))) < len(targets):
             raise ValueError("--csv and --html name the same file. Give each its own")
 
@@ -60,6 +55,16 @@ class OutputFlags:
                 print(table.to_json())
                 return
         summary()
+
+
+def check_target(target: Path, inputs: Iterable[Path]) -> None:
+    """Refuse a file that could not be written, or that is among a command's inputs."""
+    if not target.parent.is_dir():
+        raise FileNotFoundError(errno.ENOENT, "there is no such folder", target.parent)
+    if target.is_dir():
+        raise IsADirectoryError(errno.EISDIR, os.strerror(errno.EISDIR), target)
+    if target.exists() and any(map(target.resolve().is_relative_to, _resolved(inputs))):
+        raise ValueError(f"{target} is an input, and would be lost. Name another file")
 
 
 def with_metadata(table: Table, db: ShapeDatabase) -> Table:

@@ -19,10 +19,10 @@ def print_hits(*results: Hits) -> None:
             print()
         print(f"{counted(len(hits), 'hit')} for {as_text(hits.query.key)}")
         rows = [
-            [rank, hit.key, hit.distance, hit.expected, hit.mirrored]
+            [rank, hit.key, hit.distance, hit.expected, hit.scale, hit.mirrored]
             for rank, hit in enumerate(hits, 1)
         ]
-        print_table(["rank", "key", "distance", "expected", "mirrored"], rows)
+        print_table(["rank", "key", "distance", "expected", "scale", "mirrored"], rows)
 
 
 def print_parts(correspondence: Correspondence) -> None:
@@ -65,6 +65,11 @@ def print_info(info: dict[str, Any]) -> None:
     )
     if info["reference_shapes"]:
         print(f"Chances come from {counted(info['reference_shapes'], 'shape')} of its own")
+    columns = ["shapes", "smallest", "median", "largest"]
+    sizes = [[row["units"] or "none", *(row[name] for name in columns)] for row in info["sizes"]]
+    print_table(["units", *columns], sizes)
+    if sizes and info["fields"]:
+        print()
     rows = []
     for name, field in info["fields"].items():
         texts = (json.dumps(value, ensure_ascii=False) for value in field["commonest"])

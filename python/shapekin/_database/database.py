@@ -2,21 +2,25 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
-from shapekin._base.lazy import lazy_property
 from shapekin._base.batches import timed_batches
 from shapekin._base.errors import DatabaseError, check_choice, option_error
+from shapekin._base.filters import checked_where
+from shapekin._base.lazy import lazy_property
 from shapekin._base.types import Floats, Method, OnError, ShapeLike
 from shapekin._clustering.cluster import cluster_stored
 from shapekin._clustering.options import Algorithm, ClusterOptions
 from shapekin._clustering.result import Clustering
+from shapekin._database.annotate import Annotated, annotate
 from shapekin._database.info import database_info
-from shapekin._database.ingest import Added, add_all
+from shapekin._database.ingest import Added, ManyMetadata, add_all
 from shapekin._database.searchable import Searchable
-from shapekin._database.sync import Sync, Synced
+from shapekin._database.sync import Synced, sync
 from shapekin._io.coerce import as_shape, checked_several
+from shapekin._io.facts import facts_of
 from shapekin._io.sequence import ShapeSequence
 from shapekin._learning.vote import Classification, vote
 from shapekin._pairwise.correspondence import Correspondence
@@ -28,9 +32,12 @@ from shapekin._search.options import ComparisonOptions, SearchOptions
 from shapekin._search.search import find_hits
 from shapekin._shape.pose import PoseLimits
 from shapekin._shape.shape import Shape
+from shapekin._store.entry import Entry
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.store import Store
-from shapekin._store.entry import Entry
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 T = TypeVar("T")
 
@@ -132,7 +139,7 @@ class ShapeDatabase(Searchable):
         self,
         shapes: Iterable[ShapeLike],
         keys: Iterable[str | None] | None = None,
-        metadata: Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | None = None,
+        metadata: ManyMetadata = None,
         *,
         on_error: OnError = "raise",
         replace: bool = False,
@@ -142,11 +149,13 @@ class ShapeDatabase(Searchable):
         Parameters
         ----------
         shapes : iterable of shapes
-            Such as a list, a generator or what `read` returns.
+            Such as a list, a generator or what `read` returns. In a GeoDataFrame or a GeoSeries,
+            the index gives the keys and the columns the metadata, and the CRS is honoured.
         keys : iterable of str, optional
             One for each shape. By default each shape has its own key or gets a new one.
-        metadata : dict or iterable of dict, optional
-            Fields to lay over the shapes' own: one dict for all, or one for each shape.
+        metadata : dict, iterable of dict or pandas.DataFrame, optional
+            Fields to lay over the shapes' own: one dict for all, or a dict or a row for each shape.
+            Missing values are left out.
         on_error : {"raise", "skip"}, default "raise"
             Whether an item that cannot be stored stops the call, or is only listed in the result.
         replace : bool, default False
@@ -176,7 +185,8 @@ class ShapeDatabase(Searchable):
         """Bring the database up to date with some files, as the command `shapekin add` does.
 
         New shapes are added, changed ones are replaced, and those that a file no longer holds are
-        removed. A picture that has not changed is not traced again.
+        removed, all in one commit. A picture that has not changed is not traced again. The metadata
+        and the units that you gave a shape stay with it, even if its file is edited or renumbered.
 
         Parameters
         ----------
@@ -200,7 +210,52 @@ class ShapeDatabase(Searchable):
         >>> db.sync(sk.read("wedge.csv")).added, db.sync(sk.read("wedge.csv")).unchanged
         (1, 1)
         """
-        return Sync(self._store, self.path, dict(metadata or {}), moved).run(sources)
+        return sync(self._store, self.path, sources, dict(metadata or {}), moved)
+
+    def annotate(
+        self,
+        table: "DataFrame | str | os.PathLike[str]",
+        *,
+        on: str | None = None,
+        encoding: str = "utf-8-sig",
+    ) -> Annotated:
+        """Lay a table of facts over the stored shapes' metadata, in one commit.
+
+        Each row names a key or else a file, with or without its suffix. A file's row goes to all of
+        its shapes. An empty cell changes nothing, and the shapes keep their order.
+
+        Parameters
+        ----------
+        table : pandas.DataFrame, str or path
+            A frame, or a CSV file, in which a column of numbers gives numbers.
+        on : str, optional
+            The column that names the rows. By default it is a frame's index, or a file's first
+            column. A column "key" is preferred to the first, and to an index that only counts.
+        encoding : str, default UTF-8
+            The encoding of a file.
+
+        Returns
+        -------
+        Annotated
+            Its `keys` are the shapes that a row fitted, and its `unmatched` the rows that fitted
+            none.
+
+        Raises
+        ------
+        ValueError
+            If a row fits several files, or two rows disagree. Nothing is then changed.
+
+        Examples
+        --------
+        >>> import pandas as pd
+        >>> db = sk.ShapeDatabase()
+        >>> key = db.add([[0, 0], [4, 0], [0, 3]], "finds/17.png")
+        >>> db.annotate(pd.DataFrame({"depth": [2.5, 4.0]}, index=["17", "18"])).unmatched
+        ['18']
+        >>> db[key].metadata
+        {'depth': 2.5}
+        """
+        return annotate(self._store, facts_of(table, on, encoding))
 
     def remove(self, key: str) -> None:
         """Delete one shape.
@@ -401,6 +456,58 @@ class ShapeDatabase(Searchable):
         comparison = ComparisonOptions.checked(mirror, method, where, max_rotation, max_scale)
         return self._store.read(lambda snapshot: cluster_stored(snapshot, comparison, options))
 
+    def shapes(self, *, where: Mapping[str, Any] | None = None) -> list[Shape]:
+        """Read stored shapes, all from one commit.
+
+        Parameters
+        ----------
+        where : dict, optional
+            As for `match`. By default every shape is read.
+
+        Returns
+        -------
+        list of Shape
+            In order of insertion.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> wedge, square = [[0, 0], [4, 0], [0, 3]], [[0, 0], [5, 0], [5, 5], [0, 5]]
+        >>> added = db.add_many([wedge, square], metadata=[{"depth": 1}, {"depth": 3}])
+        >>> db.shapes(where={"depth": slice(2, 5)})
+        [<Shape 'shape-2', closed, 4 points>]
+        """
+        conditions = checked_where(where)
+        return self._store.read(lambda snapshot: list(chain(*snapshot.passing(conditions))))
+
+    def to_frame(self, *, where: Mapping[str, Any] | None = None) -> "DataFrame":
+        """List the stored shapes with their metadata and measurements.
+
+        Parameters
+        ----------
+        where : dict, optional
+            As for `match`. By default every shape is listed.
+
+        Returns
+        -------
+        pandas.DataFrame
+            A row for each shape: its `key`, a column for each field of the metadata, its `units`,
+            and then `area`, `perimeter`, the `length` and `width` of the least rectangle around it,
+            `solidity`, `circularity`, and its numbers of `pieces` and `holes`.
+
+        Examples
+        --------
+        >>> db = sk.ShapeDatabase()
+        >>> key = db.add([[0, 0], [4, 0], [0, 3]], "wedge", {"site": "A"})
+        >>> db.to_frame()[["key", "site", "area", "perimeter"]]
+             key site  area  perimeter
+        0  wedge    A   6.0       12.0
+        """
+        from shapekin._database.tabulate import shapes_frame
+
+        conditions = checked_where(where)
+        return self._store.read(lambda snapshot: shapes_frame(snapshot, conditions))
+
     def info(self) -> dict[str, Any]:
         """Count the stored shapes, and summarise their metadata.
 
@@ -409,7 +516,9 @@ class ShapeDatabase(Searchable):
         dict
             The numbers of `shapes`, `closed` and `open`; the folder's `path` and `bytes`; the
             number of `reference_shapes`, or None for the built-in set; and for each of the `fields`
-            that `where` can select by, its number of `values` and the `commonest` of them.
+            that `where` can select by, its number of `values` and the `commonest` of them. `sizes`
+            has, for each of the `units`, its number of `shapes` and their `smallest`, `median` and
+            `largest` size. A size is the longer side of the upright box around a shape.
 
         Examples
         --------
@@ -465,7 +574,7 @@ class ShapeDatabase(Searchable):
 
     def __iter__(self) -> Iterator[str]:
         """The keys as they are now, in order of insertion."""
-        return iter(self._store.catalog.keys())
+        return iter(self._store.catalog.keys_by_row().values())
 
     def __enter__(self) -> Self:
         return self

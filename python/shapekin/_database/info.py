@@ -1,9 +1,13 @@
 """A summary of what a database holds."""
 
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from shapekin._base.metadata import DIGEST_FIELD
+from shapekin._shape.shape import Shape
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.store import Store
 
@@ -11,13 +15,10 @@ COMMONEST_VALUES = 3
 
 
 def database_info(store: Store, folder: Path | None) -> dict[str, Any]:
-    count, closed = store.read(_count_shapes)
     files = folder.rglob("*") if folder else ()
     return {
         "path": str(folder) if folder else None,
-        "shapes": count,
-        "closed": closed,
-        "open": count - closed,
+        **store.read(_describe_shapes),
         "bytes": sum(file.stat().st_size for file in files if file.is_file()),
         "reference_shapes": len(store.catalog.reference()) or None,
         "fields": {
@@ -31,6 +32,26 @@ def database_info(store: Store, folder: Path | None) -> dict[str, Any]:
     }
 
 
-def _count_shapes(snapshot: Snapshot) -> tuple[int, int]:
-    """The number of shapes, and of closed ones."""
-    return snapshot.head.shapes, int((snapshot.closed & snapshot.alive).sum())
+def _describe_shapes(snapshot: Snapshot) -> dict[str, Any]:
+    count, closed = snapshot.head.shapes, int((snapshot.closed & snapshot.alive).sum())
+    sizes_by_unit = defaultdict(list)
+    for shapes in snapshot.passing(()):
+        for shape in shapes:
+            sizes_by_unit[shape.units].append(_size(shape))
+    sizes = [
+        {
+            "units": units,
+            "shapes": len(values),
+            "smallest": min(values),
+            "median": float(np.median(values)),
+            "largest": max(values),
+        }
+        for units, values in sizes_by_unit.items()
+    ]
+    return {"shapes": count, "closed": closed, "open": count - closed, "sizes": sizes}
+
+
+def _size(shape: Shape) -> float:
+    """The longer side of the upright box around the shape."""
+    x, y = np.concatenate(shape.contours).T
+    return float(max(x.max() - x.min(), y.max() - y.min()))

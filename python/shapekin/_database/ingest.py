@@ -4,19 +4,28 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 
-from shapekin._store.transaction import Transaction
 from shapekin._base.batches import sized_batches
 from shapekin._base.errors import InputError, ShapeError, Skipped, message_of
 from shapekin._base.progress import progress
 from shapekin._base.types import OnError, ShapeLike
 from shapekin._io.coerce import as_shapes
+from shapekin._io.frames import RowError, is_frame, records_of
 from shapekin._io.sequence import ShapeSequence
-from shapekin._store.store import Store
 from shapekin._store.entry import Entry
+from shapekin._store.store import Store
+from shapekin._store.transaction import Transaction
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+# The metadata of `add_many`: one dict for all shapes, or a dict or a row for each.
+ManyMetadata: TypeAlias = (
+    "Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | DataFrame | None"
+)
 
 _MISSING: Any = object()
 
@@ -36,7 +45,7 @@ def add_all(
     store: Store,
     shapes: Iterable[ShapeLike],
     keys: Iterable[str | None] | None,
-    metadata: Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | None,
+    metadata: ManyMetadata,
     on_error: OnError,
     replace: bool,
 ) -> Added:
@@ -86,7 +95,10 @@ def checked_entries(
                 entry = Entry.checked(shape, key, fields)
             except ValueError as error:
                 key = getattr(shape, "key", None) if key is None else key
-                refuse(key if isinstance(key, str) else f"item {number}", error, on_error, skipped)
+                item = key if isinstance(key, str) else f"item {number}"
+                # A frame's row that holds a point or nothing is passed over, as a file's would be.
+                is_routine = isinstance(error, RowError) and error.is_routine
+                refuse(item, error, "skip" if is_routine else on_error, skipped)
             else:
                 yield entry
             advance(1)
@@ -110,6 +122,8 @@ def _with_keys_and_metadata(
     """Each shape or its error, with its key and its metadata."""
     if isinstance(keys, str):
         raise InputError("keys is a list with one key for each shape, not one string")
+    if is_frame(metadata):
+        metadata = records_of(metadata)
     one_for_all = metadata is None or isinstance(metadata, Mapping)
     listed = {"keys": keys, "metadata": None if one_for_all else metadata}
     columns = {name: iter(values) for name, values in listed.items() if values is not None}

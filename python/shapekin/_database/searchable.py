@@ -80,6 +80,7 @@ class Searchable(ABC):
             The distance. "context" is the most accurate; "syntactic" is Gdalyahu and Weinshall's.
         where : dict, optional
             Metadata that a shape must have, such as `{"site": "A"}` or `{"site": ["A", "B"]}`.
+            `{"depth": slice(2, 5)}` selects numbers from 2 up to, but not including, 5.
             `{"closed": False}` selects the open curves.
         max_rotation : float, optional
             The most that a shape may be turned, in degrees.

@@ -28,6 +28,12 @@ class RowError(ShapeError):
     is_routine: bool
 
 
+def is_frame(value: object) -> bool:
+    """Whether the value is a DataFrame. There is none before pandas is imported."""
+    pandas = sys.modules.get("pandas")
+    return pandas is not None and isinstance(value, pandas.DataFrame)
+
+
 def is_geo_frame(value: object) -> bool:
     """Whether the value is a GeoDataFrame or a GeoSeries. There is none before their import."""
     geopandas = sys.modules.get("geopandas")
@@ -49,7 +55,7 @@ def shapes_of_frame(frame: Any) -> Iterator[Shape | ShapeError]:
     system = None if frame.crs is None else named_system(frame.crs.to_string())
     geographic = system is not None and system.geographic
     geometries = np.asarray(frame.geometry.array, object)
-    keys = _labels(frame.index)
+    keys = labels_of(frame.index)
     records = records_of(frame) if frame.ndim == 2 else [{} for _ in keys]
     for start in range(0, len(keys), ROWS_AT_ONCE):
         rows = slice(start, start + ROWS_AT_ONCE)
@@ -92,7 +98,7 @@ def _row_error(key: str, reason: str, *, is_routine: bool) -> RowError:
 
 def records_of(frame: Any) -> list[Metadata]:
     """Each row of a DataFrame in JSON's types, without its missing values and its geometry."""
-    names = _labels(frame.columns)
+    names = labels_of(frame.columns)
     for name, count in Counter(names).items():
         if count > 1:
             raise InputError(f"the frame has {count} columns named {name!r}. Rename them")
@@ -116,7 +122,7 @@ def _geometry_column(frame: Any) -> Any:
         return None
 
 
-def _labels(index: Any) -> list[str]:
+def labels_of(index: Any) -> list[str]:
     """An index as text. Several levels are joined by full stops, as several id columns are."""
     levels = [_json_values(index.get_level_values(n).to_series()) for n in range(index.nlevels)]
     if len(levels) == 1:

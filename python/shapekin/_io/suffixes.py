@@ -17,6 +17,9 @@ READERS = {
     ".zip": "dispatch.zip_file",
 }
 
+# The module whose `write` makes each suffix.
+WRITERS: dict[str, str] = {}
+
 # What to install for each optional library that a reader may find missing.
 EXTRAS = {
     "ezdxf": "ezdxf shapely",
@@ -26,3 +29,11 @@ EXTRAS = {
     "shapely": "shapely",
     "svgelements": "svgelements shapely",
 }
+
+
+def missing_library(error: ImportError) -> str | None:
+    """The end of a sentence that says what to install, if an optional library is missing."""
+    library = str(error.name).split(".")[0]
+    if library not in EXTRAS:
+        return None
+    return f"needs {library}. Install it with: pip install {EXTRAS[library]}"

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapekin._base.lazy import lazy_property
 from shapekin._base.errors import option_error
+from shapekin._base.lazy import lazy_property
 from shapekin._base.polylines import transformed
 from shapekin._base.types import Bools, Floats, Points
 from shapekin._core.syntactic import Aligned

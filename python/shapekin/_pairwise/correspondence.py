@@ -6,8 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from shapekin._base.lazy import lazy_property
 from shapekin._base import polylines
+from shapekin._base.lazy import lazy_property
 from shapekin._base.types import Points
 from shapekin._core.correspond import Transfer, pair_points
 from shapekin._pairwise.panels import Panels

@@ -4,6 +4,7 @@ import json
 import re
 import unicodedata
 from collections.abc import Sequence
+from typing import Any
 
 # Control characters, which act on a terminal or are illegal in XML, and the marks that reverse
 # text.
@@ -20,8 +21,13 @@ def as_text(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list | dict):
-        value = json.dumps(value, ensure_ascii=False)
+        value = json.dumps(value, ensure_ascii=False, default=_range_text)
     return "" if value is None else printable(str(value))
+
+
+def _range_text(span: "slice[Any, Any, Any]") -> str:
+    """A filter's range, as the command line spells it."""
+    return "..".join("" if end is None else f"{end:g}" for end in (span.start, span.stop))
 
 
 def three_digits(value: float) -> str:

@@ -21,8 +21,8 @@ from shapekin._search.distance_matrix import distance_matrix
 from shapekin._search.options import ComparisonOptions
 from shapekin._shape.pose import PoseLimits
 from shapekin._shape.shape import Shape
-from shapekin._store.store import Store
 from shapekin._store.entry import Entry
+from shapekin._store.store import Store
 
 BUILT_IN_TABLES = Path(__file__).parent / "chance_tables.json"
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from shapekin._base.filters import Condition
 from shapekin._base.errors import InputError
+from shapekin._base.filters import Condition
 from shapekin._base.messages import Option
 from shapekin._base.types import Bools
 from shapekin._search.chance import ChanceModel

@@ -97,9 +97,8 @@ class Catalog:
             raise self.damaged("the reference set is not as it was written")
         return [points for points, _ in records]
 
-    def keys(self) -> list[str]:
-        records = self._all(f"{_SELECT_KEYS} WHERE {_COMMITTED} ORDER BY row")
-        return list(self._agreed(records).values())
+    def keys_by_row(self) -> dict[int, str]:
+        return self._agreed(self._all(f"{_SELECT_KEYS} WHERE {_COMMITTED} ORDER BY row"))
 
     def keys_at(self, rows: Sequence[int]) -> list[str]:
         return _in_order(self._agreed(self._look_up(f"{_SELECT_KEYS} WHERE row IN", rows)), rows)
@@ -107,7 +106,7 @@ class Catalog:
     def rows_of(self, keys: Sequence[str], committed: bool = True) -> dict[str, int]:
         """The row of each of these keys that is stored or, if not `committed`, being stored."""
         statement = f"{_SELECT_BY_KEY} WHERE {_COMMITTED if committed else 'TRUE'} AND key IN"
-        found = self._agreed(self._look_up(statement, list(filter(is_unicode, keys))))
+        found = self._agreed(self._look_up(statement, [key for key in keys if is_unicode(key)]))
         # A write that replaces a key holds both of its rows until it commits.
         return {found[row]: row for row in sorted(found)}
 

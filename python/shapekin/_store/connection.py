@@ -17,7 +17,8 @@ from shapekin._store.locks import LogGuard, WriterLock
 
 T = TypeVar("T")
 
-# SQLite's own wait for another process ignores Ctrl-C, so waiting is done by trying again this often.
+# SQLite's own wait for another process ignores Ctrl-C, so waiting is done by trying again this
+# often.
 POLL_SECONDS = 0.002
 # The write-ahead log is folded into the catalog at this many pages, and cut back to `LOG_BYTES`.
 # More keeps the space of removed shapes for longer; fewer flushes the disk more often.
@@ -29,8 +30,8 @@ CACHE_PAGES = 8192
 # write may itself be waiting for the fork.
 FORK_WAIT_SECONDS = 2.0
 
-# With a rollback journal, deleting the journal is the commit, and only EXTRA flushes the folder after
-# that. On macOS, only `fullfsync` flushes the drive's own cache.
+# With a rollback journal, deleting the journal is the commit, and only EXTRA flushes the folder
+# after that. On macOS, only `fullfsync` flushes the drive's own cache.
 DURABLE_COMMITS = "PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON;"
 
 _ADVICE = {
@@ -160,7 +161,7 @@ class Connection:
             return work() if self.in_transaction else run_then(begin_and_work, self.end)
 
     def with_turn(self, work: Callable[[], T]) -> T:
-        """Run `work` as the one thread that may begin a write. What it does not commit is undone."""
+        """Run `work` as the one thread that may write. What it does not commit is undone."""
         writer = threading.get_ident(), self.file or id(self)
         if writer in _WRITERS:
             raise DatabaseError("a database cannot be changed or saved inside its own add_many")

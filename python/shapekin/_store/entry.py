@@ -46,7 +46,8 @@ class Entry(NamedTuple):
     metadata: str = "{}"  # as JSON
     terms: Sequence[tuple[str, str]] = ()
     provenance: str | None = None  # as JSON
-    # Shards draw their rows from one sequence, so that rows give the order of insertion across them.
+    # Shards draw their rows from one sequence, so that rows give the order of insertion across
+    # them.
     least_row: int = 0
 
     @classmethod

@@ -13,8 +13,8 @@ from shapekin._store.catalog import Catalog, Head
 from shapekin._store.segment_writer import MAX_SEGMENT_SHAPES, SegmentWriter
 from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
 
-# Two neighbouring segments merge unless the older is this many times larger. A higher ratio rewrites
-# shapes more often; a lower live leaves more segments to search.
+# Two neighbouring segments merge unless the older is this many times larger. A higher ratio
+# rewrites shapes more often; a lower live leaves more segments to search.
 MERGE_RATIO = 3
 # A segment is rewritten once this share of it has been removed. A higher share keeps the space for
 # longer; a lower live rewrites more often.
@@ -40,7 +40,9 @@ class Index:
         self._in_memory += [live for live in segments if not live.on_disk]
 
     def drop_damaged(self) -> None:
-        self._damaged |= {stamp for stamp, live in self._mapped.items() if live.segment.is_damaged()}
+        self._damaged |= {
+            stamp for stamp, live in self._mapped.items() if live.segment.is_damaged()
+        }
         self._in_memory = [live for live in self._in_memory if not live.segment.is_damaged()]
 
     def catch_up(self, head: Head, owner: bool) -> list[LiveSegment]:
@@ -61,7 +63,9 @@ class Index:
             live.mark_removed(removed, head.generation)
         if sum(live.count for live in chain) != head.shapes:
             raise self._catalog.damaged("its count of shapes is wrong")
-        return [live for run in _runs_to_merge(chain, owner) for live in self._merged(run, head, owner)]
+        return [
+            live for run in _runs_to_merge(chain, owner) for live in self._merged(run, head, owner)
+        ]
 
     def _remember(self, chain: Sequence[LiveSegment]) -> None:
         self._mapped = {live.stamp: live for live in chain if live.on_disk}
@@ -85,7 +89,9 @@ class Index:
         def committed(segments: Iterable[LiveSegment]) -> list[LiveSegment]:
             """The segments of this catalog's commits, and not of a failed write or of a copy."""
             has_commit = self._catalog.has_commit
-            return [live for live in segments if has_commit(live.stamp.generation, live.stamp.token)]
+            return [
+                live for live in segments if has_commit(live.stamp.generation, live.stamp.token)
+            ]
 
         files = committed(live for live in self._mapped.values() if live.stamp not in self._damaged)
         in_memory, chain, reached = committed(self._in_memory), [], 0

@@ -19,8 +19,8 @@ CATALOG, INDEX = "catalog.sqlite", "index"
 # A file manager leaves these in any folder that it shows.
 CLUTTER = {".DS_Store", "Thumbs.db", "desktop.ini"}
 
-# The tables of format 1. A new catalog is made from these and then migrated, so that it cannot differ
-# from an old one. docs/format.md explains every column.
+# The tables of format 1. A new catalog is made from these and then migrated, so that it cannot
+# differ from an old one. docs/format.md explains every column.
 SCHEMA = """
 CREATE TABLE identity (uuid BLOB NOT NULL);
 CREATE TABLE reference (
@@ -44,8 +44,8 @@ CREATE TABLE fields (
 ) WITHOUT ROWID;
 INSERT INTO commits VALUES (0, 0, 0, 0)
 """
-# The statements that lead to each later format. A column is only ever added at the end of its table,
-# with a default, so that a catalog of an earlier format can be read without being changed.
+# The statements that lead to each later format. A column is only ever added at the end of its
+# table, with a default, so that a catalog of an earlier format can be read without being changed.
 MIGRATIONS = {
     2: [
         "ALTER TABLE shapes ADD COLUMN georeference TEXT",

@@ -1,8 +1,8 @@
 """File locks that hold where SQLite's own do not.
 
-Outside Windows, SQLite uses POSIX locks. A process loses all of those on a file as soon as it closes
-*any* handle on that file, which `shutil.copytree` or a backup tool inside the process will do. The
-locks here belong to their own handles, and so are not lost.
+Outside Windows, SQLite uses POSIX locks. A process loses all of those on a file as soon as it
+closes *any* handle on that file, which `shutil.copytree` or a backup tool inside the process will
+do. The locks here belong to their own handles, and so are not lost.
 """
 
 import os
@@ -30,7 +30,7 @@ MACOS_F_OFD_SETLK = 90
 
 
 def try_flock(handle: int, exclusive: bool) -> bool:
-    """Lock a whole file or folder, unless someone else is in the way. Closing the handle unlocks."""
+    """Lock a whole file or folder, until the handle is closed, unless someone is in the way."""
     if sys.platform != "win32":
         try:
             fcntl.flock(handle, (fcntl.LOCK_EX if exclusive else fcntl.LOCK_SH) | fcntl.LOCK_NB)
@@ -44,9 +44,10 @@ def try_flock(handle: int, exclusive: bool) -> bool:
 class WriterLock:
     """Is held around every write and every checkpoint of the log, by one connection at a time.
 
-    It keeps out a second writer even if SQLite's lock has been lost. It also avoids a race in SQLite
-    up to 3.51.2, the "WAL-reset bug", in which committed pages are lost if one connection restarts
-    the log just as another begins a checkpoint. SQLite's own lock does not cover a checkpoint.
+    It keeps out a second writer even if SQLite's lock has been lost. It also avoids a race in
+    SQLite up to 3.51.2, the "WAL-reset bug", in which committed pages are lost if one connection
+    restarts the log just as another begins a checkpoint. SQLite's own lock does not cover a
+    checkpoint.
     """
 
     def __init__(self, catalog: Path) -> None:
@@ -54,18 +55,18 @@ class WriterLock:
         self._handle: int | None = None
 
     def try_acquire(self) -> bool:
-        if sys.platform != "win32":
-            if self._handle is None:
-                self._handle = os.open(self._catalog.parent, os.O_RDONLY)
-            return try_flock(self._handle, exclusive=True)
         if self._handle is None:
-            self._handle = os.open(self._catalog, os.O_RDONLY)
-        os.lseek(self._handle, WINDOWS_WRITER_BYTE, os.SEEK_SET)
-        try:
-            msvcrt.locking(self._handle, msvcrt.LK_NBLCK, 1)
-        except PermissionError:
-            return False
-        return True
+            # Windows cannot open a folder. Elsewhere, a second handle on the catalog is best
+            # avoided.
+            path = self._catalog if sys.platform == "win32" else self._catalog.parent
+            self._handle = os.open(path, os.O_RDONLY)
+        if sys.platform == "win32":
+            os.lseek(self._handle, WINDOWS_WRITER_BYTE, os.SEEK_SET)
+            try:
+                msvcrt.locking(self._handle, msvcrt.LK_NBLCK, 1)
+            except PermissionError:
+                return False
+        return try_flock(self._handle, exclusive=True)
 
     def release(self) -> None:
         """It is harmless to release a lock that is not held."""
@@ -86,10 +87,10 @@ class WriterLock:
 class LogGuard:
     """Tells other processes that this one still uses a catalog's write-ahead log.
 
-    SQLite deletes the log when what seems to be the last connection closes. If this process had lost
-    its locks, it would go on writing commits to the deleted file. So the guard locks the same bytes
-    a second time. All of a process's connections to one catalog share one guard, because closing
-    the guard's handles drops the POSIX locks of them all.
+    SQLite deletes the log when what seems to be the last connection closes. If this process had
+    lost its locks, it would go on writing commits to the deleted file. So the guard locks the same
+    bytes a second time. All of a process's connections to one catalog share one guard, because
+    closing the guard's handles drops the POSIX locks of them all.
     """
 
     # Connections are opened and closed under this lock, so that each always has its guard.
@@ -151,6 +152,10 @@ def _set_own_lock(handle: int, span: tuple[int, int], locked: bool) -> None:
         kind = fcntl.F_RDLCK if locked else fcntl.F_UNLCK
         # The two systems order the fields of `struct flock` differently.
         if sys.platform == "darwin":
-            fcntl.fcntl(handle, MACOS_F_OFD_SETLK, struct.pack("qqihh", *span, 0, kind, os.SEEK_SET))
+            fcntl.fcntl(
+                handle, MACOS_F_OFD_SETLK, struct.pack("qqihh", *span, 0, kind, os.SEEK_SET)
+            )
         elif sys.platform == "linux":
-            fcntl.fcntl(handle, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", kind, os.SEEK_SET, *span, 0))
+            fcntl.fcntl(
+                handle, fcntl.F_OFD_SETLK, struct.pack("hhqqi4x", kind, os.SEEK_SET, *span, 0)
+            )

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from shapekin._store.locks import try_flock
 from shapekin._base.lazy import lazy_property
 from shapekin._base.types import Bools, Integers
 from shapekin._core.search import DamagedSegment, Segment, SegmentBuilder
+from shapekin._store.locks import try_flock
 
 _FILE_NAME = re.compile(r"(\d{1,18})-(\d{1,18})-(\d{1,18})-([0-9a-f]{1,15})\.segment(\.tmp)?")
 
@@ -64,9 +64,10 @@ class LiveSegment:
 class SegmentFiles:
     """The index folder. Segments are written and deleted only under the catalog's write lock.
 
-    On a local disk, a deleted file stays readable for whoever has mapped it. On NFS it does not, and
-    another host's next read of the mapping would kill its process. So if the folder `is_shared`, a
-    reader locks each file that it maps, and a locked file is left for a later writer to delete.
+    On a local disk, a deleted file stays readable for whoever has mapped it. On NFS it does not,
+    and another host's next read of the mapping would kill its process. So if the folder
+    `is_shared`, a reader locks each file that it maps, and a locked file is left for a later writer
+    to delete.
     """
 
     def __init__(

@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from shapekin._base.batches import MAX_BATCH_ITEMS, timed_batches
-from shapekin._base.metadata import SCALARS
-from shapekin._base.lazy import lazy_property
 from shapekin._base.filters import Condition, Where
+from shapekin._base.lazy import lazy_property
+from shapekin._base.metadata import SCALARS
+from shapekin._base.progress import progress
 from shapekin._base.types import Bools, Integers, Metadata
 from shapekin._core.search import Collection
 from shapekin._shape.shape import Shape
@@ -116,10 +117,15 @@ class Snapshot:
     def metadata(self, positions: Sequence[int] | Integers) -> list[Metadata]:
         return self.catalog.metadata_at(self._rows_at(positions))
 
-    def shapes_in_batches(self, positions: Integers) -> Iterator[list[Shape]]:
-        """Many shapes, without holding them all in memory."""
-        for batch in timed_batches(positions.tolist()):
-            yield self.shapes(batch)
+    def passing(self, where: Where) -> Iterator[list[Shape]]:
+        """The shapes that pass a filter, a batch at a time."""
+        positions = np.flatnonzero(self.select(where)).tolist()
+        with progress("Reading", len(positions)) as advance:
+            for batch in timed_batches(positions):
+                shapes = self.shapes(batch)
+                confirm_passing(where, (shape.metadata for shape in shapes))
+                yield shapes
+                advance(len(batch))
 
     def keys(self, positions: Sequence[int] | Integers) -> list[str]:
         return self.catalog.keys_at(self._rows_at(positions))
@@ -136,7 +142,9 @@ def confirm_passing(where: Where, selected: Iterable[Metadata]) -> None:
     """A shape that fails its filter has been annotated since, or else the catalog is damaged."""
     for metadata in selected:
         for condition in where:
-            is_by_kind = condition.field == KIND_FIELD and not isinstance(metadata.get(KIND_FIELD, []), SCALARS)
+            is_by_kind = condition.field == KIND_FIELD and not isinstance(
+                metadata.get(KIND_FIELD, []), SCALARS
+            )
             if not (is_by_kind or condition.accepts(metadata)):
                 raise StaleSnapshot
 

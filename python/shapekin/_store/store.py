@@ -62,7 +62,10 @@ class Store:
             # Holding the commit keeps other threads waiting, so it is only the second resort.
             return retry_on_damage([self], lambda: self._on_held_commit(work))
         except StaleSnapshot:
-            raise self.catalog.damaged("its tables disagree about a shape") from None
+            raise self._disagreement() from None
+
+    def _disagreement(self) -> DatabaseError:
+        return self.catalog.damaged("its tables disagree about a shape")
 
     def drop_damaged(self) -> None:
         with self._connection.lock:
@@ -116,6 +119,8 @@ class Store:
 
         try:
             result = self._connection.with_turn(transact)
+        except StaleSnapshot:  # Nobody else can have removed a row during a write.
+            raise self._disagreement() from None
         finally:
             # Whether the write is committed or undone, no error here may be reported in its place.
             with suppress(DatabaseError):

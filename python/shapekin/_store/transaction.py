@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from shapekin._base.batches import MAX_BATCH_ITEMS
@@ -9,7 +10,7 @@ from shapekin._base.errors import InputError
 from shapekin._base.messages import Option
 from shapekin._base.metadata import field_terms
 from shapekin._base.types import Metadata
-from shapekin._store.catalog import Catalog, StaleSnapshot
+from shapekin._store.catalog import Catalog
 from shapekin._store.entry import Entry, Provenance, StoredShape, checksum
 from shapekin._store.layout import migrate
 from shapekin._store.segment_writer import SegmentWriter, check_describable
@@ -17,6 +18,7 @@ from shapekin._store.segments import SegmentFiles, Stamp
 
 _INSERT_TERM = "INSERT INTO fields VALUES (?, ?, ?)"
 _DELETE_TERM = "DELETE FROM fields WHERE field = ? AND value = ? AND row = ?"
+_UPDATE_ROW = "UPDATE shapes SET metadata = ?, provenance = ?, checksum = ? WHERE row = ?"
 
 
 class Transaction:
@@ -35,7 +37,7 @@ class Transaction:
         self._last_row, self._added = self._before.last_row, 0
         self._removed: set[int] = set()
         # The values for each statement that annotating needs, in the order in which they run.
-        self._annotations: dict[str, list[Sequence[object]]] = {}
+        self._annotations: dict[str, list[Sequence[object]]] = defaultdict(list)
         self.generation, self.token = self._before.generation + 1, int.from_bytes(os.urandom(7))
         start = Stamp(self._last_row, self._last_row, self.generation, self.token)
         self.writer = SegmentWriter(files, start, to_disk=True) if files else None
@@ -103,15 +105,10 @@ class Transaction:
         metadata, origin = json.dumps(old | changes), provenance.to_json()
         texts = str(shape._key), metadata, shape._y_axis, shape._units, shape._georeference, origin
         replaced = {field: old[field] for field in changes if field in old}
-        for statement, records in [
-            (_DELETE_TERM, [(*term, row) for term in field_terms(replaced)]),
-            (_INSERT_TERM, [(*term, row) for term in field_terms(changes)]),
-            (
-                "UPDATE shapes SET metadata = ?, provenance = ?, checksum = ? WHERE row = ?",
-                [(metadata, origin, checksum(*texts, shape._packed), row)],
-            ),
-        ]:
-            self._annotations.setdefault(statement, []).extend(records)
+        pending = self._annotations
+        pending[_DELETE_TERM] += [(*term, row) for term in field_terms(replaced)]
+        pending[_INSERT_TERM] += [(*term, row) for term in field_terms(changes)]
+        pending[_UPDATE_ROW].append((metadata, origin, checksum(*texts, shape._packed), row))
 
     def commit(self) -> None:
         if not (self._added or self._removed or self._annotations):
@@ -135,10 +132,7 @@ class Transaction:
                 self._catalog.connection.end()
 
     def _delete(self, row: int) -> None:
-        try:
-            [metadata] = self._catalog.metadata_at([row])
-        except StaleSnapshot:
-            raise self._catalog.damaged("a shape is missing") from None
+        [metadata] = self._catalog.metadata_at([row])
         self._write(_DELETE_TERM, [(*term, row) for term in field_terms(metadata)])
         self._write("DELETE FROM shapes WHERE row = ?", [(row,)])
         self._write("DELETE FROM outlines WHERE row = ?", [(row,)])

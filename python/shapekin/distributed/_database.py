@@ -8,7 +8,7 @@ import hashlib
 import operator
 import os
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -20,7 +20,13 @@ from shapekin._base.batches import sized_batches
 from shapekin._base.errors import DatabaseError, InputError, check_choice, option_error
 from shapekin._base.messages import Option
 from shapekin._base.types import OnError, ShapeLike
-from shapekin._database.ingest import Added, checked_entries, entry_batches, last_occurrences
+from shapekin._database.ingest import (
+    Added,
+    ManyMetadata,
+    checked_entries,
+    entry_batches,
+    last_occurrences,
+)
 from shapekin._database.searchable import Searchable
 from shapekin._io.coerce import checked_several
 from shapekin._search.chance import ChanceModel
@@ -29,8 +35,8 @@ from shapekin._search.hits import Hit, Hits
 from shapekin._search.options import ComparisonOptions, SearchOptions
 from shapekin._search.search import find_hits
 from shapekin._shape.shape import Shape
-from shapekin._store.snapshot import Snapshot
 from shapekin._store.entry import Entry
+from shapekin._store.snapshot import Snapshot
 from shapekin.distributed import _shard as shard
 from shapekin.distributed._all_with_all import with_distributed_nodes
 from shapekin.distributed._joined import JoinedSnapshot
@@ -73,7 +79,8 @@ class ShardedDatabase(Searchable):
             raise option_error("shards", f"is at least 1, not {shards!r}")
         self.path = Path(path).expanduser().absolute()
         self._client = client
-        # An adaptive cluster starts a worker only once it has a task, so this is how to wait for one.
+        # An adaptive cluster starts a worker only once it has a task, so this is how to wait for
+        # one.
         self._submit(int).result()
         count = shards or max(1, len(client.nthreads()))  # type: ignore[no-untyped-call]
         self.shards: list[Path] = self._submit(shard.find_or_make, self.path, count).result()
@@ -104,7 +111,7 @@ class ShardedDatabase(Searchable):
         self,
         shapes: Iterable[ShapeLike],
         keys: Iterable[str | None] | None = None,
-        metadata: Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | None = None,
+        metadata: ManyMetadata = None,
         *,
         on_error: OnError = "raise",
         replace: bool = False,
@@ -172,9 +179,7 @@ class ShardedDatabase(Searchable):
             answers = self._read(partial(_answer, queries, search, kinds))
         return [self._merged(answers, i, query, search) for i, query in enumerate(queries)]
 
-    def _merged(
-        self, answers: list["_Answer"], i: int, query: Shape, search: SearchOptions
-    ) -> Hits:
+    def _merged(self, answers: list[_Answer], i: int, query: Shape, search: SearchOptions) -> Hits:
         found = [pair for answer in answers for pair in answer.found[i]]
         found.sort(key=lambda pair: (pair[1].distance, pair[0]))
         hits = [hit for _, hit in found[: search.count]]

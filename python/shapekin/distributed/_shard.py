@@ -8,16 +8,15 @@ from pathlib import Path
 from typing import TypeVar
 
 from shapekin._base.disk import DRAFT_PREFIX, create_whole, make_folder
-from shapekin._database.ingest import entry_batches
-from shapekin._store.transaction import Transaction
 from shapekin._base.errors import DatabaseError, InputError, Skipped
 from shapekin._base.types import OnError
-from shapekin._shape.shape import Shape
+from shapekin._database.ingest import entry_batches
 from shapekin._store.catalog import Catalog, StaleSnapshot
-from shapekin._store.layout import CATALOG, CLUTTER, open_catalog
+from shapekin._store.entry import Entry
+from shapekin._store.layout import CLUTTER, open_catalog
 from shapekin._store.snapshot import Snapshot
 from shapekin._store.store import Store, retry_on_damage
-from shapekin._store.entry import Entry
+from shapekin._store.transaction import Transaction
 from shapekin.distributed._joined import JoinedSnapshot
 
 T = TypeVar("T")
@@ -80,7 +79,10 @@ def read_all(folders: Sequence[Path], work: Callable[[JoinedSnapshot], T]) -> T:
         stores = [opened.enter_context(_open(folder)) for folder in folders]
         try:
             return retry_on_damage(
-                stores, lambda: work(JoinedSnapshot([store.read(lambda snapshot: snapshot) for store in stores]))
+                stores,
+                lambda: work(
+                    JoinedSnapshot([store.read(lambda snapshot: snapshot) for store in stores])
+                ),
             )
         except StaleSnapshot:
             raise DatabaseError(CHANGED) from None
@@ -98,7 +100,7 @@ def add(
 
     Dask runs a task again if its worker dies, so the transaction may have been committed before.
     """
-    refused = {}
+    refused: dict[int, Skipped] = {}
 
     def add_batches(transaction: Transaction) -> None:
         if replace and _is_done(store.catalog, batches):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._base.lazy import lazy_property
 from shapekin._base.batches import timed_batches
+from shapekin._base.lazy import lazy_property
 from shapekin._base.progress import progress
 from shapekin._base.types import Floats, Integers
 from shapekin._search.distance_matrix import distance_matrix
