@@ -8,7 +8,7 @@ use numpy::{IntoPyArray, PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use shapekin_geometry::Contour;
-use shapekin_matcher::correspond::{self, Measure, PartCode, PartPair, Parts, Stretch};
+use shapekin_matcher::correspond::{self, Measure, PartPair, Parts, SineCode, Stretch};
 
 /// A contour's number and the shares at which a stretch starts and ends, or None in a null match.
 type PyStretch = Option<(usize, f64, f64)>;
@@ -34,7 +34,7 @@ fn from_python((a, b, chance): PyPair) -> PartPair {
     }
 }
 
-fn codes(array: &PyReadonlyArray2<f32>) -> Vec<PartCode> {
+fn codes(array: &PyReadonlyArray2<f32>) -> Vec<SineCode> {
     let values: Vec<f32> = array.as_array().iter().copied().collect();
     values.as_chunks().0.to_vec()
 }

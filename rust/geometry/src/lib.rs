@@ -8,6 +8,7 @@
 //! - A *shape* is one or more contours. The largest is its *main contour*, and the others are holes
 //!   or separate pieces.
 //! - A *share* is a position on a contour: the arc length from its start over its whole length.
+//!   More generally, the word means a fraction from 0 to 1.
 //! - The *radius* of a contour is its RMS distance from its centre. Tolerances are given in radii,
 //!   so that they do not depend on a shape's size.
 //! - A *pose* is the mirroring, rotation and scale that take one shape onto another.

@@ -7,6 +7,7 @@
 use crate::sparse::Node;
 use shapekin_geometry::{Contour, Point, Shape, dot, magnitude};
 
+/// The number of values that `signature` computes.
 pub const SIGNATURE_LENGTH: usize = 28;
 
 /// Numbers that change with neither pose, start, winding, mirroring nor collinear points.

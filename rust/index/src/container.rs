@@ -23,6 +23,7 @@ const MAGIC: [u8; 8] = *b"shapekin";
 #[derive(Debug, PartialEq)]
 pub struct Damaged;
 
+/// The last bytes of a container, from which the rest is found.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Footer {
@@ -96,6 +97,7 @@ impl<T> Section<T> {
     }
 }
 
+/// An open container.
 pub struct Container {
     bytes: Mmap,
     body_length: usize,

@@ -17,6 +17,7 @@ pub struct Crack {
     pub outward: (i64, i64),
 }
 
+/// One closed boundary: the outside of a piece, or the rim of a hole.
 pub struct Ring {
     first_side: usize,
     /// The ring immediately around this one, which always comes earlier in the list.
@@ -31,6 +32,7 @@ impl Ring {
     }
 }
 
+/// All the rings of a region.
 pub struct Rings<'a> {
     runs: &'a [PixelRun],
     next_side: Vec<u32>,

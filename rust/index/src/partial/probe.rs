@@ -8,7 +8,7 @@ use crate::container::Damaged;
 use crate::segment::PartOwner;
 use fearless_simd::Simd;
 use shapekin_matcher::fragment::{
-    CODEBOOK, CodeBlock, Distances, FAR, LANES, QueryVariant, SpanCode, for_nearest, surprise,
+    CODEBOOK, CodeBlock, CosineCode, Distances, FAR, LANES, QueryVariant, for_nearest, surprise,
 };
 
 /// The number of cells in which blocks are sought. Fewer miss a part that noise has moved across a
@@ -131,7 +131,7 @@ impl<'a> Probe<'a> {
         &mut self,
         simd: S,
         collection: &'a Collection,
-        code: &SpanCode,
+        code: &CosineCode,
         budget: usize,
     ) -> Result<(), Damaged> {
         self.mean_blocks.clear();

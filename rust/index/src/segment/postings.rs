@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use shapekin_geometry::Polyline;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
-    CELLS, CODE_BYTES, CODEBOOK, CodeBlock, LANES, SpanCode, StoredOutline, Vertex, decode,
+    CELLS, CODE_BYTES, CODEBOOK, CodeBlock, CosineCode, LANES, StoredOutline, Vertex, decode,
     stored_parts,
 };
 use std::array::from_fn;
@@ -115,8 +115,10 @@ impl Postings {
     }
 }
 
-type Entry = (SpanCode, PartOwner);
+/// One entry of the inverted index.
+type Posting = (CosineCode, PartOwner);
 
+/// Collects the outlines of a new segment, and files their parts by cell.
 pub struct PostingsBuilder {
     first_records: Vec<u32>,
     records: Vec<OutlineRecord>,
@@ -125,7 +127,7 @@ pub struct PostingsBuilder {
     latest_twins: HashMap<u64, u32>,
     /// Records whose parts are still to be filed.
     unfiled: Vec<u32>,
-    cells: Vec<Vec<Entry>>,
+    cells: Vec<Vec<Posting>>,
 }
 
 impl Default for PostingsBuilder {

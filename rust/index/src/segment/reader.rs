@@ -3,11 +3,9 @@
 use super::bundles::SketchBundles;
 use super::postings::Postings;
 use crate::container::{Container, Damaged, Section};
+use memmap2::Mmap;
 use shapekin_geometry::Frame;
 use shapekin_matcher::context::Descriptor;
-
-use memmap2::Mmap;
-
 use std::fs::File;
 use std::io;
 use std::path::Path;

@@ -6,12 +6,11 @@
 use crate::collection::Collection;
 use crate::container::Damaged;
 use crate::segment::BUNDLE;
+use fearless_simd::dispatch;
+use rayon::prelude::*;
 use shapekin_geometry::Frame;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::context::Sketch;
-
-use fearless_simd::dispatch;
-use rayon::prelude::*;
 
 /// The sketches that are read for each entry of the shortlist. Fewer lose shapes whose bundle is
 /// unlike them; with many more, reading takes longer than comparing the shortlist does.

@@ -15,7 +15,9 @@ use shapekin_geometry::{
     EvenPoints, LocalLimits, Orientation, Point, Similarity, SplitPoints, widen,
 };
 
+/// The number of headings in a block.
 const BLOCK_LENGTH: usize = 8;
+/// The number of blocks along the first contour.
 const BLOCKS: usize = 8;
 /// The number of headings along the first contour.
 const HEADINGS: usize = BLOCK_LENGTH * BLOCKS;

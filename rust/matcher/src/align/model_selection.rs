@@ -44,8 +44,8 @@ impl OutlinePair<'_> {
         let orientations = self.orientations();
         let whole =
             (self.a.is_closed() == self.b.is_closed()).then(|| self.best_whole(&orientations));
-        let to_beat = whole.as_ref().map_or(0.0, |whole| {
-            (whole.0 * PARTIAL_MARGIN).max(MIN_PARTIAL_MERIT)
+        let to_beat = whole.as_ref().map_or(0.0, |(merit, _)| {
+            (merit * PARTIAL_MARGIN).max(MIN_PARTIAL_MERIT)
         });
         if to_beat < CONVINCING_MERIT {
             let warps = self
@@ -57,7 +57,7 @@ impl OutlinePair<'_> {
             let closer = |candidate: &Candidate| {
                 whole
                     .as_ref()
-                    .is_none_or(|whole| candidate.fit.residual < whole.1.fit.residual)
+                    .is_none_or(|(_, whole)| candidate.fit.residual < whole.fit.residual)
             };
             if let Some(candidate) = self.best_partial(warps, to_beat).filter(closer) {
                 return candidate;

@@ -166,7 +166,7 @@ impl<'a> PreparedPair<'a> {
             (soft_minimum(view(0), view(1)) + self.proportions + contour_field[shifts[0]])
                 * self.roughness_factor
         };
-        // The pinned pass can only cost more than the free pass, so it is skipped if the free pass
+        // The pinned pass never costs less than the free pass, so it is skipped if the free pass
         // has already lost.
         let lower_bound = combine(free_totals);
         if lower_bound >= to_beat {

@@ -34,6 +34,7 @@ const TURNING_WEIGHT: f64 = 0.3;
 /// Rounds of averaging that blur a contour by about a step of a view before turning is measured.
 const BLUR_ROUNDS: usize = 6;
 
+/// Both views of one outline.
 pub struct Views {
     /// The points of each view. An open curve has a described point at each end.
     pub points: [Vec<Point>; 2],
@@ -144,11 +145,12 @@ fn plain_view(points: &[Point], closed: bool) -> (Vec<Point>, f64) {
     };
     let anisotropy = region.unwrap_or_else(|| line_anisotropy(points));
     let elongation = magnitude(anisotropy);
-    let removed = elongation.min(if closed {
+    let limit = if closed {
         MAX_ELONGATION_CLOSED
     } else {
         MAX_ELONGATION_OPEN
-    });
+    };
+    let removed = elongation.min(limit);
     let stretch = ((1.0 + removed) / (1.0 - removed)).powf(UNSTRETCH_POWER / 2.0);
     let long_axis = Point::cis(anisotropy.arg() / 2.0);
     let stretched = points

@@ -3,7 +3,7 @@
 //!
 //! Parts alone cannot tell equal holes apart, nor which way round a symmetric outline goes. So a
 //! few good pairs of parts each propose a pose, and the pose that lands the most contours on
-//! contours of their own size wins. The selection then charges each pair for straying from that
+//! contours of their own size wins. The selection then penalises each pair for straying from that
 //! pose. The paper does not treat shapes of several contours.
 
 use super::pair_scores::PairScores;
@@ -32,6 +32,7 @@ const POOR_FIT: f64 = 0.15;
 /// rounding.
 const REFIT_MARGIN: f64 = 1e-3;
 
+/// A pose of the first shape on the second, and how well it fits their contours.
 #[derive(Clone, Copy)]
 pub struct Arrangement {
     pub pose: Similarity,
@@ -46,7 +47,7 @@ pub fn displacement(squared_gap: f64) -> f64 {
 }
 
 impl Arrangement {
-    /// The most that a pair is charged, in log chance, for straying from the pose.
+    /// The greatest penalty, in log chance, for a pair that strays from the pose.
     pub fn pose_weight(&self) -> f64 {
         POSE_WEIGHT / (1.0 + self.misfit / POOR_FIT)
     }

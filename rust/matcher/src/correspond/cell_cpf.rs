@@ -6,7 +6,7 @@
 //! cell keeps the radii of a few ranks, and the *slope* with which each radius changes as a part
 //! moves away from the centre.
 
-use super::code::{DIMENSIONS, PartCode, mean};
+use super::code::{DIMENSIONS, SineCode, mean};
 use super::ssd::{CodeSet, FAR};
 use bytemuck::{Pod, Zeroable};
 
@@ -66,10 +66,11 @@ impl Ranks {
     }
 }
 
+/// The CPF at a cell's centre, and its slopes. The saved tables hold it byte for byte.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub struct CellCpf {
-    pub centre: PartCode,
+    pub centre: SineCode,
     /// The squared distances from the centre to the reference parts of the kept ranks.
     radii: PerRank,
     /// The change in each radius for a unit step along each dimension.
@@ -80,8 +81,8 @@ impl CellCpf {
     /// Measures the distance from `centre` to every one of the reference `parts`. `codes` holds the
     /// same parts, laid out for that.
     pub fn new(
-        centre: PartCode,
-        parts: &[PartCode],
+        centre: SineCode,
+        parts: &[SineCode],
         codes: &CodeSet,
         Ranks { ranks, .. }: &Ranks,
     ) -> Self {
@@ -115,7 +116,7 @@ impl CellCpf {
     /// The radii for a part with this `code`, in rising order. `offset` is the part's distance from
     /// the centre.
     #[inline(always)]
-    pub fn radii(&self, code: &PartCode, offset: f32, ranks: &Ranks) -> PerRank {
+    pub fn radii(&self, code: &SineCode, offset: f32, ranks: &Ranks) -> PerRank {
         let mut radii = self.radii;
         for (radius, rise) in radii.iter_mut().zip(&ranks.rises) {
             *radius += offset * rise;

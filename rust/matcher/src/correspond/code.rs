@@ -14,19 +14,21 @@ use std::sync::LazyLock;
 /// The number of points taken from each part (the paper's α).
 pub const SAMPLES: usize = 32;
 const STEP: f32 = 1.0 / (SAMPLES - 1) as f32;
+/// The length of a code, which fills one vector.
 pub const DIMENSIONS: usize = 16;
+/// The number of sine waves in a code. Each has an amplitude along the chord and one across it.
 pub const HARMONICS: usize = DIMENSIONS / 2;
 
 /// A vector of whole numbers whose length is at most `RADIUS`. The code of a part's mirror image
 /// has the same first half, and the second half negated.
-pub type PartCode = [f32; DIMENSIONS];
+pub type SineCode = [f32; DIMENSIONS];
 
 /// The greatest length of a code. It keeps every sum in a distance under 2²⁴, so that f32 holds it
 /// exactly on any processor. A smaller radius would round the codes more coarsely.
 pub const RADIUS: f32 = 2040.0;
 
 /// The code of a part's mirror image.
-pub fn mirrored(code: &PartCode) -> PartCode {
+pub fn mirrored(code: &SineCode) -> SineCode {
     let mut image = *code;
     image[HARMONICS..]
         .iter_mut()
@@ -35,7 +37,7 @@ pub fn mirrored(code: &PartCode) -> PartCode {
 }
 
 /// The mean of one or more codes, rounded to whole numbers.
-pub fn mean<'a>(codes: impl IntoIterator<Item = &'a PartCode>) -> PartCode {
+pub fn mean<'a>(codes: impl IntoIterator<Item = &'a SineCode>) -> SineCode {
     let (mut sum, mut count) = ([0.0; DIMENSIONS], 0.0);
     for code in codes {
         sum.iter_mut()
@@ -47,7 +49,7 @@ pub fn mean<'a>(codes: impl IntoIterator<Item = &'a PartCode>) -> PartCode {
 }
 
 /// The code of evenly spaced points.
-pub fn encode(points: &[Complex32; SAMPLES]) -> PartCode {
+pub fn encode(points: &[Complex32; SAMPLES]) -> SineCode {
     let chord = points[SAMPLES - 1] - points[0];
     let [odd, even] = sine_transform(points);
     let power: f32 = odd
@@ -103,7 +105,7 @@ static BASIS: LazyLock<[[[f32; HARMONICS]; 2]; SAMPLES / 2]> = LazyLock::new(|| 
 
 /// Rounds by adding and subtracting a number too large to keep a fraction, because `f32::round` is
 /// a slow library call on plain x86-64.
-fn rounded(mut code: PartCode) -> PartCode {
+fn rounded(mut code: SineCode) -> SineCode {
     const WHOLE: f32 = 1.5 / f32::EPSILON;
     code.iter_mut()
         .for_each(|value| *value = (*value + WHOLE) - WHOLE);

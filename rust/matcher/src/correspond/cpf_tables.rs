@@ -5,7 +5,7 @@
 //! can be adjusted to any part near its centre.
 
 use super::cell_cpf::{CellCpf, Ranks};
-use super::code::{HARMONICS, PartCode, mean, mirrored};
+use super::code::{HARMONICS, SineCode, mean, mirrored};
 use super::cpf::Cpf;
 use super::k_means::k_means;
 use super::parts::Parts;
@@ -33,6 +33,7 @@ pub struct PreparedParts {
     pub(super) cpfs: Vec<Cpf>,
 }
 
+/// The cells of one group, and their centres laid out for finding the nearest.
 struct Group {
     centres: CodeSet,
     cells: Vec<CellCpf>,
@@ -41,13 +42,13 @@ struct Group {
 impl CpfTables {
     /// Computes the tables for a reference set of `parts` and their mirror images. Returns None if
     /// there are too few parts.
-    pub fn new(parts: &[PartCode]) -> Option<Self> {
+    pub fn new(parts: &[SineCode]) -> Option<Self> {
         let ranks = Ranks::new(2 * parts.len())?;
-        let mut parts: Vec<PartCode> = parts.iter().map(canonical_image).collect();
+        let mut parts: Vec<SineCode> = parts.iter().map(canonical_image).collect();
         let groups = k_means(&parts, BRANCHES);
         parts.extend(parts.iter().map(mirrored).collect::<Vec<_>>());
         let codes = CodeSet::new(&parts);
-        let tables = |members: &Vec<PartCode>| {
+        let tables = |members: &Vec<SineCode>| {
             let cells = k_means(members, BRANCHES);
             cells
                 .iter()
@@ -59,12 +60,12 @@ impl CpfTables {
     }
 
     fn from_tables(ranks: Ranks, groups: Vec<Vec<CellCpf>>) -> Self {
-        let centres: Vec<PartCode> = groups
+        let centres: Vec<SineCode> = groups
             .iter()
             .map(|cells| mean(cells.iter().map(|cell| &cell.centre)))
             .collect();
         let group = |cells: Vec<CellCpf>| {
-            let centres: Vec<PartCode> = cells.iter().map(|cell| cell.centre).collect();
+            let centres: Vec<SineCode> = cells.iter().map(|cell| cell.centre).collect();
             Group {
                 centres: CodeSet::new(&centres),
                 cells,
@@ -85,7 +86,7 @@ impl CpfTables {
     }
 
     /// The CPF of a part, from the nearest cell of the nearest group.
-    pub fn cpf(&self, code: &PartCode) -> Cpf {
+    pub fn cpf(&self, code: &SineCode) -> Cpf {
         let code = canonical_image(code);
         let group = &self.groups[self.centres.nearest(&code).0];
         let (cell, offset) = group.centres.nearest(&code);
@@ -122,7 +123,7 @@ impl CpfTables {
 
 /// Picks the same one of a part and its mirror image, whichever is given. The two have one CPF, so
 /// the cells need cover only half of part space.
-fn canonical_image(code: &PartCode) -> PartCode {
+fn canonical_image(code: &SineCode) -> SineCode {
     match code[HARMONICS..].iter().find(|&&value| value != 0.0) {
         Some(&value) if value < 0.0 => mirrored(code),
         _ => *code,

@@ -42,6 +42,7 @@ struct PartnerPart {
     cost: f32,
 }
 
+/// The matches accepted so far, and what they leave unmatched.
 struct Selection<'a> {
     scores: &'a PairScores<'a>,
     reflected: bool,

@@ -1,6 +1,6 @@
 //! Lloyd's k-means over part codes.
 
-use super::code::{PartCode, mean};
+use super::code::{SineCode, mean};
 use super::ssd::CodeSet;
 
 /// The rounds of assigning and averaging. Further rounds move the centres too little to change a
@@ -8,9 +8,9 @@ use super::ssd::CodeSet;
 const ROUNDS: usize = 8;
 
 /// Divides the codes into at most `count` clusters, none of them empty.
-pub fn k_means(codes: &[PartCode], count: usize) -> Vec<Vec<PartCode>> {
+pub fn k_means(codes: &[SineCode], count: usize) -> Vec<Vec<SineCode>> {
     let seed = |i: usize| vec![codes[i * codes.len() / count]];
-    let mut clusters: Vec<Vec<PartCode>> = (0..count).map(seed).collect();
+    let mut clusters: Vec<Vec<SineCode>> = (0..count).map(seed).collect();
     for _ in 0..ROUNDS {
         let centres = CodeSet::new(&clusters.iter().map(mean).collect::<Vec<_>>());
         clusters.iter_mut().for_each(Vec::clear);

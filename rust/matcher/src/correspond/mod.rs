@@ -45,7 +45,7 @@ mod ssd;
 mod stretch;
 mod transfer;
 
-pub use code::PartCode;
+pub use code::SineCode;
 pub use contours::restored_contours;
 pub use correspondence::{Correspondence, PartPair, correspond};
 pub use cpf_tables::{CpfTables, PreparedParts};

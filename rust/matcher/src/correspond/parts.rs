@@ -1,12 +1,11 @@
 //! The parts of a shape: every stretch between two key points of one contour (the paper's section
 //! 2.2).
 
-use super::code::{PartCode, encode};
+use super::code::{SineCode, encode};
 use super::contours::standardise;
 use super::stretch::Stretch;
 use shapekin_geometry::key_points::key_points;
 use shapekin_geometry::{EvenPoints, Point, Shape, StandardContour, holes};
-
 use std::ops::Range;
 
 /// Even steps along each contour. Fewer blur the short parts; more only cost time.
@@ -57,7 +56,7 @@ impl PartContour {
 pub struct Parts {
     pub contours: Vec<PartContour>,
     pub stretches: Vec<Stretch>,
-    pub codes: Vec<PartCode>,
+    pub codes: Vec<SineCode>,
     /// Where each part starts and ends, in the shape's coordinates.
     pub ends: Vec<[Point; 2]>,
 }

@@ -2,7 +2,7 @@
 //!
 //! Codes are small whole numbers, so every result is exact, with or without fused multiply-add.
 
-use super::code::{DIMENSIONS, HARMONICS, PartCode};
+use super::code::{DIMENSIONS, HARMONICS, SineCode};
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
 use shapekin_geometry::simd::vector_level;
 
@@ -37,8 +37,8 @@ pub struct CodeSet {
 pub type NearestDistances = Vec<[f32; 2]>;
 
 impl CodeSet {
-    pub fn new(codes: &[PartCode]) -> Self {
-        let block = |codes: &[PartCode]| {
+    pub fn new(codes: &[SineCode]) -> Self {
+        let block = |codes: &[SineCode]| {
             let mut block = SsdBlock {
                 values: [[0.0; LANES]; DIMENSIONS],
                 squares: [2.0 * FAR; LANES],
@@ -61,7 +61,7 @@ impl CodeSet {
     /// `limit`. `visit` returns the limit for the remaining codes, so that a search can tighten it.
     /// No limit may exceed `FAR`.
     #[inline(always)]
-    pub fn scan(&self, code: &PartCode, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
+    pub fn scan(&self, code: &SineCode, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
         dispatch!(vector_level(), simd => {
             let own = square(code);
             for (number, block) in self.blocks.iter().enumerate() {
@@ -79,7 +79,7 @@ impl CodeSet {
     }
 
     /// The index and distance of the nearest code, the first among equals.
-    pub fn nearest(&self, code: &PartCode) -> (usize, f32) {
+    pub fn nearest(&self, code: &SineCode) -> (usize, f32) {
         dispatch!(vector_level(), simd => {
             let mut least = f32x16::splat(simd, FAR);
             let mut indices = f32x16::load_array_ref(simd, &LANE_NUMBERS);
@@ -98,7 +98,7 @@ impl CodeSet {
 
     /// The distances from each of `rows` to its nearest code in this set, and from each code in
     /// this set to its nearest row, in one pass over all pairs.
-    pub fn nearest_both_ways(&self, rows: &[PartCode]) -> (NearestDistances, NearestDistances) {
+    pub fn nearest_both_ways(&self, rows: &[SineCode]) -> (NearestDistances, NearestDistances) {
         dispatch!(vector_level(), simd => self.nearest_both_ways_on(simd, rows))
     }
 
@@ -108,7 +108,7 @@ impl CodeSet {
     fn nearest_both_ways_on<S: Simd>(
         &self,
         simd: S,
-        rows: &[PartCode],
+        rows: &[SineCode],
     ) -> (NearestDistances, NearestDistances) {
         let far = [f32x16::splat(simd, FAR); 2];
         let mut to_rows = Vec::with_capacity(rows.len());
@@ -150,7 +150,7 @@ impl CodeSet {
 }
 
 #[inline(always)]
-fn square(code: &PartCode) -> f32 {
+fn square(code: &SineCode) -> f32 {
     let mut sums = [0.0; 4];
     for quarter in code.as_chunks::<4>().0 {
         sums.iter_mut()
@@ -161,7 +161,7 @@ fn square(code: &PartCode) -> f32 {
 }
 
 #[inline(always)]
-fn distances<S: Simd>(simd: S, block: &SsdBlock, code: &PartCode, own: f32) -> f32x16<S> {
+fn distances<S: Simd>(simd: S, block: &SsdBlock, code: &SineCode, own: f32) -> f32x16<S> {
     let mut sums = [
         f32x16::load_array_ref(simd, &block.squares),
         f32x16::splat(simd, own),
@@ -178,19 +178,19 @@ mod tests {
     use crate::correspond::code::mirrored;
     use shapekin_geometry::simd::supported_levels;
 
-    fn random_codes(count: usize, seed: u64) -> Vec<PartCode> {
+    fn random_codes(count: usize, seed: u64) -> Vec<SineCode> {
         let mut random = fastrand::Rng::with_seed(seed);
         (0..count)
             .map(|_| std::array::from_fn(|_| f32::from(random.i16(-510..=510))))
             .collect()
     }
 
-    fn plain(p: &PartCode, q: &PartCode) -> f32 {
+    fn plain(p: &SineCode, q: &SineCode) -> f32 {
         p.iter().zip(q).map(|(x, y)| (x - y) * (x - y)).sum()
     }
 
-    fn plain_nearest(codes: &[PartCode], others: &[PartCode]) -> NearestDistances {
-        let least = |p: PartCode| others.iter().map(|q| plain(&p, q)).fold(FAR, f32::min);
+    fn plain_nearest(codes: &[SineCode], others: &[SineCode]) -> NearestDistances {
+        let least = |p: SineCode| others.iter().map(|q| plain(&p, q)).fold(FAR, f32::min);
         codes.iter().map(|p| [*p, mirrored(p)].map(least)).collect()
     }
 

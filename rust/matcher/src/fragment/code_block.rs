@@ -6,7 +6,7 @@ use fearless_simd::{prelude::*, u8x64, u16x32};
 
 pub const CODE_BYTES: usize = 16;
 /// The code of a part: eight complex cosine coefficients, each as two bytes offset by 128.
-pub type SpanCode = [u8; CODE_BYTES];
+pub type CosineCode = [u8; CODE_BYTES];
 
 /// The number of codes in a block.
 pub const LANES: usize = 64;
@@ -20,7 +20,7 @@ pub struct CodeBlock([[u8; LANES]; CODE_BYTES]);
 impl CodeBlock {
     /// Makes a block of up to `LANES` codes. Any lanes left over hold zeros, which are far from
     /// every real code.
-    pub fn new<'a>(codes: impl IntoIterator<Item = &'a SpanCode>) -> Self {
+    pub fn new<'a>(codes: impl IntoIterator<Item = &'a CosineCode>) -> Self {
         let mut block = Self::zeroed();
         for (lane, code) in codes.into_iter().enumerate() {
             // `distances` widens the even bytes into its first half and the odd bytes into its
@@ -33,7 +33,7 @@ impl CodeBlock {
         block
     }
 
-    pub fn all(codes: &[SpanCode]) -> Vec<Self> {
+    pub fn all(codes: &[CosineCode]) -> Vec<Self> {
         codes.chunks(LANES).map(Self::new).collect()
     }
 
@@ -47,7 +47,7 @@ impl CodeBlock {
     /// The L1 distance from `code` to each code of the block. Each group of four bytes counts for
     /// at most 255.
     #[inline(always)]
-    pub fn distances<S: Simd>(&self, simd: S, code: &SpanCode) -> Distances {
+    pub fn distances<S: Simd>(&self, simd: S, code: &CosineCode) -> Distances {
         let (mut low, mut high) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
         for (rows, values) in self.0.chunks_exact(4).zip(code.chunks_exact(4)) {
             let mut sum = u8x64::splat(simd, 0);
@@ -145,9 +145,9 @@ mod tests {
     fn every_vector_level_finds_the_nearest_codes_that_sorting_does() {
         let mut random = fastrand::Rng::with_seed(2);
         for count in 1..40 {
-            let mut code = || -> SpanCode { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
+            let mut code = || -> CosineCode { from_fn(|_| random.u8(100..100 + 3 * count as u8)) };
             let (query, codes) = (code(), (0..3 * LANES).map(|_| code()).collect::<Vec<_>>());
-            let plain = |code: &SpanCode| -> u16 {
+            let plain = |code: &CosineCode| -> u16 {
                 let gaps: [u16; CODE_BYTES] = from_fn(|i| code[i].abs_diff(query[i]).into());
                 gaps.chunks(4)
                     .map(|four| four.iter().sum::<u16>().min(255))

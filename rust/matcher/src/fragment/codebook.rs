@@ -5,13 +5,14 @@
 //! The index files parts by cell. Each cell also has a *radius*, which tells how crowded that
 //! neighbourhood of codes is.
 
-use super::code_block::{CodeBlock, Distances, FAR, LANES, SpanCode, for_nearest, nearest};
+use super::code_block::{CodeBlock, CosineCode, Distances, FAR, LANES, for_nearest, nearest};
 use fearless_simd::Simd;
 use std::sync::LazyLock;
 
 /// There are this many regions, and this many cells in each.
 const BRANCHES: usize = 128;
 pub const CELLS: usize = BRANCHES * BRANCHES;
+/// The number of blocks that hold the cells of one region.
 const ROWS: usize = BRANCHES / LANES;
 
 /// The nearest regions that are searched for the one cell of a part. Fewer miss a nearer cell
@@ -21,6 +22,7 @@ const REGIONS_TO_FILE: usize = 2;
 /// trade.
 const REGIONS_TO_PROBE: usize = 3;
 
+/// The centres of the regions and of the cells, and each cell's radius.
 pub struct Codebook {
     regions: Vec<CodeBlock>,
     cells: Vec<CodeBlock>,
@@ -31,7 +33,7 @@ pub struct Codebook {
 const TABLE: &[u8] = include_bytes!("../../tables/codebook.bin");
 
 pub static CODEBOOK: LazyLock<Codebook> = LazyLock::new(|| {
-    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<SpanCode>());
+    let (centres, radii) = TABLE.split_at((BRANCHES + CELLS) * size_of::<CosineCode>());
     let (regions, cells) = centres.as_chunks().0.split_at(BRANCHES);
     Codebook {
         regions: CodeBlock::all(regions),
@@ -53,7 +55,7 @@ impl Codebook {
     fn cells_of_nearest_regions<S: Simd, const COUNT: usize>(
         &self,
         simd: S,
-        code: &SpanCode,
+        code: &CosineCode,
     ) -> ([usize; COUNT], [[Distances; ROWS]; COUNT]) {
         let mut to_regions = [[0; LANES]; ROWS];
         for (row, block) in to_regions.iter_mut().zip(&self.regions) {
@@ -72,7 +74,7 @@ impl Codebook {
 
     /// The cell that a code belongs to.
     #[inline(always)]
-    pub fn cell<S: Simd>(&self, simd: S, code: &SpanCode) -> usize {
+    pub fn cell<S: Simd>(&self, simd: S, code: &CosineCode) -> usize {
         let (regions, distances) = self.cells_of_nearest_regions::<S, REGIONS_TO_FILE>(simd, code);
         let index = nearest(simd, distances.as_flattened()).0;
         regions[index / BRANCHES] * BRANCHES + index % BRANCHES
@@ -84,7 +86,7 @@ impl Codebook {
     pub fn nearest_cells<S: Simd>(
         &self,
         simd: S,
-        code: &SpanCode,
+        code: &CosineCode,
         count: usize,
         cells: &mut Vec<(usize, u16)>,
     ) {

@@ -29,6 +29,7 @@ const TWIN_POINTS: usize = 64;
 /// The x and the y of a vertex, scaled so that the farthest vertex is at `i16::MAX`.
 pub type Vertex = [i16; 2];
 
+/// The integer vertices of a contour, and the pose that was removed from them.
 pub struct CompactOutline {
     pub vertices: Vec<Vertex>,
     pub closed: bool,

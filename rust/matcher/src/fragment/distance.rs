@@ -12,16 +12,15 @@ use super::parts::stored_parts;
 use super::poses::{PoseConstraints, PoseHypothesis};
 use super::query::{PartialQuery, QueryVariant};
 use super::{elastic, rigid};
+use rayon::prelude::*;
 use shapekin_geometry::{
     EdgeWalker, Frame, FramedShape, Polyline, PoseLimits, Similarity, Similarity32,
     StandardContour, widen,
 };
-
-use rayon::prelude::*;
 use std::cell::OnceCell;
 use std::ops::Range;
 
-/// The search stops after this many poses if none of them is a rival.
+/// The search stops after this many poses if none of them is a good rival.
 const INITIAL_PATIENCE: usize = 3;
 /// After a rival, the search goes on for this many poses, counting the rival itself. A shape that
 /// repeats itself, like a gear, has many rivals, and a shorter search may stop before the true one.
@@ -147,12 +146,12 @@ fn fit(
     let mut factor = 1.0;
     if let Some((rigid, refined)) = refined.min_by(|a, b| a.0.total_cmp(&b.0)) {
         elastic = elastic.min(stored.elastic_misfit(&refined));
-        let share = rigid
-            / if both_closed {
-                EXACT_FIT_CLOSED
-            } else {
-                EXACT_FIT_OPEN
-            };
+        let exact_fit = if both_closed {
+            EXACT_FIT_CLOSED
+        } else {
+            EXACT_FIT_OPEN
+        };
+        let share = rigid / exact_fit;
         if share < 1.0 {
             (factor, pose) = (share.powi(RIGID_POWER), refined);
         }

@@ -31,7 +31,6 @@
 mod code_block;
 mod codebook;
 mod compact_outline;
-
 mod distance;
 mod elastic;
 mod fast_log;
@@ -46,10 +45,9 @@ pub use parts::part_codes;
 pub use query::PartialQuery;
 
 // What the part index needs in order to file parts, to find them again and to rank their outlines.
-pub use code_block::{CODE_BYTES, CodeBlock, Distances, FAR, LANES, SpanCode, for_nearest};
+pub use code_block::{CODE_BYTES, CodeBlock, CosineCode, Distances, FAR, LANES, for_nearest};
 pub use codebook::{CELLS, CODEBOOK};
 pub use compact_outline::{StoredOutline, Vertex, decode, stored_outlines};
-
 pub use distance::best_fit;
 pub use parts::{PartSpan, stored_parts, stored_spans};
 pub use query::{QueryVariant, surprise};

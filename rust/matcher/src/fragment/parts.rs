@@ -7,7 +7,7 @@
 //! first coefficient fixes the rotation, the total energy fixes the scale, and the next eight
 //! coefficients are the code.
 
-use super::code_block::{CODE_BYTES, SpanCode};
+use super::code_block::{CODE_BYTES, CosineCode};
 use super::compact_outline::{CompactOutline, decode};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
@@ -146,7 +146,7 @@ pub fn query_spans(closed: bool) -> Vec<PartSpan> {
 #[derive(Clone, Copy)]
 pub struct Part {
     pub span: PartSpan,
-    pub code: SpanCode,
+    pub code: CosineCode,
     centre: Complex32,
     /// The first two coefficients, which hold most of the part's extent.
     leading_terms: [Complex32; 2],
@@ -267,7 +267,7 @@ pub fn stored_parts(curve: Polyline) -> (Vec<Polyline>, Vec<Part>) {
 }
 
 /// The codes that the index would file for a shape's main contour.
-pub fn part_codes(shape: &Shape) -> Vec<SpanCode> {
+pub fn part_codes(shape: &Shape) -> Vec<CosineCode> {
     let CompactOutline {
         vertices, closed, ..
     } = CompactOutline::new(&StandardContour::new(shape.main()));

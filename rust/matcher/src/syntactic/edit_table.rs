@@ -13,6 +13,7 @@ use shapekin_geometry::simd::{load, vector_level};
 const LANES: usize = 8;
 /// Entries to the left of column 0, where the longest merge may look.
 const MARGIN: usize = 8;
+/// The value of an entry that no edit reaches.
 const IMPOSSIBLE: f32 = -1e30;
 /// How far the vector and the scalar form of a similarity may differ, as a share of the best.
 const ROUNDING: f32 = 1e-4;

@@ -37,8 +37,8 @@ pub fn survivors(problem: &EditProblem, count: usize) -> Vec<ReferencePair> {
             Complex32::ONE
         }
     };
-    let support = |votes: &ShiftVotes| {
-        (votes.rotation_sum.conj() * problem.clamp_rotation(unit(votes.rotation_sum))).re
+    let support = |shift: &ShiftVotes| {
+        (shift.rotation_sum.conj() * problem.clamp_rotation(unit(shift.rotation_sum))).re
     };
     let mut supports: Vec<f32> = votes.iter().map(support).collect();
     let mut survivors = Vec::with_capacity(count);

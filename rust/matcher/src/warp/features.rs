@@ -13,9 +13,11 @@ const CHORD_OFFSETS: [usize; 3] = [4, 8, 20];
 /// Columns of context that a point needs on either side.
 pub const CONTEXT: usize = CHORD_OFFSETS[2];
 
-/// The numbers of each kind of feature.
+/// The features that hold the x and the y of the position.
 pub const POSITION: std::ops::Range<usize> = 0..2;
+/// The features that hold the x and the y of the unit tangent.
 pub const HEADING: std::ops::Range<usize> = 2..4;
+/// The features that hold the bends, ahead and behind for each length of chord.
 pub const BEND: std::ops::Range<usize> = 4..10;
 pub const FEATURE_COUNT: usize = BEND.end;
 pub const LANES: usize = 16;
