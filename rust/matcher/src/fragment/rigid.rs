@@ -8,7 +8,7 @@ use super::fast_log::fast_ln;
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use shapekin_geometry::simd::vector_level;
-use shapekin_geometry::{EdgeWalker, Polyline, Similarity32};
+use shapekin_geometry::{EdgeWalker, Polyline, Similarity32, solve_positive_definite};
 
 /// The points of an open piece at which the misfit is measured. With fewer, noise outweighs the
 /// difference between nearly identical shapes; more cost time.
@@ -73,8 +73,10 @@ pub fn refine(
         for step in 0..ICP_STEPS {
             let progress = step as f32 / (ICP_STEPS - 1) as f32;
             let scale = FIRST_WEIGHT_SCALE * shrinkage.powf(progress) * radius * map.scale();
-            let (mut normal, mut right_side, mut inliers) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
-            for (&point, edge) in points.iter().step_by(points.len() / FITTED_POINTS).zip(&mut edges) {
+            // `change` holds the right side of the normal equations until they are solved.
+            let (mut normal, mut change, mut inliers) = ([[0.0f32; 4]; 4], [0.0f32; 4], 0.0);
+            let fitted = points.iter().step_by(points.len() / FITTED_POINTS);
+            for (&point, edge) in fitted.zip(&mut edges) {
                 let z = map.apply(point);
                 if step % 4 == 0 {
                     *edge = host.starting_edge(z);
@@ -89,36 +91,22 @@ pub fn refine(
                     for j in 0..4 {
                         normal[i][j] += weight * row[i] * row[j];
                     }
-                    right_side[i] -= weight * row[i] * error;
+                    change[i] -= weight * row[i] * error;
                 }
                 inliers += weight;
             }
             if inliers < MIN_INLIER_SHARE * edges.len() as f32 {
                 return None;
             }
-            let change = solve(normal, right_side, DAMPING * inliers);
+            for (i, row) in normal.iter_mut().enumerate() {
+                row[i] += DAMPING * inliers;
+            }
+            solve_positive_definite(&mut normal, &mut change);
             map.factor += Complex32::new(change[0], change[1]);
             map.offset += Complex32::new(change[2], change[3]);
         }
         Some(map)
     })
-}
-
-/// Solves a positive definite system. `damping` holds still what the points leave free, such as the
-/// slide of an arc along a circle.
-fn solve(mut matrix: [[f32; 4]; 4], mut right_side: [f32; 4], damping: f32) -> [f32; 4] {
-    for (i, row) in matrix.iter_mut().enumerate() {
-        row[i] += damping;
-    }
-    for pivot in 0..4 {
-        let (pivot_row, pivot_right) = (matrix[pivot], right_side[pivot]);
-        for i in (0..4).filter(|&i| i != pivot) {
-            let ratio = matrix[i][pivot] / pivot_row[pivot];
-            matrix[i] = std::array::from_fn(|j| matrix[i][j] - ratio * pivot_row[j]);
-            right_side[i] -= ratio * pivot_right;
-        }
-    }
-    std::array::from_fn(|i| right_side[i] / matrix[i][i])
 }
 
 /// The rigid misfit, from 0 if all the points lie on the host to 1 if none comes near.

@@ -127,9 +127,12 @@ impl DeformationBasis {
             for ((slot, value), weight) in weighted.iter_mut().zip(term(k)).zip(&targets.weights) {
                 *slot = value * weight;
             }
-            for (other, entry) in normal[k].iter_mut().enumerate().skip(k) {
+            // The matrix is symmetric, so the entries left of the diagonal are known already.
+            let mut row: [f32; TERMS] = std::array::from_fn(|other| normal[other][k]);
+            for (other, entry) in row.iter_mut().enumerate().skip(k) {
                 *entry = dot(simd, &weighted, term(other));
             }
+            normal[k] = row;
             normal[k][k] += ridge;
             solution[k] = Complex32::new(
                 dot(simd, &weighted, &residual_x),
