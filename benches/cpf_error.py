@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import shapekin as sk
-from shapekin._core.correspond import Reference, compute_tables
+from shapekin._core.correspond import CpfTables, compute_tables
 from shapekin._pairwise.cpf_tables import built_in_shapes, built_in_tables, reference_parts
 
 SHAPES, PROBES = 400, 1000
@@ -23,7 +23,7 @@ CHANCES = np.array([1e-1, 1e-2, 1e-3, 1e-4, 2e-5])
 Codes = NDArray[np.float32]
 
 
-def report(title: str, tables: Reference, reference: Codes, probes: Codes) -> None:
+def report(title: str, tables: CpfTables, reference: Codes, probes: Codes) -> None:
     mirror = np.repeat(np.float32([1, -1]), reference.shape[1] // 2)
     reference = np.vstack([reference, reference * mirror])
     squares = (reference**2).sum(axis=1)
@@ -50,7 +50,7 @@ def main() -> None:
     shapes = [sk.Shape(sk.read(paths[i])[0].points) for i in chosen]
     own, probes = reference_parts(shapes[::2]), reference_parts(shapes[1::2])[:PROBES]
     report("The built-in set", built_in_tables(), reference_parts(built_in_shapes()), probes)
-    report("Other shapes of the folder", Reference(compute_tables(own)), own, probes)
+    report("Other shapes of the folder", CpfTables(compute_tables(own)), own, probes)
 
 
 if __name__ == "__main__":

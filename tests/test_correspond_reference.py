@@ -12,7 +12,7 @@ import pytest
 
 import shapekin as sk
 from outlines import bent, blob, ellipse, rectangle
-from shapekin._core.correspond import Reference, part_codes
+from shapekin._core.correspond import CpfTables, part_codes
 from shapekin._core.shape import vector_levels
 from shapekin._pairwise.cpf_tables import (
     BUILT_IN_TABLES,
@@ -91,7 +91,7 @@ def test_every_vector_level_and_thread_count_gives_the_same_parts():
 @pytest.mark.parametrize("size", [0, 4, 1000])
 def test_truncated_tables_are_refused(size):
     with pytest.raises(ValueError, match="damaged"):
-        Reference(BUILT_IN_TABLES.read_bytes()[:size])
+        CpfTables(BUILT_IN_TABLES.read_bytes()[:size])
 
 
 def test_an_empty_reference_set_is_refused():

@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import minimum_spanning_tree
 from shapekin._base.progress import progress
 from shapekin._base.types import Floats, Integers
 from shapekin._clustering.tree import Tree
-from shapekin._core.graph import Magnet, components
+from shapekin._core.graph import PottsModel, components
 from shapekin._search.graph.nodes import NeighborLists
 
 # Two nodes are coupled if each is among this many of the other's nearest (the paper's K).
@@ -99,7 +99,7 @@ class Levels(NamedTuple):
 
 def temperature_levels(nearest: NeighborLists, seed: int) -> Levels:
     size, (edges, lengths, strengths) = len(nearest.others), Couplings.of(nearest)
-    magnet = Magnet(size, edges, strengths.tolist(), TEMPERATURES.tolist(), seed)
+    magnet = PottsModel(size, edges, strengths.tolist(), TEMPERATURES.tolist(), seed)
     step = max(1, EDGES_PER_STEP // max(len(edges), 1))
     with progress("Clustering", BURN_IN_SWEEPS + MEASURED_SWEEPS, "sweeps") as advance:
         for sweeps, measure in [(BURN_IN_SWEEPS, False), (MEASURED_SWEEPS, True)]:

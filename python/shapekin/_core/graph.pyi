@@ -10,7 +10,7 @@ __all__ = [
     "SIGNATURE_LENGTH",
     "Affinities",
     "Graph",
-    "Magnet",
+    "PottsModel",
     "Profiles",
     "buckets",
     "components",
@@ -54,7 +54,7 @@ class Affinities:
     def silhouettes(self, labels: Integers) -> NDArray[np.float32]: ...
 
 @final
-class Magnet:
+class PottsModel:
     def __new__(
         cls,
         count: int,

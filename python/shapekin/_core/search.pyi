@@ -61,7 +61,7 @@ class Collection:
     def compare(
         self, query: _Framed, positions: Sequence[int], limits: _PoseLimits, partial: bool = False
     ) -> list[tuple[int, float, bool]]: ...
-    def fill_table(
+    def fill_matrix(
         self, table: Floats, positions: Sequence[int], rows: tuple[int, int], limits: _PoseLimits
     ) -> None:
         """Fill these rows of a square table right of the diagonal, and their mirror image."""

@@ -36,7 +36,7 @@ class Aligned:
     def features(self) -> tuple[Points, Points, NDArray[np.bool_]]:
         """The matched points of each shape, and which pairs are inliers."""
 
-    def carry(self, given: Points) -> Points: ...
+    def transfer(self, given: Points) -> Points: ...
     def side_by_side(self) -> tuple[Points, Points]:
         """Both contours whole, row by row."""
 

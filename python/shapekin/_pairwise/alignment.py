@@ -154,7 +154,7 @@ class Alignment(Tabular):
         >>> sk.align(bracket, 2 * bracket).transfer([5, 1]).round(1).tolist()
         [10.0, 2.0]
         """
-        return checked_transfer(self._aligned.carry, points)
+        return checked_transfer(self._aligned.transfer, points)
 
     def morph(self, t: float) -> Shape:
         """Make a shape that lies between `a` and `b`, both in form and in pose.

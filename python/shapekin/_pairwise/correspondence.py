@@ -102,7 +102,7 @@ class Correspondence(Tabular):
         >>> sk.ShapeDatabase().correspond(bracket, 2 * bracket).transfer([5, 1]).round().tolist()
         [10.0, 2.0]
         """
-        return checked_transfer(self._transfer.carry, points)
+        return checked_transfer(self._transfer.transfer, points)
 
     @cached_property
     def _transfer(self) -> Transfer:

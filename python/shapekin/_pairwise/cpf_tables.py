@@ -12,7 +12,7 @@ import numpy as np
 from numpy.random import RandomState
 from numpy.typing import NDArray
 
-from shapekin._core.correspond import Reference, part_codes
+from shapekin._core.correspond import CpfTables, part_codes
 from shapekin._shape.generated import generated_outlines
 from shapekin._shape.shape import Shape
 
@@ -37,5 +37,5 @@ def reference_parts(shapes: Sequence[Shape]) -> NDArray[np.float32]:
 
 
 @cache
-def built_in_tables() -> Reference:
-    return Reference(BUILT_IN_TABLES.read_bytes())
+def built_in_tables() -> CpfTables:
+    return CpfTables(BUILT_IN_TABLES.read_bytes())

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from shapekin._base.errors import ShapeError, check_choice, option_error
-from shapekin._core.correspond import Prepared, Reference, compute_tables
+from shapekin._core.correspond import CpfTables, PreparedParts, compute_tables
 from shapekin._core.shape import layout
 from shapekin._pairwise.correspondence import Correspondence
 from shapekin._pairwise.cpf_tables import built_in_tables, reference_parts
@@ -23,7 +23,7 @@ MAX_CONTOURS = 2000
 # small shapes stay prepared. These bounds keep them under about 50 MB.
 MAX_CACHED_SHAPES = 192
 MAX_CACHED_SHAPE_BYTES = 2**16
-_prepare_cached = lru_cache(maxsize=MAX_CACHED_SHAPES)(Reference.prepare)
+_prepare_cached = lru_cache(maxsize=MAX_CACHED_SHAPES)(CpfTables.prepare)
 
 
 class PartMatcher:
@@ -33,18 +33,18 @@ class PartMatcher:
         if reference is not None and len(reference) == 0:
             raise option_error("reference", "holds no shapes. Leave it out to use the built-in set")
         self._reference = reference
-        self._own_tables: Reference | None = None
+        self._own_tables: CpfTables | None = None
 
-    def _tables(self) -> Reference:
+    def _tables(self) -> CpfTables:
         if self._reference is None:
             return built_in_tables()
         # A fork could copy a lock while it is held, so there is none. Threads that race here
         # compute the same tables.
         if self._own_tables is None:
-            self._own_tables = Reference(compute_tables(reference_parts(self._reference)))
+            self._own_tables = CpfTables(compute_tables(reference_parts(self._reference)))
         return self._own_tables
 
-    def _prepare(self, shape: Shape) -> Prepared:
+    def _prepare(self, shape: Shape) -> PreparedParts:
         count = len(layout(shape._packed)[1])
         if count > MAX_CONTOURS:
             raise ShapeError(
@@ -52,7 +52,7 @@ class PartMatcher:
                 f"{MAX_CONTOURS:,}. Keep the larger ones with Shape.from_contours()"
             )
         is_small = count == 1 and len(shape._packed) <= MAX_CACHED_SHAPE_BYTES
-        return (_prepare_cached if is_small else Reference.prepare)(self._tables(), shape._packed)
+        return (_prepare_cached if is_small else CpfTables.prepare)(self._tables(), shape._packed)
 
     def correspond(
         self,

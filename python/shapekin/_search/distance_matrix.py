@@ -77,7 +77,7 @@ def distance_matrix(
     with progress("Comparing", count * (count - 1) // 2, "pairs") as advance:
         while done < count:
             stop = min(count, done + max(MIN_ROWS_PER_STEP, PAIRS_PER_STEP // (count - done)))
-            snapshot.collection.fill_table(matrix, listed, (done, stop), comparison.limits)
+            snapshot.collection.fill_matrix(matrix, listed, (done, stop), comparison.limits)
             advance((stop - done) * (2 * count - done - stop - 1) // 2)
             done = stop
     return matrix

@@ -98,5 +98,5 @@ class _Reordered:
     def compare(self, query: Framed, positions: Sequence[int], *options: Any) -> list[Any]:
         return self._found(self._collection.compare(query, self._placed(positions), *options))
 
-    def fill_table(self, table: Floats, positions: Sequence[int], *options: Any) -> None:
-        self._collection.fill_table(table, self._placed(positions), *options)
+    def fill_matrix(self, table: Floats, positions: Sequence[int], *options: Any) -> None:
+        self._collection.fill_matrix(table, self._placed(positions), *options)

@@ -54,10 +54,10 @@ fn compute_tables(py: Python, parts: PyReadonlyArray2<f32>) -> PyResult<Vec<u8>>
 }
 
 #[pyclass(frozen, module = "shapekin._core.correspond")]
-struct Reference(correspond::CpfTables);
+struct CpfTables(correspond::CpfTables);
 
 #[pymethods]
-impl Reference {
+impl CpfTables {
     #[new]
     fn new(tables: &[u8]) -> PyResult<Self> {
         let damaged = || PyValueError::new_err("the chance tables are damaged. Reinstall shapekin");
@@ -75,17 +75,17 @@ impl Reference {
         codes(&parts).iter().zip(distances).map(look_up).collect()
     }
 
-    fn prepare(&self, py: Python, packed: &[u8]) -> PyResult<Prepared> {
+    fn prepare(&self, py: Python, packed: &[u8]) -> PyResult<PreparedParts> {
         let shape = unpack(packed)?;
-        serial(py, || Prepared(self.0.prepare(&shape)))
+        serial(py, || PreparedParts(self.0.prepare(&shape)))
     }
 }
 
 #[pyclass(frozen, module = "shapekin._core.correspond")]
-struct Prepared(correspond::PreparedParts);
+struct PreparedParts(correspond::PreparedParts);
 
 #[pymethods]
-impl Prepared {
+impl PreparedParts {
     fn correspond(
         &self,
         py: Python,
@@ -146,15 +146,19 @@ impl Transfer {
         })
     }
 
-    fn carry<'py>(&self, py: Python<'py>, array: PyReadonlyArray2<f64>) -> PyResult<PyPoints<'py>> {
+    fn transfer<'py>(
+        &self,
+        py: Python<'py>,
+        array: PyReadonlyArray2<f64>,
+    ) -> PyResult<PyPoints<'py>> {
         let points = points(&array);
         Ok(point_array(py, serial(py, || self.0.transfer(&points))?))
     }
 }
 
 pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
-    module.add_class::<Prepared>()?;
-    module.add_class::<Reference>()?;
+    module.add_class::<PreparedParts>()?;
+    module.add_class::<CpfTables>()?;
     module.add_class::<Transfer>()?;
     module.add_function(wrap_pyfunction!(compute_tables, module)?)?;
     module.add_function(wrap_pyfunction!(pair_points, module)?)?;

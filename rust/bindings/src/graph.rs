@@ -164,10 +164,10 @@ impl Affinities {
 }
 
 #[pyclass(module = "shapekin._core.graph")]
-struct Magnet(graph::PottsModel);
+struct PottsModel(graph::PottsModel);
 
 #[pymethods]
-impl Magnet {
+impl PottsModel {
     #[new]
     fn new(
         count: usize,
@@ -203,5 +203,5 @@ pub fn register(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<Graph>()?;
     module.add_class::<Profiles>()?;
     module.add_class::<Affinities>()?;
-    module.add_class::<Magnet>()
+    module.add_class::<PottsModel>()
 }

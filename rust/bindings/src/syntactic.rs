@@ -137,7 +137,11 @@ impl Aligned {
         )
     }
 
-    fn carry<'py>(&self, py: Python<'py>, given: PyReadonlyArray2<f64>) -> PyResult<Points<'py>> {
+    fn transfer<'py>(
+        &self,
+        py: Python<'py>,
+        given: PyReadonlyArray2<f64>,
+    ) -> PyResult<Points<'py>> {
         let ([a, b], mut given) = (&self.outlines, points(&given));
         let partners = work::serial(py, || {
             let standardise = a.restore.inverse();

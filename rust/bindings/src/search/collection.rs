@@ -127,7 +127,7 @@ impl Collection {
         })?
     }
 
-    fn fill_table(
+    fn fill_matrix(
         &self,
         py: Python,
         mut table: PyReadwriteArray2<f64>,
