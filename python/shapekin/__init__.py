@@ -20,6 +20,7 @@ _DEFINED_IN = {
     "align": "_pairwise.align",
     "align_three": "_pairwise.align",
     "cluster": "_clustering.matrix",
+    "embed": "_search.embed",
     "read": "_io.read",
     "write": "_io.write",
 }
@@ -38,6 +39,7 @@ __all__ = [
     "align",
     "align_three",
     "cluster",
+    "embed",
     "read",
     "write",
 ]
@@ -52,6 +54,7 @@ if TYPE_CHECKING:
     from shapekin._pairwise.align import align, align_three
     from shapekin._pairwise.alignment import Alignment
     from shapekin._pairwise.correspondence import Correspondence
+    from shapekin._search.embed import embed
     from shapekin._search.hits import Hit, Hits
     from shapekin._shape.shape import Shape
 else:  # A type checker that saw this function would accept any misspelt name.

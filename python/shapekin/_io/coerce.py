@@ -55,15 +55,15 @@ def checked_several(shapes: Iterable[ShapeLike]) -> Iterable[ShapeLike]:
     return shapes
 
 
-def as_queries(values: Iterable[ShapeLike]) -> Iterator[Shape]:
-    """Each value's shape. The error for a value that has none gives its number."""
+def as_queries(values: Iterable[ShapeLike], noun: str = "query") -> Iterator[Shape]:
+    """Each value's shape. The error for a value that has none gives `noun` and its number."""
     for number, shape in enumerate(as_shapes(checked_several(values))):
         if isinstance(shape, Shape):
             yield shape
         elif isinstance(shape.__cause__, FileNotFoundError):
             raise shape.__cause__
         else:
-            raise ShapeError(f"query {number}: ", shape.message) from shape
+            raise ShapeError(f"{noun} {number}: ", shape.message) from shape
 
 
 def _is_picture(value: ShapeLike) -> bool:

@@ -11,6 +11,7 @@ mod search;
 mod shape;
 mod syntactic;
 mod tracing;
+mod vector;
 mod work;
 
 use pyo3::prelude::*;
@@ -26,13 +27,14 @@ type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    let parts: [(&str, Register); 6] = [
+    let parts: [(&str, Register); 7] = [
         ("correspond", correspond::register),
         ("graph", graph::register),
         ("search", search::register),
         ("shape", shape::register),
         ("syntactic", syntactic::register),
         ("tracing", tracing::register),
+        ("vector", vector::register),
     ];
     for (name, register) in parts {
         let full_name = format!("shapekin._core.{name}");

@@ -13,6 +13,7 @@
 //!   so that they do not depend on a shape's size.
 //! - A *pose* is the mirroring, rotation and scale that take one shape onto another.
 
+mod blur;
 mod contour;
 mod even_points;
 mod frame;
@@ -33,6 +34,7 @@ pub mod key_points;
 pub mod polygon;
 pub mod simd;
 
+pub use blur::blurred;
 pub use contour::Contour;
 pub use even_points::{EVEN_STEPS, EvenPoints};
 pub use frame::{Frame, FramedShape};

@@ -1,6 +1,6 @@
 //! Building a segment from new shapes, or by merging other segments.
 
-use super::bundles::SketchBundles;
+use super::bundles::VectorBundles;
 use super::postings::PostingsBuilder;
 use super::reader::{Segment, versioned};
 use crate::container;
@@ -8,7 +8,7 @@ use crate::container::Damaged;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
 use shapekin_geometry::{Frame, FramedShape, StandardContour};
-use shapekin_matcher::context::{Descriptor, Sketch};
+use shapekin_matcher::context::{Descriptor, Vector};
 use shapekin_matcher::fragment::stored_outlines;
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -19,7 +19,7 @@ use std::path::Path;
 pub struct SegmentBuilder {
     rows: Vec<i64>,
     frames: Vec<Frame>,
-    sketches: Vec<Sketch>,
+    vectors: Vec<Vector>,
     descriptors: Vec<Descriptor>,
     postings: PostingsBuilder,
 }
@@ -40,17 +40,17 @@ impl SegmentBuilder {
             let descriptor = Descriptor::new(&framed.shape, &main);
             (
                 framed.frame(&main),
-                Sketch::new(&descriptor),
+                descriptor.vector,
                 descriptor,
                 stored_outlines(&framed.shape, &main),
             )
         };
         self.rows.extend(rows);
-        for (frame, sketch, descriptor, outlines) in
+        for (frame, vector, descriptor, outlines) in
             shapes.par_iter().map(describe).collect::<Vec<_>>()
         {
             self.frames.push(frame);
-            self.sketches.push(sketch);
+            self.vectors.push(vector);
             self.descriptors.push(descriptor);
             self.postings.add_shape(&outlines);
         }
@@ -63,7 +63,7 @@ impl SegmentBuilder {
         for &shape in shapes {
             self.rows.push(segment.row(shape)?);
             self.frames.push(segment.frame(shape)?);
-            self.sketches.push(Sketch::new(segment.descriptor(shape)?));
+            self.vectors.push(segment.descriptor(shape)?.vector);
             self.descriptors.push(*segment.descriptor(shape)?);
             self.postings
                 .add_shape(&postings.outlines(container, shape)?);
@@ -91,9 +91,9 @@ impl SegmentBuilder {
             cast_slice(&self.frames),
             cast_slice(&self.descriptors),
         ];
-        SketchBundles::with_sections(&self.sketches, |sketches| {
+        VectorBundles::with_sections(&self.vectors, |vectors| {
             self.postings
-                .with_sections(|parts| consume(&[&whole, sketches, parts].concat()))
+                .with_sections(|parts| consume(&[&whole, vectors, parts].concat()))
         })
     }
 }

@@ -1,4 +1,4 @@
-//! A segment's sketches, stored in *bundles* of similar ones.
+//! A segment's vectors, stored in *bundles* of similar ones.
 //!
 //! Each bundle has a mean and a radius, so a search can choose which bundles to read without
 //! reading their members.
@@ -7,49 +7,48 @@ use super::median_split::{mean, sort_into_groups};
 use crate::container::{Container, Damaged, Section};
 use bytemuck::cast_slice;
 use rayon::prelude::*;
-use shapekin_matcher::context::Sketch;
+use shapekin_matcher::context::Vector;
 
-/// The number of sketches in a bundle. Smaller bundles leave more means to scan; larger ones are
+/// The number of vectors in a bundle. Smaller bundles leave more means to scan; larger ones are
 /// less alike within.
 pub const BUNDLE: usize = 32;
 
 /// The sections that hold the bundles.
-pub struct SketchBundles {
-    /// The sketches, bundle by bundle.
-    pub sketches: Section<Sketch>,
-    /// For each sketch, the number of its shape in the segment.
+pub struct VectorBundles {
+    /// The vectors, bundle by bundle.
+    pub vectors: Section<Vector>,
+    /// For each vector, the number of its shape in the segment.
     pub shapes: Section<u32>,
     /// Each bundle's mean.
-    pub means: Section<Sketch>,
+    pub means: Section<Vector>,
     /// The distance from each bundle's mean to its farthest member.
-    pub radii: Section<u32>,
+    pub radii: Section<f32>,
 }
 
-impl SketchBundles {
+impl VectorBundles {
     pub fn new(container: &Container, first_section: usize) -> Result<Self, Damaged> {
         Ok(Self {
-            sketches: container.section(first_section)?,
+            vectors: container.section(first_section)?,
             shapes: container.section(first_section + 1)?,
             means: container.section(first_section + 2)?,
             radii: container.section(first_section + 3)?,
         })
     }
 
-    /// Bundles `sketches`, which are in order of shape, and calls `consume` with the sections that
+    /// Bundles `vectors`, which are in order of shape, and calls `consume` with the sections that
     /// `new` reads.
-    pub fn with_sections<T>(sketches: &[Sketch], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
-        let mut entries: Vec<(_, u32)> = sketches.iter().map(|sketch| sketch.0).zip(0..).collect();
+    pub fn with_sections<T>(vectors: &[Vector], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
+        let mut entries: Vec<(_, u32)> = vectors.iter().map(|vector| vector.0).zip(0..).collect();
         sort_into_groups(&mut entries, 0, BUNDLE);
         let (sorted, shapes): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
-        let summary = |bundle: &[[u8; size_of::<Sketch>()]]| {
-            let centre = Sketch(mean(bundle));
+        let summary = |bundle: &[[u8; size_of::<Vector>()]]| {
+            let centre = Vector(mean(bundle));
             (
                 centre,
                 bundle
                     .iter()
-                    .map(|&member| centre.distance(&Sketch(member)))
-                    .max()
-                    .unwrap_or(0),
+                    .map(|&member| centre.distance(&Vector(member)))
+                    .fold(0.0, f32::max),
             )
         };
         let (means, radii): (Vec<_>, Vec<_>) = sorted.par_chunks(BUNDLE).map(summary).unzip();

@@ -1,7 +1,7 @@
 //! A segment: an immutable file with everything that a search needs to know about a run of catalog
 //! rows.
 //!
-//! It holds each shape's row, frame and context descriptor, the `bundles` of sketches for the
+//! It holds each shape's row, frame and context descriptor, the `bundles` of vectors for the
 //! search of whole shapes, and the `postings` of parts for the partial search. A segment is only a
 //! cache of the catalog. Its *stamp* is a label from the caller that says what it was built from,
 //! and a segment with the wrong stamp is treated as damaged.

@@ -1,6 +1,6 @@
 //! Opening a segment and reading its sections.
 
-use super::bundles::SketchBundles;
+use super::bundles::VectorBundles;
 use super::postings::Postings;
 use crate::container::{Container, Damaged, Section};
 use memmap2::Mmap;
@@ -11,7 +11,7 @@ use std::io;
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
-pub const DESCRIPTOR_VERSION: u32 = 8;
+pub const DESCRIPTOR_VERSION: u32 = 9;
 
 /// An open segment. Its shapes are numbered from 0, in rising order of their rows.
 pub struct Segment {
@@ -19,7 +19,7 @@ pub struct Segment {
     rows: Section<i64>,
     frames: Section<Frame>,
     descriptors: Section<Descriptor>,
-    sketches: SketchBundles,
+    vectors: VectorBundles,
     postings: Postings,
 }
 
@@ -41,7 +41,7 @@ impl Segment {
             rows: container.section(1)?,
             frames: container.section(2)?,
             descriptors: container.section(3)?,
-            sketches: SketchBundles::new(&container, 4)?,
+            vectors: VectorBundles::new(&container, 4)?,
             postings: Postings::new(&container, 8)?,
             container,
         })
@@ -81,8 +81,8 @@ impl Segment {
         self.container.one(&self.frames, shape).copied()
     }
 
-    pub(crate) fn sketches(&self) -> (&Container, &SketchBundles) {
-        (&self.container, &self.sketches)
+    pub(crate) fn vectors(&self) -> (&Container, &VectorBundles) {
+        (&self.container, &self.vectors)
     }
 
     pub(crate) fn postings(&self) -> (&Container, &Postings) {

@@ -6,7 +6,7 @@ use crate::collection::{
 use crate::container::Damaged;
 use rayon::prelude::*;
 use shapekin_geometry::{Frame, FramedShape, PoseLimits, StandardContour};
-use shapekin_matcher::context::{Descriptor, Sketch, compare};
+use shapekin_matcher::context::{Descriptor, compare};
 
 /// In a collection of typical size, the shortlist holds this many shapes times the square root of
 /// the number of hits wanted. Fewer lose true neighbours; more cost time.
@@ -15,9 +15,9 @@ const SHORTLIST_PER_ROOT: f64 = 66.0;
 /// the list of hits.
 const SHORTLIST_PER_HIT: f64 = 2.0;
 
-/// A hit is near the end of the shortlist if its sketch is at least this share as far from the
-/// query's as the last sketch is. If over a quarter of the hits are, more may lie just beyond the
-/// end. That happens when many shapes differ only in what a sketch does not see, such as a pose
+/// A hit is near the end of the shortlist if its vector is at least this share as far from the
+/// query's as the last vector is. If over a quarter of the hits are, more may lie just beyond the
+/// end. That happens when many shapes differ only in what a vector does not see, such as a pose
 /// that is limited.
 const NEAR_END_SHARE: f64 = 0.98;
 /// A shortlist that is too short grows by this factor.
@@ -82,7 +82,7 @@ impl Collection {
     /// The stored shapes nearest to a query by the context distance, nearest first.
     pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Hit>, Damaged> {
         let wanted = request.count.max(10) as f64;
-        let mut length = ((SHORTLIST_PER_ROOT * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
+        let mut length = ((super::shortlist::knob("SR",SHORTLIST_PER_ROOT) * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
             * large_collection_factor(self.len())
             * small_collection_factor(self.len())) as usize;
         if request.exact || length >= self.len() {
@@ -96,7 +96,7 @@ impl Collection {
             return Ok(found);
         }
 
-        let (sketch, limits) = (Sketch::new(&query.descriptor), &request.limits);
+        let (vector, limits) = (query.descriptor.vector, &request.limits);
         let admits = |position: usize, frame: &dyn Fn() -> Result<Frame, Damaged>| {
             Ok(request.allows(position)
                 && (limits.max_scale.is_infinite()
@@ -104,7 +104,7 @@ impl Collection {
         };
         let (mut best, mut compared) = (Vec::new(), Vec::new());
         for _ in 0..=MAX_WIDENINGS {
-            let shortlist = self.shortlist(&sketch, length, admits)?;
+            let shortlist = self.shortlist(&vector, length, admits)?;
             let fresh: Vec<_> = shortlist
                 .iter()
                 .filter(|one| compared.binary_search(*one).is_err())
@@ -126,13 +126,13 @@ impl Collection {
                 .map_or(0.0, |candidate| f64::from(candidate.distance()));
             let near_the_end = best
                 .iter()
-                .filter(|hit| f64::from(hit.1) >= NEAR_END_SHARE * last_distance);
+                .filter(|hit| f64::from(hit.1) >= super::shortlist::knob("NE",NEAR_END_SHARE) * last_distance);
             let unbeatable =
                 best.len() == request.count && best.iter().all(|hit| hit.0.distance == 0.0);
             if shortlist.len() < length || unbeatable || 4 * near_the_end.count() <= best.len() {
                 break;
             }
-            length *= WIDENING_FACTOR;
+            length *= super::shortlist::knob("WF",WIDENING_FACTOR as f64) as usize;
         }
         Ok(best.into_iter().map(|hit| hit.0).collect())
     }

@@ -1,4 +1,4 @@
-//! Finding the shapes whose sketches are nearest to a query's.
+//! Finding the shapes whose vectors are nearest to a query's.
 //!
 //! The search ranks every bundle by its mean and reads only the nearest bundles, which are a small
 //! part of a large collection.
@@ -10,15 +10,17 @@ use fearless_simd::dispatch;
 use rayon::prelude::*;
 use shapekin_geometry::Frame;
 use shapekin_geometry::simd::vector_level;
-use shapekin_matcher::context::Sketch;
+use shapekin_matcher::context::Vector;
 
-/// The sketches that are read for each entry of the shortlist. Fewer lose shapes whose bundle is
+/// The vectors that are read for each entry of the shortlist. Fewer lose shapes whose bundle is
 /// unlike them; with many more, reading takes longer than comparing the shortlist does.
 const READS_PER_ENTRY: usize = 40;
 
-/// A bundle is ranked by the distance to its mean, less this percentage of its radius. With none,
-/// an odd shape hides in a wide bundle; with all of it, wide bundles crowd out near ones.
-const RADIUS_PERCENT: u32 = 75;
+/// A bundle is ranked by the distance to its mean, less this share of its radius. With none, an odd
+/// shape hides in a wide bundle; with all of it, wide bundles crowd out near ones.
+const RADIUS_SHARE: f32 = 0.5;
+/// A bundle's rank is a whole number, with this many steps for a distance of 1.
+const RANK_STEPS: f32 = 4096.0;
 
 /// A distance and a number packed into one integer, so that sorting orders by distance and then by
 /// number.
@@ -48,18 +50,19 @@ fn keep_least(items: &mut Vec<Ranked>, count: usize) {
     }
 }
 
+pub fn knob(n:&str,d:f64)->f64{std::env::var(n).map_or(d,|s|s.parse().unwrap())}
 impl Collection {
     /// The positions of about the `length` nearest shapes that `admits` accepts, with the nearest
-    /// sketch first. `admits` is given a position, and a function that reads that shape's frame if
+    /// vector first. `admits` is given a position, and a function that reads that shape's frame if
     /// it is needed.
     pub(crate) fn shortlist(
         &self,
-        query: &Sketch,
+        query: &Vector,
         length: usize,
         admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged> + Sync,
     ) -> Result<Vec<Ranked>, Damaged> {
         let mut unread = self.rank_bundles(query)?;
-        let (mut kept, mut quota) = (Vec::new(), (READS_PER_ENTRY * length).div_ceil(BUNDLE));
+        let (mut kept, mut quota) = (Vec::new(), ((knob("RD",READS_PER_ENTRY as f64) as usize) * length).div_ceil(BUNDLE));
         let mut admitted = 0;
         while !unread.is_empty() {
             // Bundles of copies tie, and are all read so that the earliest copy is found.
@@ -93,7 +96,7 @@ impl Collection {
             keep_least(&mut kept, length);
 
             // Under a filter the nearest bundles have less to offer, so more are read.
-            if admitted >= READS_PER_ENTRY * length / 2 {
+            if admitted >= (knob("RD",READS_PER_ENTRY as f64) as usize) * length / 2 {
                 break;
             }
             quota *= 2;
@@ -103,18 +106,18 @@ impl Collection {
     }
 
     /// Ranks every bundle. A bundle's number is the position at which it would start if shapes were
-    /// stored in the order of their sketches.
-    fn rank_bundles(&self, query: &Sketch) -> Result<Vec<Ranked>, Damaged> {
+    /// stored in the order of their vectors.
+    fn rank_bundles(&self, query: &Vector) -> Result<Vec<Ranked>, Damaged> {
+        let share=knob("RS",RADIUS_SHARE as f64) as f32;
         let mut bundles = Vec::with_capacity(self.len() / BUNDLE + self.segments.len());
         for (segment, start) in self.segments.iter().zip(&self.starts) {
-            let (container, sketches) = segment.sketches();
+            let (container, vectors) = segment.vectors();
             let means = container
-                .all(&sketches.means)?
+                .all(&vectors.means)?
                 .iter()
-                .zip(container.all(&sketches.radii)?);
+                .zip(container.all(&vectors.radii)?);
             dispatch!(vector_level(), _ => for (i, (mean, radius)) in means.enumerate() {
-                let discount = radius * RADIUS_PERCENT / 100;
-                let distance = query.distance(mean).saturating_sub(discount);
+                let distance = (RANK_STEPS * (query.distance(mean) - share * radius)) as u32;
                 bundles.push(Ranked::new(distance, start + i * BUNDLE));
             });
         }
@@ -125,7 +128,7 @@ impl Collection {
     /// number of shapes that were admitted.
     fn read_bundles<'a>(
         &self,
-        query: &Sketch,
+        query: &Vector,
         bundles: impl Iterator<Item = &'a Ranked>,
         length: usize,
         admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged>,
@@ -133,15 +136,15 @@ impl Collection {
         let (mut kept, mut to_beat, mut admitted) = (Vec::with_capacity(2 * length), u32::MAX, 0);
         for bundle in bundles {
             let (segment, first) = self.locate(bundle.number());
-            let ((container, sections), start) = (segment.sketches(), bundle.number() - first);
+            let ((container, sections), start) = (segment.vectors(), bundle.number() - first);
             let members = first..segment.len().min(first + BUNDLE);
-            let (sketches, mut distances) = (
-                container.get(&sections.sketches, members.clone())?,
+            let (vectors, mut distances) = (
+                container.get(&sections.vectors, members.clone())?,
                 [0; BUNDLE],
             );
             dispatch!(vector_level(), _ => {
-                for (distance, sketch) in distances.iter_mut().zip(sketches) {
-                    *distance = query.distance(sketch);
+                for (distance, vector) in distances.iter_mut().zip(vectors) {
+                    *distance = query.squared_byte_distance(vector);
                 }
             });
             for (&distance, &shape) in distances

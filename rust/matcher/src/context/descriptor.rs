@@ -5,6 +5,7 @@
 //! mean turning between short steps.
 
 use super::contour_field;
+use super::vector::{self, Features, Vector};
 use super::views::{SAMPLES, STRIDE, Views, direction};
 use bytemuck::{Pod, Zeroable};
 use shapekin_geometry::{Point, Shape, StandardContour, cross, magnitude};
@@ -74,6 +75,7 @@ pub struct View {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Descriptor {
+    pub vector: Vector,
     pub(super) views: [View; 2],
     pub(super) contour_field: contour_field::ContourField,
     /// How elongated the outline is, from 0 for a disc to 1 for a line.
@@ -98,8 +100,17 @@ impl Descriptor {
     /// Describes a shape whose main contour is already standardised by
     /// [`StandardContour::of_main`].
     pub fn new(shape: &Shape, standard: &StandardContour) -> Self {
+        let (mut descriptor, features) = Self::without_vector(shape, standard);
+        descriptor.vector = Vector::new(&features, &descriptor.contour_field);
+        descriptor
+    }
+
+    /// A descriptor that serves for [`pairing_distance`](super::pairing_distance) alone, and the
+    /// features from which its vector would be computed. Training needs both.
+    pub fn without_vector(shape: &Shape, standard: &StandardContour) -> (Self, [Features; 2]) {
         let closed = shape.is_closed();
-        let Views { points, elongation } = Views::new(&standard.contour);
+        let outline = Views::new(&standard.contour);
+ let Views { points, elongation, .. } = &outline; let elongation = *elongation;
         let views: [View; 2] = from_fn(|view| View::new(&points[view], closed, DETAIL[view]));
         let described = from_fn(|i| points[0][i * STRIDE]);
         let roughness = views[0].channels[SINES..].as_flattened();
@@ -108,6 +119,7 @@ impl Descriptor {
         // Rounding makes copies in any pose agree to the last bit.
         let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
         let direct = Self {
+            vector: Vector::zeroed(),
             views,
             contour_field: contour_field::field(
                 &shape.contours[1..],
@@ -121,11 +133,8 @@ impl Descriptor {
             reflected: 0,
         };
         let mirrored = direct.oriented(true, closed);
-        if mirrored.content() < direct.content() {
-            mirrored
-        } else {
-            direct
-        }
+let reflect = mirrored.content() < direct.content();
+(if reflect { mirrored } else { direct }, vector::features(&outline, reflect))
     }
 
     pub fn is_closed(&self) -> bool {

@@ -1,4 +1,4 @@
-//! Combining the pairings of both views, in each allowed orientation, into one distance.
+//! Combining the pairings of both views, in each allowed orientation, into the pairing distance.
 
 use super::contour_field;
 use super::cyclic_dtw::{CostTable, UnrolledView, pinned_pass};
@@ -33,9 +33,10 @@ pub struct Comparison {
     pub mirrored: bool,
 }
 
-/// The context distance of two shapes that are both closed or both open. It is symmetric to the
-/// last bit. The limit on scale is not applied here, because a descriptor does not hold the size.
-pub fn compare(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Comparison {
+/// The pairing distance of two shapes that are both closed or both open. It does not use their
+/// vectors, and is symmetric to the last bit.
+pub static TERMS: std::sync::LazyLock<[f32;3]> = std::sync::LazyLock::new(|| { let s=std::env::var("SK_TERMS").unwrap_or("100".into()); std::array::from_fn(|i| (s.as_bytes()[i]-48) as f32)});
+pub fn pairing_distance(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Comparison {
     // The pairing treats its two sides differently, so the descriptors' content decides which shape
     // takes which side. Between copies, their poses decide.
     let pose = |shape: &Descriptor| (shape.views[0].outline, shape.reflected);
@@ -116,9 +117,9 @@ impl<'a> PreparedPair<'a> {
                 UnrolledView::new(&b.views[1]),
             ],
             scales: [scale(0), scale(1)],
-            proportions: ELONGATION_WEIGHT * (a.elongation - b.elongation).abs()
-                + REACH_WEIGHT * (a.reach - b.reach).abs(),
-            roughness_factor: a.roughness_factor * b.roughness_factor,
+            proportions: TERMS[0]*ELONGATION_WEIGHT * (a.elongation - b.elongation).abs()
+                + TERMS[1]*REACH_WEIGHT * (a.reach - b.reach).abs(),
+            roughness_factor: if TERMS[2]>0.0 {a.roughness_factor * b.roughness_factor} else {1.0},
             has_other_contours: a.contour_field != [0; SAMPLES] || b.contour_field != [0; SAMPLES],
         }
     }

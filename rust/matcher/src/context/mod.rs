@@ -1,9 +1,12 @@
 //! The context distance between whole shapes.
 //!
+//! It is the geometric mean of two measures that make different mistakes. One is the Euclidean
+//! distance between the shapes' learned [`Vector`]s, and the other is the *pairing distance*.
+//!
 //! Each of 64 points on an outline is described by its *context*: the directions in which points
 //! farther along the outline lie, and how rough the outline is nearby. Each of these numbers is one
-//! *channel*. The distance between two outlines is the cost of the cheapest elastic pairing of
-//! their points, found by cyclic dynamic time warping.
+//! *channel*. The pairing distance is the cost of the cheapest elastic pairing of two outlines'
+//! points, found by cyclic dynamic time warping.
 //!
 //! The pairing is found in two *views*. The first is the outline as it is. The second is blurred,
 //! and has its slits filled and most of its elongation removed. A good fit in either view is
@@ -27,14 +30,17 @@
 //! assert!(distance(&turned) < 0.01 && distance(&square) > 0.1);
 //! ```
 
+mod blend;
 mod contour_field;
 mod cyclic_dtw;
 mod descriptor;
 mod distance;
 mod rotation_bound;
-mod sketch;
+mod vector;
 mod views;
 
 pub use descriptor::Descriptor;
-pub use distance::{Comparison, compare};
-pub use sketch::Sketch;
+pub use blend::compare;
+pub use distance::{Comparison, pairing_distance};
+pub use vector::{DIMENSIONS, FEATURES, Features, Vector};
+pub use views::SAMPLES;

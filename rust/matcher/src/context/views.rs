@@ -4,7 +4,7 @@
 //! view is blurred, stretched towards roundness, and has its narrow slits bridged, so that it stays
 //! much the same under a tilt or a crack.
 
-use shapekin_geometry::{Contour, Point, StandardContour, cross, dot, magnitude};
+use shapekin_geometry::{Contour, Point, StandardContour, blurred, cross, dot, magnitude};
 use std::f64::consts::PI;
 
 /// The number of points described on each view, which is also the number of shifts and of vector
@@ -40,6 +40,11 @@ pub struct Views {
     pub points: [Vec<Point>; 2],
     /// The outline's elongation before the second view removed it: 0 for a disc, and 1 for a line.
     pub elongation: f64,
+    /// The outline at twice as many points as a view has, evenly spaced.
+    pub fine: Vec<Point>,
+    /// Where on the outline each point of the first view lies.
+    pub shares: Vec<f64>,
+    pub closed: bool,
 }
 
 impl Views {
@@ -47,12 +52,16 @@ impl Views {
     pub fn new(contour: &Contour) -> Self {
         let closed = contour.is_closed();
         let fine = contour.resample(2 * steps(closed) + usize::from(!closed));
-        let blurred = blurred(&fine, closed);
+        let blurred = blurred(&fine, closed, BLUR_ROUNDS);
         let coarse: Vec<Point> = blurred.iter().step_by(2).copied().collect();
         let (plain, elongation) = plain_view(&coarse, closed);
+        let (spaced, shares) = spaced_by_turning(&fine, &blurred, closed);
         Self {
-            points: [spaced_by_turning(&fine, &blurred, closed), plain],
+            points: [spaced, plain],
             elongation,
+            fine,
+            shares,
+            closed,
         }
     }
 }
@@ -65,32 +74,15 @@ fn even_points(contour: &Contour) -> Vec<Point> {
     contour.resample(steps(contour.is_closed()) + usize::from(!contour.is_closed()))
 }
 
-/// Blurs points by repeated [1, 2, 1] averaging. The ends of an open curve stay where they are.
-fn blurred(points: &[Point], closed: bool) -> Vec<Point> {
-    let last = points.len() - 1;
-    let (mut from, mut to) = (points.to_vec(), points.to_vec());
-    let average = |before: Point, z: Point, after: Point| (before + after) * 0.25 + z * 0.5;
-    for _ in 0..BLUR_ROUNDS {
-        for (z, near) in to[1..].iter_mut().zip(from.windows(3)) {
-            *z = average(near[0], near[1], near[2]);
-        }
-        if closed {
-            to[0] = average(from[last], from[0], from[1]);
-            to[last] = average(from[last - 1], from[last], from[0]);
-        }
-        std::mem::swap(&mut from, &mut to);
-    }
-    from
-}
-
 /// The direction of `z`, or zero if it is too short to have one.
 #[inline]
 pub fn direction(z: Point) -> Point {
     z * (z.norm_sqr() + 1e-18).sqrt().recip()
 }
 
-/// Points on `fine`, evenly spaced in the length and the turning of its `blurred` copy.
-fn spaced_by_turning(fine: &[Point], blurred: &[Point], closed: bool) -> Vec<Point> {
+/// Points on `fine`, evenly spaced in the length and the turning of its `blurred` copy, and their
+/// shares of `fine`.
+fn spaced_by_turning(fine: &[Point], blurred: &[Point], closed: bool) -> (Vec<Point>, Vec<f64>) {
     let edges = 2 * steps(closed);
     let next = |i: usize| if i + 1 == fine.len() { 0 } else { i + 1 };
     let vectors: Vec<Point> = (0..edges).map(|i| blurred[next(i)] - blurred[i]).collect();
@@ -127,13 +119,12 @@ fn spaced_by_turning(fine: &[Point], blurred: &[Point], closed: bool) -> Vec<Poi
             passed += weights[edge];
             edge += 1;
         }
-        fine[edge]
-            + (fine[next(edge)] - fine[edge])
-                * ((step * i as f64 - passed) / weights[edge]).min(1.0)
+        let past = ((step * i as f64 - passed) / weights[edge]).min(1.0);
+        (fine[edge] + (fine[next(edge)] - fine[edge]) * past, (edge as f64 + past) / edges as f64)
     };
     (0..steps(closed) + usize::from(!closed))
         .map(point)
-        .collect()
+        .unzip()
 }
 
 /// The second view of `points`, and their elongation.

@@ -1,0 +1,92 @@
+//! The learned vector: 128 bytes whose Euclidean distances rank shapes in any pose.
+//!
+//! [`features`] measures each view at its 64 described points, and a small [`network`] turns those
+//! numbers into most of the vector. The last few entries describe holes and further pieces, which
+//! the network does not see. `tools/train_vector.py` makes the weights from generated shapes.
+//!
+//! Every sum here runs in a fixed order, with one vector lane for each result, and no multiplication
+//! is fused with an addition. So each vector level gives the same bits.
+
+mod features;
+mod network;
+mod signal;
+mod texture;
+
+pub use features::{FEATURES, Features};
+
+use super::contour_field::{self, ContourField};
+use super::views::Views;
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::dispatch;
+use network::LEARNED;
+use shapekin_geometry::simd::vector_level;
+use std::array::from_fn;
+
+pub const DIMENSIONS: usize = 128;
+
+/// The bytes' units for a length of 1, which is the length of the learned entries. With more, the
+/// largest entries are clipped; with fewer, rounding hides fine differences.
+const BYTES_PER_UNIT: f32 = 400.0;
+/// The byte that stands for 0 in a learned entry. The other entries are never negative.
+const ZERO_BYTE: f32 = 128.0;
+
+/// The weight of the mean of the field of holes and pieces. Higher splits classes whose pictures
+/// have stray holes; lower leaves a washer off the shortlist when many discs are stored.
+const FIELD_MEAN_WEIGHT: f32 = 0.3;
+/// The weight of the field's harmonics, which tell where the holes are. They are smaller than its
+/// mean, and count as much.
+const FIELD_HARMONIC_WEIGHT: f32 = 2.0 * FIELD_MEAN_WEIGHT;
+
+/// A shape's vector. It changes with neither pose nor mirroring.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Vector(pub [u8; DIMENSIONS]);
+
+/// The network's input for both views. `reflect` chooses which mirror image is measured.
+pub(super) fn features(views: &Views, reflect: bool) -> [Features; 2] {
+    dispatch!(vector_level(), simd => features::of_views(simd, views, reflect))
+}
+
+impl Vector {
+    pub(super) fn new(features: &[Features; 2], field: &ContourField) -> Self {
+        let field = field.map(|value| f32::from(value) / contour_field::UNIT as f32);
+        let (learned, harmonics) = dispatch!(vector_level(), simd => {
+            (network::infer(simd, features), network::harmonic_sizes(simd, &field))
+        });
+        let mean = field.iter().sum::<f32>() / field.len() as f32;
+        Self(from_fn(|i| {
+            let units = match i {
+                ..LEARNED => BYTES_PER_UNIT * learned[i] + ZERO_BYTE,
+                LEARNED => BYTES_PER_UNIT * FIELD_MEAN_WEIGHT * mean,
+                _ => BYTES_PER_UNIT * FIELD_HARMONIC_WEIGHT * harmonics[i - LEARNED - 1],
+            };
+            (units + 0.5) as u8
+        }))
+    }
+
+    /// The numbers that the bytes stand for.
+    pub fn values(&self) -> [f32; DIMENSIONS] {
+        from_fn(|i| {
+            let zero = if i < LEARNED { ZERO_BYTE } else { 0.0 };
+            (f32::from(self.0[i]) - zero) / BYTES_PER_UNIT
+        })
+    }
+
+    /// The Euclidean distance between two vectors' values.
+    #[inline(always)]
+    pub fn distance(&self, other: &Self) -> f32 {
+        (self.squared_byte_distance(other) as f32).sqrt() / BYTES_PER_UNIT
+    }
+
+    /// The sum of the squared differences of the bytes, which is less than 2²³.
+    #[inline(always)]
+    pub fn squared_byte_distance(&self, other: &Self) -> u32 {
+        // The compiler turns this form into instructions that multiply and add pairs of words.
+        let mut total = 0;
+        for (&a, &b) in self.0.iter().zip(&other.0) {
+            let difference = i32::from(i16::from(a) - i16::from(b));
+            total += difference * difference;
+        }
+        total as u32
+    }
+}
