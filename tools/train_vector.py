@@ -22,11 +22,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
-from vector_network import Network
 
 from shapekin import Shape
 from shapekin._core.vector import generate, training_data
 from shapekin._shape.generated import Recipe
+from vector_network import Network
 
 TABLE = Path(__file__).parents[1] / "rust/matcher/tables/vector.bin"
 STEPS = 40_000
@@ -99,7 +99,9 @@ def make_batch(seed: int, number: int) -> Batch:
     # Noise fools the teacher, so it is not asked about the shapes that are badly traced.
     features, distances = training_data(shapes, [not recipe.badly_traced for recipe in recipes])
     classes = torch.tensor([recipe.class_seed for recipe in recipes])
-    return Batch(torch.from_numpy(features), torch.from_numpy(distances), classes[:, None] == classes)
+    return Batch(
+        torch.from_numpy(features), torch.from_numpy(distances), classes[:, None] == classes
+    )
 
 
 def batches(seed: int, count: int) -> Iterator[Batch]:
@@ -131,10 +133,17 @@ def make_optimisers(parameters: list[nn.Parameter]) -> list[torch.optim.Optimize
     """Muon for the matrices, which it trains in fewer steps, and AdamW for the rest."""
     matrices = [parameter for parameter in parameters if parameter.dim() == 2]
     stacks = {"params": [parameter for parameter in parameters if parameter.dim() > 2]}
-    biases = {"params": [parameter for parameter in parameters if parameter.dim() < 2], "weight_decay": 0}
+    biases = {
+        "params": [parameter for parameter in parameters if parameter.dim() < 2],
+        "weight_decay": 0,
+    }
     return [
-        torch.optim.Muon(matrices, LEARNING_RATE, WEIGHT_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW([stacks, biases], LEARNING_RATE, (0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True),
+        torch.optim.Muon(
+            matrices, LEARNING_RATE, WEIGHT_DECAY, momentum=0.9, adjust_lr_fn="match_rms_adamw"
+        ),
+        torch.optim.AdamW(
+            [stacks, biases], LEARNING_RATE, (0.9, 0.98), weight_decay=WEIGHT_DECAY, fused=True
+        ),
     ]
 
 
@@ -173,7 +182,12 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=STEPS)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--output", type=Path, default=TABLE)
-    parser.add_argument("--precision", choices=["bfloat16", "float32"], default="bfloat16", help="float32 is the faster on a processor without instructions for bfloat16")
+    parser.add_argument(
+        "--precision",
+        choices=["bfloat16", "float32"],
+        default="bfloat16",
+        help="float32 is the faster on a processor without instructions for bfloat16",
+    )
     options = parser.parse_args()
     # One core makes batches and the other learns from them. More threads only get in their way.
     os.environ["SHAPEKIN_THREADS"] = "1"

@@ -34,8 +34,12 @@ def swapped_halves(count: int) -> Tensor:
 
 
 # In a mirror, feature i becomes feature MIRROR_ORDER[i] times MIRROR_SIGNS[i].
-MIRROR_ORDER = torch.cat([swapped_halves(2 * SIDE_FEATURES), torch.arange(2 * SIDE_FEATURES, FEATURES)])
-MIRROR_SIGNS = torch.tensor([1.0] * 2 * SIDE_FEATURES + [-1.0] * ODD_FEATURES + [1.0] * EVEN_FEATURES)
+MIRROR_ORDER = torch.cat(
+    [swapped_halves(2 * SIDE_FEATURES), torch.arange(2 * SIDE_FEATURES, FEATURES)]
+)
+MIRROR_SIGNS = torch.tensor(
+    [1.0] * 2 * SIDE_FEATURES + [-1.0] * ODD_FEATURES + [1.0] * EVEN_FEATURES
+)
 
 PHASES = torch.outer(torch.arange(SAMPLES), torch.arange(1, HARMONICS + 1)) * math.tau / SAMPLES
 WAVES = torch.cat([PHASES.cos(), PHASES.sin()], dim=1) * 2 / SAMPLES
@@ -44,11 +48,15 @@ WAVES = torch.cat([PHASES.cos(), PHASES.sin()], dim=1) * 2 / SAMPLES
 class MirroredLinear(nn.Module):
     """A linear layer whose second half gives what its first half would give for a mirror image."""
 
-    def __init__(self, order: Tensor, outputs: int, gain: float, signs: Tensor | float = 1.0) -> None:
+    def __init__(
+        self, order: Tensor, outputs: int, gain: float, signs: Tensor | float = 1.0
+    ) -> None:
         super().__init__()
         self.order = order
         self.signs = signs
-        self.half_weight = nn.Parameter(torch.randn(outputs // 2, len(order)) * gain / len(order) ** 0.5)
+        self.half_weight = nn.Parameter(
+            torch.randn(outputs // 2, len(order)) * gain / len(order) ** 0.5
+        )
         self.half_bias = nn.Parameter(torch.zeros(outputs // 2))
 
     def weight(self) -> Tensor:
@@ -58,7 +66,9 @@ class MirroredLinear(nn.Module):
         return self.half_bias.repeat(2)
 
     def forward(self, inputs: Tensor) -> Tensor:
-        return functional.linear(inputs, self.weight().to(inputs.dtype), self.bias().to(inputs.dtype))
+        return functional.linear(
+            inputs, self.weight().to(inputs.dtype), self.bias().to(inputs.dtype)
+        )
 
 
 class ViewNetwork(nn.Module):
@@ -71,7 +81,9 @@ class ViewNetwork(nn.Module):
         self.nearby = MirroredLinear(torch.cat([swap + 2 * WIDTH, swap + WIDTH, swap]), WIDTH, 0.7)
         self.overall = MirroredLinear(swap, WIDTH, 0.5)
         self.pooled = MirroredLinear(swap, POOLED, 1.0)
-        self.half_mixtures = nn.Parameter(torch.randn(2, HARMONICS, WIDTH // 2, MIXTURES) / WIDTH**0.5)
+        self.half_mixtures = nn.Parameter(
+            torch.randn(2, HARMONICS, WIDTH // 2, MIXTURES) / WIDTH**0.5
+        )
 
     def mixtures(self) -> Tensor:
         """Each half's weights are the other's conjugates, so a mirror leaves the sizes alone."""

@@ -1,5 +1,14 @@
 from shapekin._core import correspond, graph, search, shape, syntactic, tracing, vector
 
-__all__ = ["__version__", "correspond", "graph", "search", "shape", "syntactic", "tracing", "vector"]
+__all__ = [
+    "__version__",
+    "correspond",
+    "graph",
+    "search",
+    "shape",
+    "syntactic",
+    "tracing",
+    "vector",
+]
 
 __version__: str

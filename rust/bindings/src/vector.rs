@@ -16,7 +16,8 @@ type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 #[pyfunction]
 fn embed(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Matrix<'_, f32>> {
     let values = |packed: &PyBackedBytes| Ok(Descriptor::of(&unpack(packed)?).vector.values());
-    let rows: PyResult<Vec<[f32; DIMENSIONS]>> = parallel(py, || shapes.par_iter().map(values).collect())?;
+    let rows: PyResult<Vec<[f32; DIMENSIONS]>> =
+        parallel(py, || shapes.par_iter().map(values).collect())?;
     Ok(Array2::from(rows?).into_pyarray(py))
 }
 
@@ -27,11 +28,26 @@ struct Recipe(u64, u64, u64, u64, bool, bool);
 #[pyfunction]
 fn generate(py: Python<'_>, recipes: Vec<Recipe>) -> PyResult<Vec<Matrix<'_, f64>>> {
     let make = |&Recipe(family, genus, class, instance, closed, worn): &Recipe| {
-        let contour = shapekin_generator::generate(Lineage { family, genus, class, instance }, closed);
-        if worn { badly_traced(&contour, instance) } else { contour }
+        let contour = shapekin_generator::generate(
+            Lineage {
+                family,
+                genus,
+                class,
+                instance,
+            },
+            closed,
+        );
+        if worn {
+            badly_traced(&contour, instance)
+        } else {
+            contour
+        }
     };
     let contours: Vec<_> = parallel(py, || recipes.par_iter().map(make).collect())?;
-    Ok(contours.iter().map(|contour| point_array(py, contour.points().to_vec())).collect())
+    Ok(contours
+        .iter()
+        .map(|contour| point_array(py, contour.points().to_vec()))
+        .collect())
 }
 
 #[pyfunction]
@@ -40,13 +56,17 @@ fn training_data(
     shapes: Vec<PyBackedBytes>,
     taught: Vec<bool>,
 ) -> PyResult<(Bound<'_, PyArray4<f32>>, Matrix<'_, f32>)> {
-    let shapes = shapes.iter().map(|packed| unpack(packed)).collect::<PyResult<Vec<_>>>()?;
+    let shapes = shapes
+        .iter()
+        .map(|packed| unpack(packed))
+        .collect::<PyResult<Vec<_>>>()?;
     let count = shapes.len();
     let (features, distances) = serial(py, || {
         let mut features = Vec::with_capacity(count * 2 * FEATURES * SAMPLES);
         let mut descriptors = Vec::new();
         for shape in &shapes {
-            let (descriptor, views) = Descriptor::without_vector(shape, &StandardContour::of_main(shape));
+            let (descriptor, views) =
+                Descriptor::without_vector(shape, &StandardContour::of_main(shape));
             features.extend_from_slice(bytemuck::cast_slice(&views));
             descriptors.push(descriptor);
         }
@@ -61,7 +81,8 @@ fn training_data(
         }
         (features, distances)
     })?;
-    let features = Array4::from_shape_vec((count, 2, FEATURES, SAMPLES), features).expect("each shape has two views");
+    let features = Array4::from_shape_vec((count, 2, FEATURES, SAMPLES), features)
+        .expect("each shape has two views");
     Ok((features.into_pyarray(py), distances.into_pyarray(py)))
 }
 

@@ -11,7 +11,11 @@ use shapekin_geometry::{Point, blurred, cross, dot, magnitude};
 /// margins is what tells them apart.
 pub fn individualise(family: Family, vary: &mut Variation, mut ring: Vec<Point>) -> Vec<Point> {
     if family == Family::Leaf {
-        return blurred(&bend(family, vary, ring), true, vary.instance.below(2) * vary.instance.below(3));
+        return blurred(
+            &bend(family, vary, ring),
+            true,
+            vary.instance.below(2) * vary.instance.below(3),
+        );
     }
     if vary.instance.happens(0.5) {
         let strength = vary.looseness * if family == Family::Artefact { 0.4 } else { 0.8 };
@@ -28,7 +32,15 @@ pub fn individualise(family: Family, vary: &mut Variation, mut ring: Vec<Point>)
         let height = vary.positive(0.3, 0.5, 0.2).min(0.8);
         let bare_share = vary.genus.between(0.0, 0.5);
         let phases = [vary.instance.share(), vary.instance.share()];
-        let teeth = Teeth { count, height, lean: 0.0, sharpness: 0.0, irregularity: 0.4, bare_share, phases };
+        let teeth = Teeth {
+            count,
+            height,
+            lean: 0.0,
+            sharpness: 0.0,
+            irregularity: 0.4,
+            bare_share,
+            phases,
+        };
         teeth.cut(&mut ring, &mut vary.instance);
     }
     let random = &mut vary.instance;
@@ -43,7 +55,12 @@ pub fn individualise(family: Family, vary: &mut Variation, mut ring: Vec<Point>)
         cut_off_side(&mut ring, random);
     }
     if random.happens(0.4) {
-        ripple(&mut ring, random.log_between(20.0, 120.0), random.log_between(0.002, 0.012), random);
+        ripple(
+            &mut ring,
+            random.log_between(20.0, 120.0),
+            random.log_between(0.002, 0.012),
+            random,
+        );
     }
     blurred(&ring, true, random.below(2) * random.below(4))
 }
@@ -56,8 +73,18 @@ pub fn bend(family: Family, vary: &mut Variation, mut points: Vec<Point>) -> Vec
             Family::Star => 0.5,
             Family::Creature | Family::Blob | Family::Glyph => 1.0,
         };
-    warp(&mut points, 0.06 * softness * vary.unevenness(), 0.6, &mut vary.instance);
-    warp(&mut points, 0.02 * softness * vary.unevenness(), 0.2, &mut vary.instance);
+    warp(
+        &mut points,
+        0.06 * softness * vary.unevenness(),
+        0.6,
+        &mut vary.instance,
+    );
+    warp(
+        &mut points,
+        0.02 * softness * vary.unevenness(),
+        0.2,
+        &mut vary.instance,
+    );
     let strength = match (vary.instance.happens(0.35), family) {
         (false, _) => 0.04 * softness,
         (true, Family::Leaf) => 0.06,
@@ -106,13 +133,20 @@ fn move_part(ring: &mut Vec<Point>, strength: f64, random: &mut Stream) {
     let angle = 0.45 * strength * slenderness * random.normal();
     let widening = (0.3 * strength * random.normal()).exp();
     let is_lost = random.happens(0.12) && part.len() < POINTS / 5;
-    let lengthening = if is_lost { 0.2 } else { (0.25 * strength * random.normal()).exp() };
+    let lengthening = if is_lost {
+        0.2
+    } else {
+        (0.25 * strength * random.normal()).exp()
+    };
     let heading = unit(axis);
     for i in part.clone() {
         let z = &mut ring[i % POINTS];
         let local = (*z - joint) * heading.conj();
         let along = (local.re / length).clamp(0.0, 1.3);
-        let resized = Point::new(local.re * lengthening, local.im * (1.0 + (widening - 1.0) * along));
+        let resized = Point::new(
+            local.re * lengthening,
+            local.im * (1.0 + (widening - 1.0) * along),
+        );
         let blend = (5.0 * (i - part.start).min(part.end - i) as f64 / part.len() as f64).min(1.0);
         *z += (joint + heading * resized * Point::cis(angle * along) - *z) * blend;
     }
@@ -122,7 +156,10 @@ fn move_part(ring: &mut Vec<Point>, strength: f64, random: &mut Stream) {
 /// Grows a ring by `amount`, or shrinks it by less, so that thin parts survive.
 fn thickened(ring: Vec<Point>, amount: f64, random: &mut Stream) -> Vec<Point> {
     let offset = if amount < 0.0 { 0.4 * amount } else { amount };
-    let moved = ring.iter().zip(normals(&ring)).map(|(z, normal)| z + normal * offset);
+    let moved = ring
+        .iter()
+        .zip(normals(&ring))
+        .map(|(z, normal)| z + normal * offset);
     let mut polygons = vec![moved.collect()];
     polygons.extend((amount > 0.0).then_some(ring));
     standard(Silhouette { polygons }.outline(random), true)
@@ -144,7 +181,11 @@ fn add_stray_teeth(ring: &mut [Point], random: &mut Stream) {
 
 /// Cuts narrow slits into a ring, or now and then draws spikes out of it.
 fn add_slits(ring: &mut [Point], random: &mut Stream) {
-    let count = if random.happens(0.5) { 1 + random.below(3) } else { 3 + random.below(8) };
+    let count = if random.happens(0.5) {
+        1 + random.below(3)
+    } else {
+        3 + random.below(8)
+    };
     let first = random.below(POINTS);
     let half_width = random.log_between(0.015, 0.09);
     let depth = random.log_between(0.15, 0.8);
@@ -152,7 +193,11 @@ fn add_slits(ring: &mut [Point], random: &mut Stream) {
     let are_spikes = random.happens(0.15);
     let normals = normals(ring);
     for slit in 0..count {
-        let at = if is_regular { (first + slit * POINTS / count) % POINTS } else { random.below(POINTS) };
+        let at = if is_regular {
+            (first + slit * POINTS / count) % POINTS
+        } else {
+            random.below(POINTS)
+        };
         let mouth = ring[at];
         let heading = if are_spikes {
             normals[at] * 0.6
@@ -167,7 +212,8 @@ fn add_slits(ring: &mut [Point], random: &mut Stream) {
             .map(|z| (z - mouth) * to_local)
             .filter(|z| z.re > 0.08 && z.im.abs() < half_width + 0.05)
             .fold(f64::MAX, |room, z| room.min(z.re));
-        let is_within = |&ahead: &usize| magnitude(ring[(at + ahead + 1) % POINTS] - mouth) < half_width;
+        let is_within =
+            |&ahead: &usize| magnitude(ring[(at + ahead + 1) % POINTS] - mouth) < half_width;
         let reach = (1..12).take_while(is_within).count();
         for i in at + POINTS - reach..=at + POINTS + reach.max(1) {
             ring[i % POINTS] += heading * depth.min(0.75 * room);
@@ -180,5 +226,6 @@ fn cut_off_side(ring: &mut [Point], random: &mut Stream) {
     let heading = random.direction();
     let extent = ring.iter().map(|&z| dot(heading, z)).fold(0.0, f64::max);
     let limit = extent * random.between(0.55, 0.9);
-    ring.iter_mut().for_each(|z| *z -= heading * (dot(heading, *z) - limit).max(0.0));
+    ring.iter_mut()
+        .for_each(|z| *z -= heading * (dot(heading, *z) - limit).max(0.0));
 }

@@ -39,7 +39,7 @@ pub fn generate(lineage: Lineage, closed: bool) -> Contour {
     let is_stroke = !closed && family == Family::Glyph;
     let mut points = if is_stroke {
         let stroke = path::standard(families::stroke(&mut vary), false);
- deform::bend(family, &mut vary, stroke)
+        deform::bend(family, &mut vary, stroke)
     } else {
         let ring = path::standard(family.draw(&mut vary), true);
         deform::individualise(family, &mut vary, ring)
@@ -77,7 +77,12 @@ mod tests {
     fn every_lineage_gives_a_finite_contour_of_its_own() {
         let mut lengths = Vec::new();
         for seed in 0..600 {
-            let lineage = Lineage { family: seed, genus: seed, class: seed, instance: seed };
+            let lineage = Lineage {
+                family: seed,
+                genus: seed,
+                class: seed,
+                instance: seed,
+            };
             let contour = generate(lineage, seed % 3 > 0);
             assert_eq!(contour.points(), generate(lineage, seed % 3 > 0).points());
             for contour in [&contour, &badly_traced(&contour, seed)] {

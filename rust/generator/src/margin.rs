@@ -35,9 +35,14 @@ impl Teeth {
                 + self.phases[usize::from(is_returning)]
                 + 0.4 * self.irregularity * drift[i];
             let triangle = (2.0 * (phase - phase.floor()) - 1.0).abs();
-            let curved = if self.sharpness > 0.0 { triangle.powi(3) } else { 1.0 - (1.0 - triangle).powi(3) };
+            let curved = if self.sharpness > 0.0 {
+                triangle.powi(3)
+            } else {
+                1.0 - (1.0 - triangle).powi(3)
+            };
             let profile = triangle + self.sharpness.abs() * (curved - triangle) - 0.5;
-            let fade = (7.0 * (along - self.bare_share)).clamp(0.0, 1.0) * (9.0 * (1.0 - along)).min(1.0);
+            let fade =
+                (7.0 * (along - self.bare_share)).clamp(0.0, 1.0) * (9.0 * (1.0 - along)).min(1.0);
             let height = self.height * width * (1.0 + self.irregularity * growth[i]).max(0.0);
             let lean = if is_returning { -self.lean } else { self.lean };
             ring[i] += normal * Point::new(1.0, lean) * (profile * fade * height);

@@ -24,7 +24,9 @@ pub fn standard(points: Vec<Point>, closed: bool) -> Vec<Point> {
     let contour = Contour::new(points, closed);
     let (centre, radius) = contour.centre_and_radius();
     let mut points = contour.resample(POINTS);
-    points.iter_mut().for_each(|z| *z = (*z - centre) * radius.recip());
+    points
+        .iter_mut()
+        .for_each(|z| *z = (*z - centre) * radius.recip());
     if closed && contour.area() < 0.0 {
         points.reverse();
     }

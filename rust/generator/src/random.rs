@@ -77,7 +77,9 @@ impl Stream {
 
     /// Smooth, periodic noise at `count` points, through about `knots` independent values.
     pub fn wave(&mut self, count: usize, knots: f64) -> Vec<f64> {
-        let values: Vec<f64> = (0..knots.max(4.0) as usize).map(|_| self.normal()).collect();
+        let values: Vec<f64> = (0..knots.max(4.0) as usize)
+            .map(|_| self.normal())
+            .collect();
         let value_at = |i: usize| {
             let place = (i * values.len()) as f64 / count as f64;
             let knot = place as usize;
@@ -108,7 +110,11 @@ impl Variation {
         Self {
             class_share: genus.between(MIN_CLASS_SHARE, MAX_CLASS_SHARE),
             // Leaves have no joints, and differ less within a species than other things do.
-            looseness: if family == Family::Leaf { looseness.sqrt() } else { looseness },
+            looseness: if family == Family::Leaf {
+                looseness.sqrt()
+            } else {
+                looseness
+            },
             instance: Stream::new(lineage.instance, 3),
             genus,
             class,
@@ -141,6 +147,10 @@ impl Variation {
     pub fn has(&mut self, chance: f64) -> bool {
         let inherited = self.genus.happens(chance);
         let own = self.class.happens(chance);
-        if self.class.happens(0.6 * self.class_share) { own } else { inherited }
+        if self.class.happens(0.6 * self.class_share) {
+            own
+        } else {
+            inherited
+        }
     }
 }

@@ -45,10 +45,17 @@ impl Silhouette {
 
     /// Adds two discs and all that lies between them.
     pub fn add_capsule(&mut self, from: Point, from_radius: f64, to: Point, to_radius: f64) {
-        let corners = if from_radius.max(to_radius) < 0.12 { 8 } else { 24 };
+        let corners = if from_radius.max(to_radius) < 0.12 {
+            8
+        } else {
+            24
+        };
         let heading = unit(to - from + 1e-6) * Point::cis(PI / 2.0);
         let rim = circle(corners).map(|z| z * heading);
-        self.add_hull(rim.flat_map(|z| [from + z * from_radius, to + z * to_radius]).collect());
+        self.add_hull(
+            rim.flat_map(|z| [from + z * from_radius, to + z * to_radius])
+                .collect(),
+        );
     }
 
     /// The outer ring of the largest piece, traced at a random size and angle.
@@ -69,10 +76,24 @@ impl Silhouette {
             polygon.iter_mut().for_each(|z| *z = (*z - low) * scale);
             paint(&mut picture, width, polygon);
         }
-        let minimum = MinimumAreas { pixels: 1.0, piece_share: 1.0, hole_share: 1.0 };
-        let objects = trace(Raster { values: &picture, width }, 127.5, minimum);
+        let minimum = MinimumAreas {
+            pixels: 1.0,
+            piece_share: 1.0,
+            hole_share: 1.0,
+        };
+        let objects = trace(
+            Raster {
+                values: &picture,
+                width,
+            },
+            127.5,
+            minimum,
+        );
         match objects.ok().and_then(|mut objects| objects.pop()) {
-            Some(object) => object.rings[0].iter().map(|z| (z / scale + low) / turn).collect(),
+            Some(object) => object.rings[0]
+                .iter()
+                .map(|z| (z / scale + low) / turn)
+                .collect(),
             // Polygons that are thinner than a pixel throughout may paint nothing.
             None => circle(64).collect(),
         }

@@ -73,6 +73,11 @@ impl PoseLimits {
         self.bounds_rotation() || self.max_scale.is_finite()
     }
 
+    /// Whether every rotation and both mirror images are allowed, whatever the limit on scale.
+    pub fn allows_any_orientation(&self) -> bool {
+        self.mirror && !self.bounds_rotation()
+    }
+
     /// Whether every pose is allowed.
     pub fn is_free(&self) -> bool {
         self.mirror && !self.bounds_rotation_or_scale()

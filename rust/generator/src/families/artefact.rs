@@ -82,12 +82,20 @@ fn add_boxes(scene: &mut Scene, vary: &mut Variation) -> Body {
         let axle = half_width * vary.positive(0.6, 0.15, 0.04);
         for x in SIDES.map(|side| side * axle) {
             for z in SIDES.map(|side| side * half_depth) {
-                let faces = |rim: Point| [z, 0.7 * z].map(|depth| Place { side: x + rim * radius, depth });
+                let faces = |rim: Point| {
+                    [z, 0.7 * z].map(|depth| Place {
+                        side: x + rim * radius,
+                        depth,
+                    })
+                };
                 scene.add_hull(circle(16).flat_map(faces));
             }
         }
     }
-    Body { half_width, height: floor }
+    Body {
+        half_width,
+        height: floor,
+    }
 }
 
 /// Adds a solid of revolution, whose profile is a few waves and perhaps a shoulder.
@@ -95,26 +103,51 @@ fn add_turned_body(scene: &mut Scene, vary: &mut Variation) -> Body {
     const SLICES: usize = 17;
     let is_round = vary.genus.happens(0.5);
     let girth = vary.positive(0.6, 0.3, 0.05);
-    let height = if is_round { girth * vary.positive(2.2, 0.3, 0.05) } else { vary.positive(1.8, 0.5, 0.07) };
+    let height = if is_round {
+        girth * vary.positive(2.2, 0.3, 0.05)
+    } else {
+        vary.positive(1.8, 0.5, 0.07)
+    };
     let relief = if is_round { 0.22 } else { 0.4 };
-    let waves = [1.0, 2.0, 3.0, 4.0, 5.0].map(|order| (order, vary.normal(0.0, relief / (0.4 + 0.6 * order), 0.03)));
+    let waves = [1.0, 2.0, 3.0, 4.0, 5.0]
+        .map(|order| (order, vary.normal(0.0, relief / (0.4 + 0.6 * order), 0.03)));
     let end_power = vary.positive(0.45, 0.25, 0.05);
-    let shoulder_size = if vary.genus.happens(0.5) { vary.normal(0.0, 0.5, 0.08) } else { 0.0 };
+    let shoulder_size = if vary.genus.happens(0.5) {
+        vary.normal(0.0, 0.5, 0.08)
+    } else {
+        0.0
+    };
     let shoulder_level = vary.genus.share() + vary.normal(0.0, 0.05, 0.02);
     let radius_at = |level: f64| {
-        let wavy: f64 = waves.iter().map(|(order, size)| size * (PI * order * level).cos()).sum();
-        let ends = if is_round { (4.0 * level * (1.0 - level)).powf(end_power) } else { 1.0 };
+        let wavy: f64 = waves
+            .iter()
+            .map(|(order, size)| size * (PI * order * level).cos())
+            .sum();
+        let ends = if is_round {
+            (4.0 * level * (1.0 - level)).powf(end_power)
+        } else {
+            1.0
+        };
         girth * ends * (wavy + shoulder_size * (14.0 * (level - shoulder_level)).tanh()).exp()
     };
     let slice = |share: f64| -> Vec<Place> {
-        let level = if is_round { 0.5 - 0.499 * (PI * share).cos() } else { share };
+        let level = if is_round {
+            0.5 - 0.499 * (PI * share).cos()
+        } else {
+            share
+        };
         let radius = radius_at(level);
-        circle(24).map(|rim| Place::new(radius * rim.re, level * height, radius * rim.im)).collect()
+        circle(24)
+            .map(|rim| Place::new(radius * rim.re, level * height, radius * rim.im))
+            .collect()
     };
     for pair in shares(SLICES).map(slice).collect::<Vec<_>>().windows(2) {
         scene.add_hull(pair.concat());
     }
-    Body { half_width: radius_at(0.5), height }
+    Body {
+        half_width: radius_at(0.5),
+        height,
+    }
 }
 
 fn add_handle(scene: &mut Scene, vary: &mut Variation, body: &Body) {
@@ -124,7 +157,11 @@ fn add_handle(scene: &mut Scene, vary: &mut Variation, body: &Body) {
     let level = body.height * vary.normal(0.55, 0.12, 0.04);
     let on_arc = |share: f64| {
         let angle = PI * share;
-        Place::new(0.8 * body.half_width + reach * angle.sin(), level + half_height * angle.cos(), 0.0)
+        Place::new(
+            0.8 * body.half_width + reach * angle.sin(),
+            level + half_height * angle.cos(),
+            0.0,
+        )
     };
     for pair in shares(9).map(on_arc).collect::<Vec<_>>().windows(2) {
         scene.add_capsule(pair[0], radius, pair[1], radius);

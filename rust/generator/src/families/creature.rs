@@ -46,7 +46,10 @@ pub fn draw(vary: &mut Variation) -> Vec<Point> {
         let base = vertebra_at(&spine, vary.normal(attachment.along, 0.1, 0.035));
         let spread = if is_leg { 0.13 } else { 0.42 };
         let limb = Limb {
-            root: Place { side: base.centre, depth: 0.0 },
+            root: Place {
+                side: base.centre,
+                depth: 0.0,
+            },
             angle: vary.normal(attachment.angle, spread, 0.0),
             splay: attachment.splay,
             side: 1.0,
@@ -58,7 +61,14 @@ pub fn draw(vary: &mut Variation) -> Vec<Point> {
         let is_lost = vary.has(0.12) | vary.instance.happens(0.04 * vary.looseness);
         let is_present = number < 2 || !is_lost;
         if attachment.is_paired {
-            let on_side = |side: f64| Limb { root: Place { depth: side * base.radius / 2.0, ..limb.root }, side, ..limb };
+            let on_side = |side: f64| Limb {
+                root: Place {
+                    depth: side * base.radius / 2.0,
+                    ..limb.root
+                },
+                side,
+                ..limb
+            };
             // Twins share their build, and are posed apart.
             let mut twin = vary.clone();
             scene.add_limb(&mut twin, on_side(-1.0), is_present);
@@ -75,17 +85,26 @@ fn add_body(scene: &mut Scene, vary: &mut Variation, flexibility: f64) -> Vec<Ve
     let bones = 1 + vary.genus.below(3);
     let bone_length = vary.positive(1.3, 0.35, 0.08) / bones as f64;
     let girth = vary.positive(0.27, 0.5, 0.1);
-    let mut spine = vec![Vertebra { centre: Point::ZERO, radius: girth * vary.positive(1.0, 0.35, 0.1) }];
+    let mut spine = vec![Vertebra {
+        centre: Point::ZERO,
+        radius: girth * vary.positive(1.0, 0.35, 0.1),
+    }];
     let mut angle = 0.0;
     for bone in 0..bones {
         angle += vary.normal(0.0, 0.25, flexibility / 2.0);
         let last = spine[bone];
         let next = Vertebra {
-            centre: last.centre + Point::from_polar(bone_length * vary.positive(1.0, 0.25, 0.08), angle),
+            centre: last.centre
+                + Point::from_polar(bone_length * vary.positive(1.0, 0.25, 0.08), angle),
             radius: girth * vary.positive(1.0, 0.35, 0.1),
         };
         let place = |side: Point| Place { side, depth: 0.0 };
-        scene.add_capsule(place(last.centre), last.radius, place(next.centre), next.radius);
+        scene.add_capsule(
+            place(last.centre),
+            last.radius,
+            place(next.centre),
+            next.radius,
+        );
         spine.push(next);
     }
     spine
@@ -105,8 +124,18 @@ impl Attachment {
     /// The first two limbs may be pairs of legs, the third is a neck, and the fourth a tail.
     fn choose(genus: &mut Stream, number: usize, is_leg: bool, is_from_above: bool) -> Self {
         let is_paired = genus.happens(if is_from_above { 0.8 } else { 0.3 });
-        let single = |along: f64, angle: f64| Self { along, angle, splay: 0.0, is_paired: false };
-        let pair = |along: f64, angle: f64, splay: f64| Self { along, angle, splay, is_paired: true };
+        let single = |along: f64, angle: f64| Self {
+            along,
+            angle,
+            splay: 0.0,
+            is_paired: false,
+        };
+        let pair = |along: f64, angle: f64, splay: f64| Self {
+            along,
+            angle,
+            splay,
+            is_paired: true,
+        };
         if is_leg {
             pair(number as f64, -FRAC_PI_2, 0.08)
         } else if number == 2 || (number == 0 && !is_paired) {
@@ -116,7 +145,11 @@ impl Attachment {
         } else if !is_paired {
             single(genus.share(), TAU * genus.share())
         } else if is_from_above {
-            pair(genus.share(), PI * genus.below(2) as f64, genus.between(0.4, 1.5))
+            pair(
+                genus.share(),
+                PI * genus.below(2) as f64,
+                genus.between(0.4, 1.5),
+            )
         } else {
             pair(genus.share(), TAU * genus.share(), 0.4)
         }

@@ -32,11 +32,17 @@ pub fn draw(vary: &mut Variation) -> Vec<Point> {
     for stroke in strokes {
         let first = weight * vary.positive(1.0, 0.35, 0.1);
         let last = weight * vary.positive(0.9, 0.45, 0.1);
-        let radii: Vec<f64> = shares(stroke.len()).map(|share| first + (last - first) * share).collect();
+        let radii: Vec<f64> = shares(stroke.len())
+            .map(|share| first + (last - first) * share)
+            .collect();
         for (i, (ends, radii)) in stroke.windows(2).zip(radii.windows(2)).enumerate() {
             if has_square_ends && (i < 2 || i + 3 >= stroke.len()) {
                 let heading = unit(ends[1] - ends[0]);
-                let corners = |end: usize| [1.0, -1.0].map(|side| ends[end] + heading * Point::new(2.0 * end as f64 - 1.0, side) * radii[end]);
+                let corners = |end: usize| {
+                    [1.0, -1.0].map(|side| {
+                        ends[end] + heading * Point::new(2.0 * end as f64 - 1.0, side) * radii[end]
+                    })
+                };
                 silhouette.add_hull([corners(0), corners(1)].concat());
             } else {
                 silhouette.add_capsule(ends[0], radii[0], ends[1], radii[1]);
@@ -47,13 +53,23 @@ pub fn draw(vary: &mut Variation) -> Vec<Point> {
 }
 
 /// A chain of straight lines and circular arcs, which meet smoothly or at corners.
-fn arcs(vary: &mut Variation, start: Point, mut heading: f64, count: usize, steps: usize) -> Vec<Point> {
+fn arcs(
+    vary: &mut Variation,
+    start: Point,
+    mut heading: f64,
+    count: usize,
+    steps: usize,
+) -> Vec<Point> {
     let mut points = vec![start];
     for arc in 0..count {
         if arc > 0 && vary.genus.happens(0.45) {
             heading += vary.genus.between(-0.85, 0.85) * PI + vary.normal(0.0, 0.3, 0.08);
         }
-        let turn = if vary.genus.happens(0.4) { vary.normal(0.0, 0.1, 0.1) } else { vary.normal(0.0, 2.2, 0.2) };
+        let turn = if vary.genus.happens(0.4) {
+            vary.normal(0.0, 0.1, 0.1)
+        } else {
+            vary.normal(0.0, 2.2, 0.2)
+        };
         let step = vary.positive(1.0, 0.4, 0.1) * (1.0 + 0.15 * turn.abs()) / steps as f64;
         for _ in 0..steps {
             heading += turn / steps as f64;

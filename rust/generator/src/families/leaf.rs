@@ -11,7 +11,11 @@ const BLADE_POINTS: usize = 192;
 
 pub fn draw(vary: &mut Variation) -> Vec<Point> {
     let is_palmate = vary.genus.happens(0.22);
-    let mut ring = evenly_spaced(if is_palmate { palmate_blade(vary) } else { simple_blade(vary) });
+    let mut ring = evenly_spaced(if is_palmate {
+        palmate_blade(vary)
+    } else {
+        simple_blade(vary)
+    });
 
     let fineness = if is_palmate { 2.0 } else { 1.0 };
     let lobes = Teeth {
@@ -39,7 +43,12 @@ pub fn draw(vary: &mut Variation) -> Vec<Point> {
     if vary.has(0.6) {
         teeth.cut(&mut ring, &mut vary.instance);
     }
-    ripple(&mut ring, vary.positive(28.0, 0.4, 0.1), vary.positive(0.0018, 0.7, 0.25), &mut vary.instance);
+    ripple(
+        &mut ring,
+        vary.positive(28.0, 0.4, 0.1),
+        vary.positive(0.0018, 0.7, 0.25),
+        &mut vary.instance,
+    );
     ripple(&mut ring, 9.0, 0.005 * vary.looseness, &mut vary.instance);
 
     let stalk = -Point::from_polar(vary.positive(0.06, 0.8, 0.4), 0.3 * vary.instance.normal());
@@ -48,7 +57,8 @@ pub fn draw(vary: &mut Variation) -> Vec<Point> {
         ring.push(ring[ring.len() - 1] + stalk);
     }
     let curl = 0.16 * vary.noise() * vary.genus.log_between(0.5, 2.0);
-    ring.iter_mut().for_each(|z| z.im += curl * (z.re - 0.5).powi(2));
+    ring.iter_mut()
+        .for_each(|z| z.im += curl * (z.re - 0.5).powi(2));
     ring
 }
 
@@ -70,9 +80,16 @@ fn simple_blade(vary: &mut Variation) -> Vec<Point> {
         let side = if 2 * i < BLADE_POINTS { -1.0 } else { 1.0 };
         let waves = waist * (TAU * along).cos() + shoulders * (3.0 * PI * along).cos();
         let width = beta(along) / peak * (1.0 + waves);
-        let tip = if along > 0.5 { tip_length * (-width / tip_width).exp() } else { 0.0 };
+        let tip = if along > 0.5 {
+            tip_length * (-width / tip_width).exp()
+        } else {
+            0.0
+        };
         let notch = notch_depth * width * (1.0 - along).powi(4);
-        Point::new(along + tip - notch + side * skew * width, side * width * half_width)
+        Point::new(
+            along + tip - notch + side * skew * width,
+            side * width * half_width,
+        )
     };
     (0..BLADE_POINTS).map(point).collect()
 }
@@ -80,7 +97,9 @@ fn simple_blade(vary: &mut Variation) -> Vec<Point> {
 /// A blade of three to nine lobes that spread from one point, like a maple's.
 fn palmate_blade(vary: &mut Variation) -> Vec<Point> {
     let gaps = 2 + 2 * vary.genus.below(4);
-    let fan = vary.positive(1.33 + 0.13 * gaps as f64, 0.15, 0.05).min(2.5);
+    let fan = vary
+        .positive(1.33 + 0.13 * gaps as f64, 0.15, 0.05)
+        .min(2.5);
     let notch_depth = vary.positive(0.35, 0.5, 0.1).min(0.8);
     let bluntness = vary.positive(1.0, 0.4, 0.1);
     let shortening = vary.positive(0.525, 0.5, 0.15);
@@ -88,7 +107,10 @@ fn palmate_blade(vary: &mut Variation) -> Vec<Point> {
     let lobe = |number: usize| {
         let across = 2.0 * number as f64 / gaps as f64 - 1.0;
         let angle = across * fan + 0.05 * vary.noise();
-        (angle, (0.06 * vary.noise() - shortening * across * across).exp())
+        (
+            angle,
+            (0.06 * vary.noise() - shortening * across * across).exp(),
+        )
     };
     let lobes: Vec<(f64, f64)> = (0..=gaps).map(lobe).collect();
     let point = |i: usize| {

@@ -14,12 +14,18 @@ pub fn star(vary: &mut Variation) -> Vec<Point> {
     let mut sector = vec![(0.0, 1.0)];
     for corner in 1..corners {
         let share = vary.normal(corner as f64, 0.25, 0.08) / corners as f64;
-        sector.push((share, (-vary.normal(depth, 0.6 * depth, 0.13 * depth + 0.03).abs()).exp()));
+        sector.push((
+            share,
+            (-vary.normal(depth, 0.6 * depth, 0.13 * depth + 0.03).abs()).exp(),
+        ));
     }
     if vary.genus.happens(0.7) && corners > 1 {
         let squeeze = 0.475 * corners as f64 / (corners - 1) as f64;
         sector.iter_mut().for_each(|(share, _)| *share *= squeeze);
-        let mirrored = sector[1..].iter().rev().map(|&(share, radius)| (1.0 - share, radius));
+        let mirrored = sector[1..]
+            .iter()
+            .rev()
+            .map(|&(share, radius)| (1.0 - share, radius));
         sector.extend(mirrored.collect::<Vec<_>>());
     }
     let jitter = 0.02 * vary.looseness * vary.genus.share();
@@ -34,18 +40,25 @@ pub fn star(vary: &mut Variation) -> Vec<Point> {
     let bulge_noise = 0.07 * vary.genus.share();
     let bulge = vary.normal(0.0, 0.08, bulge_noise);
     let arc = |(a, b): (Point, Point)| {
-        [0.0, 0.25, 0.5, 0.75].map(|share| a + (b - a) * Point::new(share, -4.0 * bulge * share * (1.0 - share)))
+        [0.0, 0.25, 0.5, 0.75]
+            .map(|share| a + (b - a) * Point::new(share, -4.0 * bulge * share * (1.0 - share)))
     };
     let ring = if vary.has(0.35) {
         rounded(polygon, 3)
     } else {
-        rounded(edges(&polygon).flat_map(arc).collect(), if vary.has(0.25) { 2 } else { 0 })
+        rounded(
+            edges(&polygon).flat_map(arc).collect(),
+            if vary.has(0.25) { 2 } else { 0 },
+        )
     };
     if !vary.genus.happens(0.25) {
         return ring;
     }
     let twist = vary.normal(0.0, 0.3, 0.15);
-    evenly_spaced(ring).iter().map(|&z| z * Point::cis(twist * magnitude(z))).collect()
+    evenly_spaced(ring)
+        .iter()
+        .map(|&z| z * Point::cis(twist * magnitude(z)))
+        .collect()
 }
 
 /// A polygon of 4 to 17 corners, or twice as many with a mirror symmetry, of which some are sharp.
@@ -64,10 +77,20 @@ pub fn blob(vary: &mut Variation) -> Vec<Point> {
     }
     if is_symmetric {
         let jitter = 0.02 * vary.looseness;
-        let mirrored = polygon.iter().rev().map(|z| z.conj() + vary.instance.offset() * jitter);
+        let mirrored = polygon
+            .iter()
+            .rev()
+            .map(|z| z.conj() + vary.instance.offset() * jitter);
         polygon.extend(mirrored.collect::<Vec<_>>());
     }
     let aspect = vary.positive(1.4, 0.4, 0.06);
-    let stretch = if vary.genus.happens(0.5) { aspect } else { aspect.recip() };
-    rounded(polygon, 3).iter().map(|z| Point::new(z.re * stretch, z.im)).collect()
+    let stretch = if vary.genus.happens(0.5) {
+        aspect
+    } else {
+        aspect.recip()
+    };
+    rounded(polygon, 3)
+        .iter()
+        .map(|z| Point::new(z.re * stretch, z.im))
+        .collect()
 }

@@ -14,7 +14,10 @@ pub struct Place {
 
 impl Place {
     pub fn new(x: f64, y: f64, depth: f64) -> Self {
-        Self { side: Point::new(x, y), depth }
+        Self {
+            side: Point::new(x, y),
+            depth,
+        }
     }
 
     /// The place that lies `length` away, at `angle` in the side view and `splay` out of it.
@@ -70,7 +73,8 @@ impl Scene {
     }
 
     pub fn add_capsule(&mut self, from: Place, from_radius: f64, to: Place, to_radius: f64) {
-        self.silhouette.add_capsule(self.project(from), from_radius, self.project(to), to_radius);
+        self.silhouette
+            .add_capsule(self.project(from), from_radius, self.project(to), to_radius);
     }
 
     /// Adds a limb if it `is_present`. Its parameters are drawn either way, which keeps the streams
@@ -98,7 +102,12 @@ impl Scene {
             let end = limb.root.moved(length, limb.angle, limb.splay * limb.side);
             if is_fin {
                 let across = limb.angle + FRAC_PI_2;
-                let edge = |reach: f64| [limb.root.moved(reach * limb.radius, across, 0.0), end.moved(reach * radius, across, 0.0)];
+                let edge = |reach: f64| {
+                    [
+                        limb.root.moved(reach * limb.radius, across, 0.0),
+                        end.moved(reach * radius, across, 0.0),
+                    ]
+                };
                 self.add_hull([edge(2.2), edge(-2.2)].concat());
                 self.add_capsule(limb.root, 0.025, end, 0.025);
             } else {
@@ -114,8 +123,15 @@ impl Scene {
         if vary.genus.happens(0.45) {
             let radius = end.radius * vary.positive(1.5, 0.3, 0.1);
             let angle = end.angle + vary.normal(0.0, 1.0, end.flexibility);
-            let snout = end.root.moved(end.length * vary.positive(0.25, 0.4, 0.12), angle, 0.0);
-            self.add_capsule(end.root, radius, snout, radius * vary.positive(0.65, 0.3, 0.1));
+            let snout = end
+                .root
+                .moved(end.length * vary.positive(0.25, 0.4, 0.12), angle, 0.0);
+            self.add_capsule(
+                end.root,
+                radius,
+                snout,
+                radius * vary.positive(0.65, 0.3, 0.1),
+            );
             end.radius = 0.6 * radius;
         }
         let has_one_finger = vary.has(0.25);

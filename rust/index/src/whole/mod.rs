@@ -1,8 +1,7 @@
 //! The search for whole shapes.
 //!
-//! A *vector* is a short vector whose L1 distance ranks shapes roughly as the context distance
-//! does. The shapes with the nearest vectors form a *shortlist*, and only they are compared with
-//! the query by the context distance.
+//! Each shape's learned vector ranks shapes almost as the context distance does. The shapes with
+//! the nearest vectors form a *shortlist*, and only they are compared with the query in full.
 
 mod search;
 mod shortlist;

@@ -10,20 +10,24 @@ use shapekin_matcher::context::{Descriptor, compare};
 
 /// In a collection of typical size, the shortlist holds this many shapes times the square root of
 /// the number of hits wanted. Fewer lose true neighbours; more cost time.
-const SHORTLIST_PER_ROOT: f64 = 66.0;
+const SHORTLIST_PER_ROOT: f64 = 10.0;
 /// The shortlist also holds this many shapes for each hit wanted, so that it is always longer than
 /// the list of hits.
 const SHORTLIST_PER_HIT: f64 = 2.0;
 
-/// A hit is near the end of the shortlist if its vector is at least this share as far from the
-/// query's as the last vector is. If over a quarter of the hits are, more may lie just beyond the
-/// end. That happens when many shapes differ only in what a vector does not see, such as a pose
-/// that is limited.
-const NEAR_END_SHARE: f64 = 0.98;
+/// Vectors see neither rotation nor mirroring, so a limit on those rules out much of a shortlist,
+/// which is then this many times as long. Less loses hits; more costs time.
+const LIMITED_POSE_FACTOR: f64 = 4.0;
+
+/// A hit is near the end of the shortlist if the squared distance from its vector to the query's is
+/// at least this share of the last vector's. If over a quarter of the hits are, more may lie just
+/// beyond the end. That happens when many shapes differ only in what a vector does not see, such as
+/// a pose that is limited. Lower widens searches that have nothing to gain; higher loses hits.
+const NEAR_END_SHARE: f64 = 0.85;
 /// A shortlist that is too short grows by this factor.
 const WIDENING_FACTOR: usize = 4;
 /// The most times that a shortlist grows, which bounds the time of a search.
-const MAX_WIDENINGS: usize = 3;
+const MAX_WIDENINGS: usize = 4;
 
 /// A shape prepared for a search of whole shapes.
 #[derive(Clone, Copy)]
@@ -82,7 +86,13 @@ impl Collection {
     /// The stored shapes nearest to a query by the context distance, nearest first.
     pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Hit>, Damaged> {
         let wanted = request.count.max(10) as f64;
-        let mut length = ((super::shortlist::knob("SR",SHORTLIST_PER_ROOT) * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
+        let pose_factor = if request.limits.allows_any_orientation() {
+            1.0
+        } else {
+            LIMITED_POSE_FACTOR
+        };
+        let mut length = ((SHORTLIST_PER_ROOT * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
+            * pose_factor
             * large_collection_factor(self.len())
             * small_collection_factor(self.len())) as usize;
         if request.exact || length >= self.len() {
@@ -126,13 +136,13 @@ impl Collection {
                 .map_or(0.0, |candidate| f64::from(candidate.distance()));
             let near_the_end = best
                 .iter()
-                .filter(|hit| f64::from(hit.1) >= super::shortlist::knob("NE",NEAR_END_SHARE) * last_distance);
+                .filter(|hit| f64::from(hit.1) >= NEAR_END_SHARE * last_distance);
             let unbeatable =
                 best.len() == request.count && best.iter().all(|hit| hit.0.distance == 0.0);
             if shortlist.len() < length || unbeatable || 4 * near_the_end.count() <= best.len() {
                 break;
             }
-            length *= super::shortlist::knob("WF",WIDENING_FACTOR as f64) as usize;
+            length *= WIDENING_FACTOR;
         }
         Ok(best.into_iter().map(|hit| hit.0).collect())
     }

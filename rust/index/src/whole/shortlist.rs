@@ -14,11 +14,11 @@ use shapekin_matcher::context::Vector;
 
 /// The vectors that are read for each entry of the shortlist. Fewer lose shapes whose bundle is
 /// unlike them; with many more, reading takes longer than comparing the shortlist does.
-const READS_PER_ENTRY: usize = 40;
+const READS_PER_ENTRY: usize = 80;
 
 /// A bundle is ranked by the distance to its mean, less this share of its radius. With none, an odd
 /// shape hides in a wide bundle; with all of it, wide bundles crowd out near ones.
-const RADIUS_SHARE: f32 = 0.5;
+const RADIUS_SHARE: f32 = 0.4;
 /// A bundle's rank is a whole number, with this many steps for a distance of 1.
 const RANK_STEPS: f32 = 4096.0;
 
@@ -50,10 +50,9 @@ fn keep_least(items: &mut Vec<Ranked>, count: usize) {
     }
 }
 
-pub fn knob(n:&str,d:f64)->f64{std::env::var(n).map_or(d,|s|s.parse().unwrap())}
 impl Collection {
     /// The positions of about the `length` nearest shapes that `admits` accepts, with the nearest
-    /// vector first. `admits` is given a position, and a function that reads that shape's frame if
+    /// vector first. Their distances are squared, and in bytes. `admits` is given a position, and a function that reads that shape's frame if
     /// it is needed.
     pub(crate) fn shortlist(
         &self,
@@ -62,7 +61,7 @@ impl Collection {
         admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged> + Sync,
     ) -> Result<Vec<Ranked>, Damaged> {
         let mut unread = self.rank_bundles(query)?;
-        let (mut kept, mut quota) = (Vec::new(), ((knob("RD",READS_PER_ENTRY as f64) as usize) * length).div_ceil(BUNDLE));
+        let (mut kept, mut quota) = (Vec::new(), (READS_PER_ENTRY * length).div_ceil(BUNDLE));
         let mut admitted = 0;
         while !unread.is_empty() {
             // Bundles of copies tie, and are all read so that the earliest copy is found.
@@ -96,7 +95,7 @@ impl Collection {
             keep_least(&mut kept, length);
 
             // Under a filter the nearest bundles have less to offer, so more are read.
-            if admitted >= (knob("RD",READS_PER_ENTRY as f64) as usize) * length / 2 {
+            if admitted >= READS_PER_ENTRY * length / 2 {
                 break;
             }
             quota *= 2;
@@ -108,7 +107,6 @@ impl Collection {
     /// Ranks every bundle. A bundle's number is the position at which it would start if shapes were
     /// stored in the order of their vectors.
     fn rank_bundles(&self, query: &Vector) -> Result<Vec<Ranked>, Damaged> {
-        let share=knob("RS",RADIUS_SHARE as f64) as f32;
         let mut bundles = Vec::with_capacity(self.len() / BUNDLE + self.segments.len());
         for (segment, start) in self.segments.iter().zip(&self.starts) {
             let (container, vectors) = segment.vectors();
@@ -117,7 +115,7 @@ impl Collection {
                 .iter()
                 .zip(container.all(&vectors.radii)?);
             dispatch!(vector_level(), _ => for (i, (mean, radius)) in means.enumerate() {
-                let distance = (RANK_STEPS * (query.distance(mean) - share * radius)) as u32;
+                let distance = (RANK_STEPS * (query.distance(mean) - RADIUS_SHARE * radius)) as u32;
                 bundles.push(Ranked::new(distance, start + i * BUNDLE));
             });
         }

@@ -17,10 +17,12 @@ pub fn compare(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Compariso
     let allowed = pairing_distance(a, b, limits);
     // The vectors see no pose, so they speak only for the best pose of all. What the limits add to
     // the pairing is charged in full, or else a forbidden mirror image would still seem near.
-    let unlimited = if limits.mirror && !limits.bounds_rotation() {
+    let unlimited = if limits.allows_any_orientation() {
         allowed.distance
     } else {
-        pairing_distance(a, b, &PoseLimits::FREE).distance.min(allowed.distance)
+        pairing_distance(a, b, &PoseLimits::FREE)
+            .distance
+            .min(allowed.distance)
     };
     Comparison {
         distance: blend(unlimited, a.vector.distance(&b.vector)) + (allowed.distance - unlimited),

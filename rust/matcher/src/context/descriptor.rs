@@ -44,16 +44,9 @@ const DETAIL: [Detail; 2] = [
     },
 ];
 
-/// A rough shape is far from everything, its own kind included, so its distances are discounted.
-/// They are multiplied by exp(−`ROUGHNESS_ALLOWANCE` × (mean roughness − `TYPICAL_ROUGHNESS`)). A
-/// larger allowance draws a noisy query to rough shapes.
-const ROUGHNESS_ALLOWANCE: f32 = 0.0015;
-/// The mean roughness at which there is no discount. It scales all distances alike.
-const TYPICAL_ROUGHNESS: f32 = 45.0;
-
 /// The number of sine channels. They come first, ahead and behind in turn, and the roughness
 /// channels follow.
-pub const SINES: usize = 2 * CHORD_OFFSETS.len();
+const SINES: usize = 2 * CHORD_OFFSETS.len();
 pub const CHANNELS: usize = SINES + ROUGHNESS_STEPS.len();
 
 type Channels = [[u8; SAMPLES]; CHANNELS];
@@ -83,8 +76,6 @@ pub struct Descriptor {
     /// The logarithm of the distance in radii from the centre to the starting point, which is the
     /// farthest one.
     pub(super) reach: f32,
-    /// The factor by which each distance to this shape is multiplied; see `ROUGHNESS_ALLOWANCE`.
-    pub(super) roughness_factor: f32,
     pub(super) closed: u16,
     /// A shape and its mirror image get the same channels, and this flag records which of the two
     /// was described.
@@ -110,12 +101,9 @@ impl Descriptor {
     pub fn without_vector(shape: &Shape, standard: &StandardContour) -> (Self, [Features; 2]) {
         let closed = shape.is_closed();
         let outline = Views::new(&standard.contour);
- let Views { points, elongation, .. } = &outline; let elongation = *elongation;
+        let points = &outline.points;
         let views: [View; 2] = from_fn(|view| View::new(&points[view], closed, DETAIL[view]));
         let described = from_fn(|i| points[0][i * STRIDE]);
-        let roughness = views[0].channels[SINES..].as_flattened();
-        let roughness =
-            roughness.iter().map(|&byte| f32::from(byte)).sum::<f32>() / roughness.len() as f32;
         // Rounding makes copies in any pose agree to the last bit.
         let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
         let direct = Self {
@@ -126,15 +114,17 @@ impl Descriptor {
                 &standard.restore.inverse(),
                 &described,
             ),
-            elongation: rounded(elongation),
+            elongation: rounded(outline.elongation),
             reach: rounded(magnitude(described[0]).max(1.0).ln()),
-            roughness_factor: (ROUGHNESS_ALLOWANCE * (TYPICAL_ROUGHNESS - roughness)).exp(),
             closed: closed.into(),
             reflected: 0,
         };
         let mirrored = direct.oriented(true, closed);
-let reflect = mirrored.content() < direct.content();
-(if reflect { mirrored } else { direct }, vector::features(&outline, reflect))
+        let reflect = mirrored.content() < direct.content();
+        (
+            if reflect { mirrored } else { direct },
+            vector::features(&outline, reflect),
+        )
     }
 
     pub fn is_closed(&self) -> bool {

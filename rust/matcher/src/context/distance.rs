@@ -35,7 +35,6 @@ pub struct Comparison {
 
 /// The pairing distance of two shapes that are both closed or both open. It does not use their
 /// vectors, and is symmetric to the last bit.
-pub static TERMS: std::sync::LazyLock<[f32;3]> = std::sync::LazyLock::new(|| { let s=std::env::var("SK_TERMS").unwrap_or("100".into()); std::array::from_fn(|i| (s.as_bytes()[i]-48) as f32)});
 pub fn pairing_distance(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Comparison {
     // The pairing treats its two sides differently, so the descriptors' content decides which shape
     // takes which side. Between copies, their poses decide.
@@ -98,7 +97,6 @@ struct PreparedPair<'a> {
     scales: [f32; 2],
     /// The distance due to the differences in elongation and in reach.
     proportions: f32,
-    roughness_factor: f32,
     has_other_contours: bool,
 }
 
@@ -117,9 +115,8 @@ impl<'a> PreparedPair<'a> {
                 UnrolledView::new(&b.views[1]),
             ],
             scales: [scale(0), scale(1)],
-            proportions: TERMS[0]*ELONGATION_WEIGHT * (a.elongation - b.elongation).abs()
-                + TERMS[1]*REACH_WEIGHT * (a.reach - b.reach).abs(),
-            roughness_factor: if TERMS[2]>0.0 {a.roughness_factor * b.roughness_factor} else {1.0},
+            proportions: ELONGATION_WEIGHT * (a.elongation - b.elongation).abs()
+                + REACH_WEIGHT * (a.reach - b.reach).abs(),
             has_other_contours: a.contour_field != [0; SAMPLES] || b.contour_field != [0; SAMPLES],
         }
     }
@@ -164,8 +161,7 @@ impl<'a> PreparedPair<'a> {
         let combine = |totals: [u16; 2]| {
             let view =
                 |view: usize| f32::from(totals[view]) * self.scales[view] + rotation_penalty[view];
-            (soft_minimum(view(0), view(1)) + self.proportions + contour_field[shifts[0]])
-                * self.roughness_factor
+            soft_minimum(view(0), view(1)) + self.proportions + contour_field[shifts[0]]
         };
         // The pinned pass never costs less than the free pass, so it is skipped if the free pass
         // has already lost.

@@ -39,8 +39,8 @@ mod rotation_bound;
 mod vector;
 mod views;
 
-pub use descriptor::Descriptor;
 pub use blend::compare;
+pub use descriptor::Descriptor;
 pub use distance::{Comparison, pairing_distance};
 pub use vector::{DIMENSIONS, FEATURES, Features, Vector};
 pub use views::SAMPLES;

@@ -120,11 +120,12 @@ fn spaced_by_turning(fine: &[Point], blurred: &[Point], closed: bool) -> (Vec<Po
             edge += 1;
         }
         let past = ((step * i as f64 - passed) / weights[edge]).min(1.0);
-        (fine[edge] + (fine[next(edge)] - fine[edge]) * past, (edge as f64 + past) / edges as f64)
+        (
+            fine[edge] + (fine[next(edge)] - fine[edge]) * past,
+            (edge as f64 + past) / edges as f64,
+        )
     };
-    (0..steps(closed) + usize::from(!closed))
-        .map(point)
-        .unzip()
+    (0..steps(closed) + usize::from(!closed)).map(point).unzip()
 }
 
 /// The second view of `points`, and their elongation.

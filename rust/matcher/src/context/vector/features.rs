@@ -115,7 +115,10 @@ pub fn of_views<S: Simd>(simd: S, views: &Views, reflect: bool) -> [Features; 2]
             features.even.fine_texture = Texture::new(&fine, 1, FINE_TEXTURE_REACH, &places).even;
         }
 
-        let area = (0..POINTS).map(|i| cross(ring[i], ring[(i + 1) % POINTS])).sum::<f64>() / 2.0;
+        let area = (0..POINTS)
+            .map(|i| cross(ring[i], ring[(i + 1) % POINTS]))
+            .sum::<f64>()
+            / 2.0;
         let whole = [
             (views.elongation * GRID).round() / GRID,
             perimeter(&smooth).sqrt().sqrt(),
@@ -133,22 +136,36 @@ pub fn of_views<S: Simd>(simd: S, views: &Views, reflect: bool) -> [Features; 2]
 #[inline(always)]
 fn perimeter(ring: &[Point]) -> f64 {
     let seam = magnitude(ring[0] - ring[ring.len() - 1]);
-    ring.windows(2).map(|edge| magnitude(edge[1] - edge[0])).sum::<f64>() + seam + 1e-6
+    ring.windows(2)
+        .map(|edge| magnitude(edge[1] - edge[0]))
+        .sum::<f64>()
+        + seam
+        + 1e-6
 }
 
 /// The `count` points of the ring that `points` stand for, turned so that it starts on the x axis.
 #[inline(always)]
 fn canonical_ring(points: &[Point], count: usize, closed: bool, reflect: bool) -> Vec<Point> {
-    let turn = if points[0].norm_sqr() > 1e-6 { direction(points[0]).conj() } else { Point::ONE };
+    let turn = if points[0].norm_sqr() > 1e-6 {
+        direction(points[0]).conj()
+    } else {
+        Point::ONE
+    };
     let mut ring = Vec::with_capacity(count);
     for i in 0..count {
-        let z = turn * match closed {
-            // A ring keeps its winding, so it runs backwards when it is reflected.
-            true => points[if reflect && i > 0 { count - i } else { i }],
-            false => there_and_back(points, i, count),
-        };
+        let z = turn
+            * match closed {
+                // A ring keeps its winding, so it runs backwards when it is reflected.
+                true => points[if reflect && i > 0 { count - i } else { i }],
+                false => there_and_back(points, i, count),
+            };
         let y = if reflect { -z.im } else { z.im };
-        ring.push(Point::new((z.re * GRID).round_ties_even(), (y * GRID).round_ties_even()) / GRID);
+        ring.push(
+            Point::new(
+                (z.re * GRID).round_ties_even(),
+                (y * GRID).round_ties_even(),
+            ) / GRID,
+        );
     }
     ring
 }
@@ -189,8 +206,13 @@ impl Axes {
     #[inline(always)]
     fn new(ring: &[Point]) -> Self {
         const REACH: usize = STRIDE - 1;
-        let tangent = |i: usize| direction(ring[i * STRIDE + REACH] - ring[(i * STRIDE + POINTS - REACH) % POINTS]);
-        Self { origins: Ring::new(|i| ring[i * STRIDE]), tangents: Ring::new(tangent) }
+        let tangent = |i: usize| {
+            direction(ring[i * STRIDE + REACH] - ring[(i * STRIDE + POINTS - REACH) % POINTS])
+        };
+        Self {
+            origins: Ring::new(|i| ring[i * STRIDE]),
+            tangents: Ring::new(tangent),
+        }
     }
 
     /// The x and the y, in each described point's axes, of a target for each.
@@ -199,7 +221,10 @@ impl Axes {
         let (cosines, sines) = (self.tangents.x.here(), self.tangents.y.here());
         let dx: Row = each(|i| target_x[i] - self.origins.x.here()[i]);
         let dy: Row = each(|i| target_y[i] - self.origins.y.here()[i]);
-        [each(|i| dx[i] * cosines[i] + dy[i] * sines[i]), each(|i| dy[i] * cosines[i] - dx[i] * sines[i])]
+        [
+            each(|i| dx[i] * cosines[i] + dy[i] * sines[i]),
+            each(|i| dy[i] * cosines[i] - dx[i] * sines[i]),
+        ]
     }
 }
 
@@ -215,8 +240,11 @@ impl Features {
             for (side, offset, sign) in [(0, span, 1.0), (1, SAMPLES - span, -1.0)] {
                 let [x, y] = axes.locate(xs.ahead(offset), ys.ahead(offset));
                 let length: Row = each(|i| (x[i] * x[i] + y[i] * y[i] + 1e-6).sqrt());
-                self.sides[side].chords[chord] =
-                    [each(|i| sign * x[i] / length[i]), each(|i| y[i] / length[i]), length];
+                self.sides[side].chords[chord] = [
+                    each(|i| sign * x[i] / length[i]),
+                    each(|i| y[i] / length[i]),
+                    length,
+                ];
             }
         }
         let [x, y] = axes.locate(&[0.0; SAMPLES], &[0.0; SAMPLES]);
@@ -231,7 +259,13 @@ impl Features {
     /// w·(r × e), the nearby length w²·|e|, and the complex numbers w²·e and w²·r·e, which tell
     /// which way the nearby edges run and on which side they lie.
     #[inline(always)]
-    fn measure_surroundings<S: Simd>(&mut self, simd: S, axes: &Axes, ring: &[Point], first: usize) {
+    fn measure_surroundings<S: Simd>(
+        &mut self,
+        simd: S,
+        axes: &Axes,
+        ring: &[Point],
+        first: usize,
+    ) {
         let origin_x = load(simd, axes.origins.x.here(), first);
         let origin_y = load(simd, axes.origins.y.here(), first);
         let cosine = load(simd, axes.tangents.x.here(), first);
@@ -248,7 +282,13 @@ impl Features {
             let edge_x = cosine * edge.re + sine * edge.im;
             let edge_y = cosine * edge.im - sine * edge.re;
             let squared = x * x + y * y;
-            let terms = [length, edge_x, x * edge_y + y * edge_x, edge_y, y * edge_y - x * edge_x];
+            let terms = [
+                length,
+                edge_x,
+                x * edge_y + y * edge_x,
+                edge_y,
+                y * edge_y - x * edge_x,
+            ];
             for (sums, range) in sums.iter_mut().zip(SQUARED_RANGES) {
                 let weight = (zero + 1.0) / (squared + range);
                 sums[0] += weight * (x * edge_y - y * edge_x);
@@ -257,13 +297,18 @@ impl Features {
                 }
             }
             let curvature = y / (squared + 0.01);
-            for (most, value) in greatest.iter_mut().zip([curvature, -curvature, y, -y, squared, x, -x]) {
+            for (most, value) in greatest
+                .iter_mut()
+                .zip([curvature, -curvature, y, -y, squared, x, -x])
+            {
                 *most = most.max(value);
             }
         }
         let lanes = first..first + 8;
         for (range, sums) in sums.iter().enumerate() {
-            let rows = self.even.surroundings[range].iter_mut().chain(&mut self.odd.surroundings[range]);
+            let rows = self.even.surroundings[range]
+                .iter_mut()
+                .chain(&mut self.odd.surroundings[range]);
             for (row, sum) in rows.zip(sums) {
                 sum.store_slice(&mut row[lanes.clone()]);
             }

@@ -85,7 +85,11 @@ pub fn infer<S: Simd>(simd: S, features: &[Features; 2]) -> [f32; PADDED_LEARNED
     }
     let [mixed] = product(simd, &[summaries], &WEIGHTS.last);
     let entries: [f32; PADDED_LEARNED] = each(|i| mixed[i] + WEIGHTS.last_bias[i]);
-    let length = entries.iter().map(|entry| entry * entry).sum::<f32>().sqrt();
+    let length = entries
+        .iter()
+        .map(|entry| entry * entry)
+        .sum::<f32>()
+        .sqrt();
     each(|i| entries[i] / length)
 }
 
@@ -106,8 +110,12 @@ impl ViewWeights {
             *row = rectified(row, self.first_bias[i]);
             means[i] = mean(row);
             let twice = [*row; 2];
-            for (tap, offset) in [SAMPLES - NEIGHBOUR_OFFSET, 0, NEIGHBOUR_OFFSET].into_iter().enumerate() {
-                neighbourhood[tap * WIDTH + i].copy_from_slice(&twice.as_flattened()[offset..][..SAMPLES]);
+            for (tap, offset) in [SAMPLES - NEIGHBOUR_OFFSET, 0, NEIGHBOUR_OFFSET]
+                .into_iter()
+                .enumerate()
+            {
+                neighbourhood[tap * WIDTH + i]
+                    .copy_from_slice(&twice.as_flattened()[offset..][..SAMPLES]);
             }
         }
         let [overall] = product(simd, &[means], &self.overall);
@@ -137,7 +145,10 @@ impl ViewWeights {
     fn measure_harmonics<S: Simd>(&self, simd: S, activations: &[Row; WIDTH], summary: &mut [f32]) {
         let spectra = product(simd, activations, &WEIGHTS.waves);
         for (harmonic, sizes) in summary.chunks_exact_mut(MIXTURES).enumerate() {
-            let parts = [each(|i| spectra[i][harmonic]), each(|i| spectra[i][HARMONICS + harmonic])];
+            let parts = [
+                each(|i| spectra[i][harmonic]),
+                each(|i| spectra[i][HARMONICS + harmonic]),
+            ];
             let [of_cosine, of_sine] = product(simd, &parts, &self.mixtures[harmonic]);
             for (i, size) in sizes.iter_mut().enumerate() {
                 let real = of_cosine[i] - of_sine[MIXTURES + i];
@@ -179,7 +190,12 @@ fn product<S: Simd, const ROWS: usize, const INNER: usize, const COLUMNS: usize>
         multiply_block(simd, block, right, results);
     }
     for (row, results) in rest.iter().zip(rest_results) {
-        multiply_block(simd, std::array::from_ref(row), right, std::array::from_mut(results));
+        multiply_block(
+            simd,
+            std::array::from_ref(row),
+            right,
+            std::array::from_mut(results),
+        );
     }
     result
 }

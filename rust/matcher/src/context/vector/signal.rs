@@ -25,7 +25,9 @@ impl<const N: usize> Signal<N> {
     /// For each point, the value that lies `offset` points ahead.
     #[inline(always)]
     pub fn ahead(&self, offset: usize) -> &[f32; N] {
-        self.0.as_flattened()[offset % N..].first_chunk().expect("the values are held twice")
+        self.0.as_flattened()[offset % N..]
+            .first_chunk()
+            .expect("the values are held twice")
     }
 
     #[inline(always)]

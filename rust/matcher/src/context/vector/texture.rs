@@ -23,7 +23,12 @@ impl Texture {
     /// Measures the turning between chords of `step` points. It is averaged over fewer than `reach`
     /// points each side of the `places`, which are shares of the ring.
     #[inline(always)]
-    pub fn new<const N: usize>(ring: &Ring<N>, step: usize, reach: usize, places: &[f32; SAMPLES]) -> Self {
+    pub fn new<const N: usize>(
+        ring: &Ring<N>,
+        step: usize,
+        reach: usize,
+        places: &[f32; SAMPLES],
+    ) -> Self {
         let turns = turns(ring, step);
         let turn = turns.here();
         let (next, last) = (turns.ahead(step), turns.behind(step));
@@ -40,7 +45,10 @@ impl Texture {
         for (means, signal) in even.iter_mut().zip(&signals) {
             *means = local_means(signal, reach, places);
         }
-        Self { even, odd: local_means(&lean, reach, places) }
+        Self {
+            even,
+            odd: local_means(&lean, reach, places),
+        }
     }
 }
 
@@ -63,7 +71,11 @@ fn turns<const N: usize>(ring: &Ring<N>, step: usize) -> Signal<N> {
 
 /// The signed square roots of a signal's triangular means.
 #[inline(always)]
-fn local_means<const N: usize>(signal: &Signal<N>, reach: usize, places: &[f32; SAMPLES]) -> [f32; SAMPLES] {
+fn local_means<const N: usize>(
+    signal: &Signal<N>,
+    reach: usize,
+    places: &[f32; SAMPLES],
+) -> [f32; SAMPLES] {
     let mut sums: [f32; N] = each(|i| reach as f32 * signal.here()[i]);
     for offset in 1..reach {
         let (ahead, behind) = (signal.ahead(offset), signal.behind(offset));
