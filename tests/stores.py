@@ -3,10 +3,13 @@
 import multiprocessing
 from functools import cache
 
+import pytest
+
 import shapekin as sk
 from outlines import blob
 
-FORK = multiprocessing.get_context("fork")
+CAN_FORK = "fork" in multiprocessing.get_all_start_methods()
+FORK = multiprocessing.get_context("fork" if CAN_FORK else None)
 PATIENCE = 60  # seconds; only a test that fails waits this long
 
 
@@ -61,6 +64,8 @@ def segment_files(folder):
 
 
 def start(work, *arguments):
+    if not CAN_FORK:
+        pytest.skip("this system cannot fork")
     process = FORK.Process(target=work, args=arguments, daemon=True)
     process.start()
     return process

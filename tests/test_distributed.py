@@ -213,3 +213,21 @@ def test_a_worker_killed_in_mid_ingest_loses_and_doubles_nothing(
     assert not trigger.exists()
     assert keys_in(db) == sorted(KEYS)
     assert ranking(db.match(outline(3), k=None)) == ranking(one.match(outline(3), k=None))
+
+
+def test_two_clients_that_draw_the_same_rows_both_replace(client, tmp_path):
+    def overtaken():
+        other.add_many([outline(1)], ["a"], replace=True)
+        yield outline(2)
+
+    db, other = (ShardedDatabase(tmp_path, client) for _ in range(2))
+    assert db.add_many(overtaken(), ["a"], replace=True).keys == ["a"]
+    assert (db.match(outline(0))[0].shape.points == outline(2)).all()
+
+
+def test_an_adaptive_cluster_without_workers_is_woken(tmp_path):
+    local = {"protocol": "tcp://", "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
+    with LocalCluster(n_workers=0, processes=False, **local) as cluster:
+        cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)
+        with Client(cluster, set_as_default=False) as adaptive:
+            assert len(fill(ShardedDatabase(tmp_path, adaptive), range(3)).keys) == 3

@@ -15,6 +15,10 @@ def stored():
         return {key: db[key] for key in db}
 
 
+def names_here():
+    return [entry.name for entry in Path().iterdir()]
+
+
 def changes(done):
     return {name: count for name, count in done.json.items() if count and name != "shapes"}
 
@@ -97,7 +101,7 @@ def test_two_files_of_one_run_cannot_share_a_key(run):
     draw("one/a.png", 1)
     draw("two/a.png", 2)
     assert "--prefix" in run("add db one two").error
-    assert stored() == {}
+    assert sorted(names_here()) == ["one", "two"]
 
 
 def test_a_shape_that_came_from_no_file_is_never_replaced(run):
@@ -121,7 +125,7 @@ def test_a_file_reached_by_another_folder_is_not_stored_twice(run, scans):
 
 def test_metadata_that_was_set_survives_a_plain_add(run, scans):
     assert run("add db scans --set site=A").status == 0
-    assert run("add db scans").status == 0
+    assert changes(run("add db scans --json")) == {"unchanged": 7}
     assert {shape.metadata["site"] for shape in stored().values()} == {"A"}
 
 
@@ -154,4 +158,5 @@ def test_a_wrong_path_or_option_makes_no_database(run):
 
 def test_finding_no_shapes_is_an_error(run):
     Path("empty").mkdir()
-    assert "no shapes" in run("add db empty").error
+    assert "no shapes" in run("add new/db empty").error
+    assert names_here() == ["empty"]

@@ -1,7 +1,6 @@
 """Writes that are cut short: by kill -9, by Ctrl-C and by a full disk."""
 
 import os
-import resource
 import shutil
 import signal
 import sys
@@ -9,6 +8,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count
+from threading import Thread
 
 import numpy as np
 import pytest
@@ -44,13 +44,17 @@ STATES = [
 ]
 
 
+def is_store_code(file):
+    return "_store" in file or file.endswith("cleanup.py")
+
+
 @contextmanager
 def at_call(number, act):
     """Act when the store's code has had this many calls return. Yields the running count."""
     calls = [0]
 
     def watch(frame, event, _):
-        if event in ("call", "c_return") and "_store" in frame.f_code.co_filename:
+        if event in ("call", "c_return") and is_store_code(frame.f_code.co_filename):
             calls[0] += 1
             if calls[0] == number:
                 act()
@@ -139,6 +143,42 @@ def test_ctrl_c_at_any_point_leaves_the_object_usable(miniature, step):
             other_thread.submit(assert_before_or_after, db, step).result(PATIENCE)
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda db: db.add(outline(0), "0"),  # which is refused
+        lambda db: db.remove("absent"),
+        lambda db: db.add(outline(1), "1", replace=True),
+        lambda db: db["0"],
+        lambda db: db.match(outline(0), where={"n": 0}),
+    ],
+)
+def test_ctrl_c_at_every_point_frees_the_locks_while_its_traceback_lives(path, call):
+    def interrupted(number):
+        other.add(outline(2), "2", replace=True)  # so that `db` has something to catch up with
+        try:
+            with at_call(number, interrupt) as calls, suppress(KeyError, ValueError):
+                call(db)
+        except KeyboardInterrupt as error:
+            return error  # An interactive session keeps it, too.
+        return calls[0]
+
+    def write_through_both():
+        other.remove("2")
+        db.add(outline(2), "2")
+
+    with sk.ShapeDatabase(make(path, range(2))) as db, sk.ShapeDatabase(path) as other:
+        interrupted(None)
+        total = interrupted(None)
+        for number in {*range(1, total, 1 + total // 60), *range(max(1, total - 40), total)}:
+            kept = interrupted(number)
+            writer = Thread(target=write_through_both, daemon=True)
+            writer.start()
+            writer.join(PATIENCE)
+            assert not writer.is_alive(), (number, kept)
+        assert len(db) == 3
+
+
 def test_ctrl_c_gives_back_the_space_of_an_unfinished_batch(path, miniature):
     def shapes():
         yield from [np.repeat(outline(1), 200, axis=0)] * 40
@@ -155,6 +195,8 @@ def test_ctrl_c_gives_back_the_space_of_an_unfinished_batch(path, miniature):
 @contextmanager
 def files_limited_to(size):
     """A write past this size fails, as on a full disk. For a child: it would stop pytest's own."""
+    import resource  # Windows has none.
+
     _, hard = before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, hard))
     try:

@@ -1,10 +1,12 @@
 """Folders that are damaged, foreign, too new or read-only."""
 
 import os
+import pickle
+import re
 import shutil
 import sqlite3
 import zlib
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,6 +14,7 @@ import numpy as np
 import pytest
 
 import shapekin as sk
+from shapekin._store import segment_writer
 from stores import assert_holds, contents, fill, finish, make, outline, segment_files, start
 
 PAGE = 4096
@@ -133,7 +136,7 @@ def test_a_damaged_catalog_is_refused_and_left_untouched(path, damage):
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("PRAGMA user_version = 2", "format 2.*Upgrade"),
+        ("PRAGMA user_version = 3", "format 3.*Upgrade"),
         ("PRAGMA application_id = 7", "not a shapekin catalog"),
         ("DROP TABLE outlines", "damaged"),
         ("DELETE FROM identity", "damaged"),
@@ -162,6 +165,94 @@ def test_an_altered_shape_is_an_error_and_never_a_wrong_answer(path, script, ind
         shutil.rmtree(path / "index")
     with sk.ShapeDatabase(path) as db, pytest.raises(sk.DatabaseError, match="damaged"):
         db.match(outline(1))
+
+
+def flipped_copies(path, text, offsets):
+    """The catalog with the lowest bit flipped, in turn, at each offset from each `text` in it."""
+    catalog = path / "catalog.sqlite"
+    sound = catalog.read_bytes()
+    places = [found.start() + offset for found in re.finditer(text, sound) for offset in offsets]
+    assert places
+    for at in places:
+        catalog.write_bytes(sound[:at] + bytes([sound[at] ^ 1]) + sound[at + 1 :])
+        yield
+
+
+KEYS = [f"key{n}" for n in range(6)]
+
+
+@pytest.mark.parametrize("change", ["remove", "replace", "annotate"])
+def test_a_flipped_bit_never_changes_another_key(path, change):
+    with sk.ShapeDatabase(path) as db:
+        db.add_many(map(outline, range(6)), KEYS)
+    (path.parent / "facts.csv").write_text("key,seen\nkey3,yes\n")
+    changes = {
+        "remove": lambda db: db.remove("key3"),
+        "replace": lambda db: db.add(outline(9), "key3", replace=True),
+        "annotate": lambda db: db.annotate(path.parent / "facts.csv"),
+    }
+    for _ in flipped_copies(path, b"key[23]", range(-2, 6)):
+        with suppress(sk.DatabaseError, KeyError), sk.ShapeDatabase(path) as db:
+            changes[change](db)
+        with closing(sqlite3.connect(path / "catalog.sqlite")) as sql:
+            rows = {row for (row,) in sql.execute("SELECT row FROM outlines")}
+            annotated = {row for (row,) in sql.execute("SELECT row FROM fields")}
+        assert rows >= {1, 2, 3, 5, 6}
+        assert annotated <= {4}
+
+
+def test_a_flipped_bit_never_names_the_wrong_key_as_a_copy(path):
+    with sk.ShapeDatabase(path) as db:
+        db.add_many(map(outline, [0, 1, 2, 0, 4, 5]), KEYS)
+    for _ in flipped_copies(path, b"key3", [3]):
+        for listing, expected in [(list, KEYS), (sk.ShapeDatabase.duplicates, [["key0", "key3"]])]:
+            with suppress(sk.DatabaseError), sk.ShapeDatabase(path, readonly=True) as db:
+                assert listing(db) == expected
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda db, where: db.match(outline(0), where=where),
+        lambda db, where: db.shapes(where=where),
+        lambda db, where: db.distances(where=where),
+    ],
+)
+def test_a_filter_that_finds_the_wrong_row_is_an_error(path, call):
+    execute(make(path, range(4)), "UPDATE fields SET row = 3 WHERE field = 'n' AND value = '1'")
+    with sk.ShapeDatabase(path) as db, pytest.raises(sk.DatabaseError, match="damaged"):
+        call(db, {"n": 1})
+
+
+def test_a_shape_that_cannot_be_described_is_never_committed(path, monkeypatch):
+    def framed(shape):
+        if len(shape.points) == 3:
+            raise RuntimeError("a panic")
+        return real(shape)
+
+    real, wedge = segment_writer.framed, [[0, 0], [4, 0], [0, 3]]
+    with sk.ShapeDatabase(make(path, range(2))) as db:
+        db.add(wedge, "stored by an earlier release")
+        monkeypatch.setattr(segment_writer, "framed", framed)
+        for add in (lambda: db.add(wedge), lambda: db.add_many([outline(5), wedge])):
+            with pytest.raises(sk.ShapeError, match="cannot be indexed"):
+                add()
+        with pytest.raises(sk.ShapeError, match="earlier release"):
+            db.match(outline(0))
+        db.remove("stored by an earlier release")
+        assert_holds(db, range(2))
+
+
+@pytest.mark.parametrize("is_empty", [False, True])
+def test_an_unpickled_database_never_makes_a_new_one(path, is_empty):
+    with sk.ShapeDatabase(make(path, range(2))) as db:
+        sent = pickle.dumps(db)
+    shutil.rmtree(path)
+    if is_empty:  # as a mount point is without its disk
+        path.mkdir()
+    with pytest.raises(sk.DatabaseError, match="missing"):
+        pickle.loads(sent).add(outline(3))
+    assert list(path.parent.rglob("*")) == ([path] if is_empty else [])
 
 
 def test_noise_over_any_page_of_the_catalog_gives_an_error_or_the_right_answer(path):

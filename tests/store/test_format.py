@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import shapekin as sk
@@ -60,14 +61,62 @@ def test_a_store_of_format_1_can_be_changed(path):
         assert [hit.key for hit in db.match(zigzag(8), where={"site": "A"})] == ["new", "葉/é"]
 
 
-def test_what_is_written_as_format_1_is_what_the_fixture_holds(path, tmp_path):
-    def dump(folder):
-        with closing(sqlite3.connect(folder / "catalog.sqlite")) as sql:
-            sql.executescript("UPDATE identity SET uuid = ''; UPDATE commits SET token = 0")
-            return [*sql.execute("PRAGMA user_version"), *sql.iterdump()]
+def dump(folder):
+    with closing(sqlite3.connect(folder / "catalog.sqlite")) as sql:
+        sql.executescript("UPDATE identity SET uuid = ''; UPDATE commits SET token = 0")
+        return [*sql.execute("PRAGMA user_version"), *sql.iterdump()]
 
+
+def test_a_migrated_store_is_the_same_as_one_that_was_made_in_format_2(path, tmp_path):
     write_sample(path)
+    for folder in (path, shutil.copytree(FIXTURE, tmp_path / "fixture")):
+        with sk.ShapeDatabase(folder) as db:
+            db.annotate(pd.DataFrame({"site": ["C"]}, index=["葉/é"]))
+    assert dump(path) == dump(tmp_path / "fixture")
+    assert dump(path)[0] == (2,)
+
+
+def test_only_a_committed_write_migrates_a_store(path, tmp_path):
+    with sk.ShapeDatabase(shutil.copytree(FIXTURE, path)) as db:
+        db.match(zigzag(1))
+        with pytest.raises(ValueError, match="taken"):
+            db.add_many([zigzag(8), zigzag(9)], ["new", "plain"])
+        assert db.shapes() == SHAPES
     assert dump(path) == dump(shutil.copytree(FIXTURE, tmp_path / "fixture"))
+
+
+def test_a_reader_follows_a_migration_by_another_connection(path):
+    with sk.ShapeDatabase(shutil.copytree(FIXTURE, path), readonly=True) as reader:
+        assert reader.shapes(where={"site": "A"}) == SHAPES[1:2]
+        with sk.ShapeDatabase(path) as writer:
+            writer.annotate(pd.DataFrame({"site": ["A"]}, index=["plain"]))
+        assert [shape.key for shape in reader.shapes(where={"site": "A"})] == ["plain", "葉/é"]
+
+
+def test_a_store_that_a_later_release_has_migrated_is_not_written_to(path):
+    write_sample(path)
+    with sk.ShapeDatabase(path) as db, closing(sqlite3.connect(path / "catalog.sqlite")) as sql:
+        sql.execute("PRAGMA user_version = 3")
+        with pytest.raises(sk.DatabaseError, match="Upgrade"):
+            db.remove("plain")
+
+
+def test_the_columns_of_format_2_are_laid_out_as_documented(path):
+    with sk.ShapeDatabase(path) as db:
+        db.add(sk.Shape(HOLE, metadata={"source": "x", "n": 1}), "a", {"n": 2})
+    with closing(sqlite3.connect(path / "catalog.sqlite")) as sql:
+        [(points, checksum)] = sql.execute("SELECT points, checksum FROM shapes, outlines")
+    text = b'a\0{"source": "x", "n": 2}\0None\0None\0None\0{"overridden": ["n"]}'
+    assert checksum == zlib.crc32(text + points)
+
+
+def test_a_shape_that_the_first_release_pickled_loads_whole():
+    shape = SHAPES[1]
+    make, arguments, (_, slots), *_ = shape.__reduce_ex__(2)
+    del slots["_georeference"]
+    loaded = make(*arguments)
+    loaded.__setstate__((None, slots))
+    assert loaded == shape
 
 
 def test_points_and_checksums_are_laid_out_as_documented(path):

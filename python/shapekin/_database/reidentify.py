@@ -30,7 +30,7 @@ OVERLAPPING = 0.3
 # Signatures that differ by less than these are of exact copies, and of one object in a picture that
 # was turned or resized. Higher values pair objects that are only alike.
 EXACT_FORM = 1e-4
-SAME_FORM = 0.03
+SAME_FORM = 0.01
 # A pair is clear if each shape's next best partner is this many times as far.
 CLEAR_MARGIN = 2.0
 
@@ -62,18 +62,18 @@ def reidentify(old: Sequence[Shape], new: Sequence[Shape], ids_are_stable: bool)
         accept(_by_id(old, new))
     old_forms, new_forms = _forms(old), _forms(new)
     overlapping = list(_by_place(old_places, new_places, OVERLAPPING))
-    if has_stayed:
-        accept(overlapping)
-        accept(_clear_pairs(old_forms, new_forms, np.full(len(old), EXACT_FORM)))
-        return found
-    # Nothing is where it was, so the whole picture may have been turned, cropped or resized.
-    moved = list(_clear_pairs(old_forms, new_forms, np.full(len(old), SAME_FORM)))
-    if len(old) > 1 and len(new) > 1:
-        fitted = _fitted_to_unit_box(old_places), _fitted_to_unit_box(new_places)
-        moved += _by_place(*fitted, SAME_ARRANGEMENT)
-    accept(moved)
-    if set(moved) <= set(overlapping):  # Otherwise the old places mean nothing any more.
-        accept(overlapping)
+    if not has_stayed:
+        # Nothing is just where it was, so the whole picture may have been turned, cropped or
+        # resized.
+        alike = list(_clear_pairs(old_forms, new_forms, np.full(len(old), SAME_FORM)))
+        if len(old) > 1 and len(new) > 1:
+            fitted = _fitted_to_unit_box(old_places), _fitted_to_unit_box(new_places)
+            alike += _by_place(*fitted, SAME_ARRANGEMENT)
+        if len({*alike} - {*overlapping}) > len({*alike} & {*overlapping}):
+            accept(alike)
+            return found
+    accept(overlapping)
+    accept(_clear_pairs(old_forms, new_forms, np.full(len(old), EXACT_FORM)))
     return found
 
 
