@@ -11,8 +11,10 @@ from shapekin._base.arrays import point_array
 from shapekin._base.errors import ShapeError, check_choice
 from shapekin._base.types import Metadata, Points, YAxis
 from shapekin._base.units import METRES_PER_UNIT
+from shapekin._core.measure import measurements
 from shapekin._core.shape import layout, pack
 from shapekin._render.display import Drawable
+from shapekin._shape.nesting import curves_as_geojson, polygons_as_geojson, polygons_of
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -232,6 +234,25 @@ class Shape(Drawable):
     def units(self) -> str | None:
         """The unit of the coordinates, such as "mm", if that is known."""
         return self._units
+
+    @property
+    def area(self) -> float:
+        """The area of the pieces less that of the holes, in square units. An open shape has 0."""
+        area, *_ = measurements([self._packed])[0]
+        return float(area)
+
+    @property
+    def perimeter(self) -> float:
+        """The length of all the contours, holes included."""
+        _area, perimeter, *_ = measurements([self._packed])[0]
+        return float(perimeter)
+
+    @property
+    def __geo_interface__(self) -> dict[str, Any]:
+        """The shape as a GeoJSON geometry in its own coordinates, for `shapely.geometry.shape`."""
+        if self.closed:
+            return polygons_as_geojson(polygons_of(self.contours))
+        return curves_as_geojson(self.contours)
 
     def plot(self, ax: "Axes | None" = None, *, color: "ColorType | None" = None) -> "Axes":
         """Draw the shape in its own coordinates with matplotlib.

@@ -14,6 +14,7 @@ from shapekin._io.support.curves import steps
 from shapekin._io.support.georeference import Georeference, split_points
 from shapekin._io.support.items import BrokenItem, Item, Items, ShapeItem
 from shapekin._io.support.projection import project
+from shapekin._shape.nesting import closed_ring
 
 # The greatest longitude and latitude. Some maps count longitude from 0 to 360, and some overshoot
 # by a rounding error.
@@ -110,12 +111,6 @@ def _on_seam(degrees: Points) -> Bools:
     longitudes, latitudes = np.abs(degrees).T
     on_seam: Bools = np.minimum(abs(longitudes - 180), abs(latitudes - 90)) < SEAM_DEGREES
     return on_seam
-
-
-def closed_ring(points: Points) -> Points:
-    """The ring with its first point repeated at its end, as maps write it."""
-    is_repeated = points[0, 0] == points[-1, 0] and points[0, 1] == points[-1, 1]
-    return points if is_repeated else np.concatenate([points, points[:1]])
 
 
 def _divided(points: Points) -> Points:
