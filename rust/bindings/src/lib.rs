@@ -7,6 +7,7 @@
 mod convert;
 mod correspond;
 mod graph;
+mod measure;
 mod search;
 mod shape;
 mod syntactic;
@@ -26,9 +27,10 @@ type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    let parts: [(&str, Register); 6] = [
+    let parts: [(&str, Register); 7] = [
         ("correspond", correspond::register),
         ("graph", graph::register),
+        ("measure", measure::register),
         ("search", search::register),
         ("shape", shape::register),
         ("syntactic", syntactic::register),

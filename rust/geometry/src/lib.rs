@@ -14,11 +14,13 @@
 //! - A *pose* is the mirroring, rotation and scale that take one shape onto another.
 
 mod contour;
+mod convex_hull;
 mod even_points;
 mod frame;
 mod holes;
 mod linear_solver;
 mod local_limits;
+mod measurements;
 mod nearest;
 mod orientation;
 mod point;
@@ -34,11 +36,13 @@ pub mod polygon;
 pub mod simd;
 
 pub use contour::Contour;
+pub use convex_hull::{Rectangle, convex_hull, least_rectangle};
 pub use even_points::{EVEN_STEPS, EvenPoints};
 pub use frame::{Frame, FramedShape};
 pub use holes::holes;
 pub use linear_solver::solve_positive_definite;
 pub use local_limits::LocalLimits;
+pub use measurements::Measurements;
 pub use nearest::{EdgeWalker, NearestPointTree};
 pub use orientation::Orientation;
 pub use point::{Point, cross, dot, magnitude, narrow, widen};
