@@ -220,3 +220,41 @@ def test_the_demo_finds_its_letters_and_writes_a_report(run):
     firsts = [line.split()[1] for line in run("demo").out.splitlines() if line.startswith("   1 ")]
     assert [key[0] for key in firsts] == ["R", "S"]
     assert "<svg" in Path("shapekin-demo/report.html").read_text("utf-8")
+
+
+def test_annotate_reports_what_fitted_and_a_range_selects_by_it(run):
+    families("db").close()
+    Path("facts.csv").write_text("depth,id\n1,0-0\n2,0-1\n4.5,1-0\n5,2-0\n3,lost\n")
+    assert "--on" in run("annotate db facts.csv").error
+    assert "--on is 'key'" in run("annotate db facts.csv --on key").error
+    done = run("annotate db facts.csv --on id --json").json
+    assert done == {"keys": ["0-0", "0-1", "1-0", "2-0"], "unmatched": ["lost"]}
+    hits = run("match db 0-0 --key --where depth=2..5 --json --html hits.html").json
+    assert {hit["key"] for hit in hits} == {"0-1", "1-0"}
+    assert "2..5" in Path("hits.html").read_text("utf-8")
+
+
+def test_export_writes_what_is_selected_and_spares_its_own_source(run):
+    tabulate("finds.csv", p=blob(1), q=blob(2))
+    before = Path("finds.csv").read_bytes()
+    run("add db finds.csv --units mm")
+    assert run("export db out.geojson --where id=q --json").json["shapes"] == 1
+    [shape] = sk.read("out.geojson")
+    assert (shape.key, shape.units) == ("out.geojson#finds.csv#q", "mm")
+    assert shape.area == pytest.approx(sk.Shape(blob(2)).area)
+    assert "would be lost" in run("export db finds.csv").error
+    assert Path("finds.csv").read_bytes() == before
+    assert ".geojson" in run("export db out.png").error
+
+
+def test_info_gives_the_sizes_in_each_unit_and_hits_give_their_scale(run):
+    with sk.ShapeDatabase("db") as db:
+        db.add_many(sk.Shape([[0, 0], [4 * n, 0], [0, 3 * n]], units="mm") for n in (1, 2, 5))
+        db.add([[0, 0], [1, 0], [1, 7], [0, 7]])
+    assert run("info db --json").json["sizes"] == [
+        {"units": "mm", "shapes": 3, "smallest": 4, "median": 8, "largest": 20},
+        {"units": None, "shapes": 1, "smallest": 7, "median": 7, "largest": 7},
+    ]
+    assert ["mm", "3", "4", "8", "20"] in [line.split() for line in run("info db").out.splitlines()]
+    _, header, _, *rows = [line.split() for line in run("match db shape-1 --key").out.splitlines()]
+    assert {row[header.index("scale")] for row in rows[:2]} == {"2", "5"}

@@ -33,6 +33,8 @@ EXACT_FORM = 1e-4
 SAME_FORM = 0.01
 # A pair is clear if each shape's next best partner is this many times as far.
 CLEAR_MARGIN = 2.0
+# Gaps under this share of the limit are noise, and cannot make a pair among look-alikes clear.
+NOISE_SHARE = 0.1
 
 Pairs = Iterable[tuple[int, int]]
 
@@ -143,6 +145,7 @@ def _clear_pairs(old: Floats, new: Floats, limits: Floats) -> Pairs:
     gaps_back, nearest_back = map(np.asarray, KDTree(old).query(new, 2, p=np.inf))
     gap, partner = gaps[:, 0], nearest[:, 0]
     is_mutual = nearest_back[partner, 0] == np.arange(len(old))
-    is_clear = CLEAR_MARGIN * gap < np.minimum(gaps[:, 1], gaps_back[partner, 1])
+    next_gap = np.minimum(gaps[:, 1], gaps_back[partner, 1])
+    is_clear = CLEAR_MARGIN * np.maximum(gap, NOISE_SHARE * limits) < next_gap
     paired = np.flatnonzero(is_mutual & is_clear & (gap <= limits))
     return zip(paired.tolist(), partner[paired].tolist(), strict=True)
