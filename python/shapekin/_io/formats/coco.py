@@ -1,92 +1,141 @@
-"""COCO annotations, or a model's results: one shape per instance."""
+"""COCO annotations, or a model's results: one shape for each annotation.
 
-import re
+A shape is the mask that `annToMask` of pycocotools makes: the union of the annotation's polygons
+within its picture, or the pixels of its run lengths.
+"""
+
 from typing import Any
 
 import numpy as np
 
 from shapekin._base.errors import ShapeError
-from shapekin._base.types import Metadata, Points
-from shapekin._io.support.curves import as_points, with_area
+from shapekin._base.types import Integers, Points
+from shapekin._io.support.annotations import region_item, stated_size, traced_item
+from shapekin._io.support.documents import (
+    JsonObject,
+    as_numbers,
+    as_object,
+    as_pairs,
+    list_at,
+    objects_at,
+    text_at,
+)
 from shapekin._io.support.items import Items, ShapeItem, parse_item
+from shapekin._io.support.masks import trace_run_lengths
 from shapekin._io.support.options import ReadOptions
-from shapekin._tracing.pixels import check_size
-from shapekin._tracing.silhouettes import trace_region
+from shapekin._io.support.regions import Polygon
 
 KEPT_FIELDS = ("id", "image_id", "category_id", "iscrowd", "score", "attributes")
 
-# Each count is up to six characters that say more follows, and one that does not.
-COMPRESSED_COUNT = "[P-o]{0,6}[0-O]"
+# In compressed run lengths, each character from "0" on is a digit of five bits, lowest digit first.
+# A sixth bit says that another digit follows, and the top bit of the last digit is the sign.
+DIGIT_BITS = 5
+MORE_FOLLOWS = 1 << DIGIT_BITS
+SIGN = MORE_FOLLOWS >> 1
+# This many digits hold any 32-bit length.
+MAX_DIGITS = 7
+
+
+def recognises(document: object) -> bool:
+    if isinstance(document, dict) and isinstance(document.get("annotations"), list):
+        return True
+    first = document[0] if isinstance(document, list) and document else document
+    return isinstance(first, dict) and (
+        "segmentation" in first or first.keys() >= {"image_id", "bbox"}
+    )
+
+
+def picture_names(document: Any) -> list[str]:
+    return [text_at(image, "file_name") for image in objects_at(_as_dataset(document), "images")]
 
 
 def read_document(document: Any, options: ReadOptions) -> Items:
-    if isinstance(document, list) or "annotations" not in document:
-        document = {"annotations": document if isinstance(document, list) else [document]}
-    pictures = {image.get("id"): image for image in document.get("images", [])}
-    categories = {category.get("id"): category for category in document.get("categories", [])}
+    dataset = _as_dataset(document)
+    pictures = {text_at(image, "id"): image for image in objects_at(dataset, "images")}
+    categories = {text_at(entry, "id"): entry for entry in objects_at(dataset, "categories")}
 
-    def instance(annotation: Metadata) -> ShapeItem | str:
+    def instance(value: object) -> ShapeItem | str:
+        annotation = as_object(value, "an annotation")
         segmentation = annotation.get("segmentation")
         if not segmentation or segmentation == [[]]:
-            return "it has no segmentation; a bounding box or key points are not an outline"
+            return _why_no_outline(annotation)
+        picture = pictures.get(text_at(annotation, "image_id"), {})
+        category = categories.get(text_at(annotation, "category_id"), {})
+        facts = {name: annotation.get(name) for name in KEPT_FIELDS}
+        facts["category"] = category.get("name")
+        facts["supercategory"] = category.get("supercategory")
+        facts["image"] = picture.get("file_name")
         if isinstance(segmentation, dict):
-            rings = _trace_runs(segmentation, options)
-            if not rings:
-                return "its mask is empty"
-        else:
-            polygons = segmentation if isinstance(segmentation[0], list) else [segmentation]
-            rings = with_area(_polygon(values) for values in polygons if values)
-        category = categories.get(annotation.get("category_id"), {})
-        facts = {name: annotation.get(name) for name in KEPT_FIELDS} | {
-            "category": category.get("name"),
-            "supercategory": category.get("supercategory"),
-            "image": pictures.get(annotation.get("image_id"), {}).get("file_name"),
-        }
-        metadata = {name: value for name, value in facts.items() if value is not None}
-        return ShapeItem(rings, metadata=metadata, y_axis="down")
+            return traced_item(_trace(segmentation, options), facts)
+        polygons = _polygons(list_at(annotation, "segmentation"), options)
+        size = stated_size(picture.get("width"), picture.get("height"))
+        return region_item(polygons, facts, size)
 
-    for annotation in document["annotations"]:
+    for annotation in list_at(dataset, "annotations"):
         id = annotation.get("id") if isinstance(annotation, dict) else None
         yield parse_item(id, instance, annotation)
 
 
-def _polygon(values: list[float]) -> Points:
-    coordinates = np.array(values, np.float64)
-    if coordinates.size % 2:
-        raise ShapeError("its polygon has an odd number of coordinates")
-    return as_points(coordinates.reshape(-1, 2))
+def _as_dataset(document: Any) -> JsonObject:
+    """A model's results are only a list of annotations, or a single one."""
+    if isinstance(document, list):
+        return {"annotations": document}
+    return document if "annotations" in document else {"annotations": [document]}
 
 
-def _trace_runs(segmentation: Metadata, options: ReadOptions) -> list[Points]:
-    """Runs go down the columns, starting with the ground."""
-    (height, width), counts = segmentation["size"], segmentation["counts"]
-    check_size(height, width)
-    counts = _decompress(counts) if isinstance(counts, str) else counts
-    if sum(counts) != height * width or min(counts) < 0:
-        raise ShapeError("its run lengths do not add up to the size of its picture")
-    if len(counts) < 2:
-        return []
-    # Only the columns that the object spans are unpacked.
-    empty, counts = counts[0] // height, [counts[0] % height, *counts[1 : len(counts) // 2 * 2]]
-    counts.append(-sum(counts) % height)
-    columns = np.repeat(np.arange(len(counts)) % 2 == 1, counts).reshape(-1, height)
-    rings = trace_region(columns, options.min_area) if columns.size else []
-    # COCO's polygons count from a pixel's corner, not from its centre.
-    return [ring[:, ::-1] + (empty + 0.5, 0.5) for ring in rings]
+def _why_no_outline(annotation: JsonObject) -> str:
+    if "segments_info" in annotation:
+        return "it is panoptic, so its outlines are in a label image. Read that picture"
+    if "segmentations" in annotation:
+        return "it is a track through a video, which is not read from COCO files"
+    return "it has no segmentation; a bounding box or key points are not an outline"
 
 
-def _decompress(text: str) -> list[int]:
-    """COCO's counts in five bits a character, each after the third as a change from two before.
+def _polygons(segmentation: list[Any], options: ReadOptions) -> list[Polygon]:
+    """COCO has a list of pieces. Some converters write the numbers or pairs of a single piece."""
+    is_numbers = not isinstance(segmentation[0], list | dict)
+    is_pairs = all(isinstance(piece, list) and len(piece) == 2 for piece in segmentation)
+    if is_numbers or is_pairs:
+        segmentation = [segmentation]
+    return [
+        _trace(piece, options) if isinstance(piece, dict) else [as_pairs(piece, "its polygon")]
+        for piece in segmentation
+    ]
 
-    pycocotools decodes them only into a mask, and leaves part of that unset if they stop short.
+
+def _trace(runs: JsonObject, options: ReadOptions) -> list[Points]:
+    size = as_numbers(runs.get("size"), "'size'")
+    if size.shape != (2,):
+        raise ShapeError("the 'size' of its mask is not a height and a width")
+    height, width = size.tolist()
+    counts = runs.get("counts")
+    lengths = _decompress(counts) if isinstance(counts, str) else as_numbers(counts, "'counts'")
+    # COCO's runs go down the columns, so they are the rows of the transposed mask.
+    return [ring[:, ::-1] for ring in trace_run_lengths(lengths, width, height, options)]
+
+
+def _decompress(text: str) -> Integers:
+    """The run lengths. From the fourth on, each is written as its change from two runs before.
+
+    pycocotools decodes them only into a whole mask, and leaves part of that unset if they stop
+    short.
     """
-    if not re.fullmatch(f"(?:{COMPRESSED_COUNT})++", text):
-        raise ShapeError("its compressed run lengths are damaged")
-    counts: list[int] = []
-    for word in re.findall(COMPRESSED_COUNT, text):
-        digits = [(ord(character) - ord("0")) % 32 for character in word]
-        value = sum(digit << 5 * place for place, digit in enumerate(digits))
-        if digits[-1] >= 16:
-            value -= 1 << 5 * len(digits)
-        counts.append(value + (counts[-2] if len(counts) > 2 else 0))
-    return counts
+    damaged = ShapeError("its compressed run lengths are damaged")
+    if not (text and text.isascii()):
+        raise damaged
+    # A character before "0" wraps around to a large code.
+    codes = np.frombuffer(text.encode(), np.uint8) - np.uint8(ord("0"))
+    if codes.max() >= 2 * MORE_FOLLOWS or codes[-1] & MORE_FOLLOWS:
+        raise damaged
+    last_digits = np.flatnonzero(codes < MORE_FOLLOWS)
+    first_digits = np.concatenate([[0], last_digits[:-1] + 1])
+    digit_counts = last_digits - first_digits + 1
+    if digit_counts.max() > MAX_DIGITS:
+        raise damaged
+    places = np.arange(len(codes)) - np.repeat(first_digits, digit_counts)
+    digits = (codes % MORE_FOLLOWS).astype(np.int64)
+    lengths: Integers = np.add.reduceat(digits << DIGIT_BITS * places, first_digits)
+    lengths -= (codes[last_digits] >= SIGN).astype(np.int64) << DIGIT_BITS * digit_counts
+    lengths[1::2] = np.cumsum(lengths[1::2])
+    lengths[2::2] = np.cumsum(lengths[2::2])
+    return lengths

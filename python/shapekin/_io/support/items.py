@@ -19,9 +19,12 @@ Arguments = ParamSpec("Arguments")
 
 @dataclass
 class ShapeItem:
+    """A shape as its file gives it, before it is checked and has a key."""
+
     contours: Sequence[Points]
     closed: bool = True
-    id: str | None = None  # the file's own name for it; without one, items are numbered
+    # The file's own name for the item. Items without one are numbered.
+    id: str | None = None
     metadata: Metadata = field(default_factory=dict)
     y_axis: YAxis | None = None
     units: str | None = None
@@ -33,11 +36,15 @@ class ShapeItem:
 
 
 class OtherItem(NamedTuple):
+    """A sound item that is no shape, such as a point or a box. It is skipped."""
+
     id: str | None
     reason: str
 
 
 class BrokenItem(NamedTuple):
+    """An item that cannot be understood. It is an error, unless the user skips errors."""
+
     id: str | None
     reason: str
 
@@ -71,15 +78,21 @@ def parse_item(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Item:
-    """One item of a file, whose faults spare the rest. `parse` says in words what is no shape."""
+    """One item of a file, so that a fault in it does not spoil the other items.
+
+    `parse` returns the shape, or the reason why the item is no shape. It raises `ShapeError` if
+    the item is broken. Any other error is a bug in shapekin and is not caught, so `parse` must
+    check what it takes from the file. The accessors in `documents` do that for JSON.
+
+    The shape gets `id`, unless `parse` found one inside the item.
+    """
     name = None if id is None or id == "" else str(id)
     try:
         result = parse(*args, **kwargs)
     except ShapeError as error:
         return BrokenItem(name, error.message)
-    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
-        return BrokenItem(name, f"it is malformed ({type(error).__name__}: {error})")
     if isinstance(result, str):
         return OtherItem(name, result)
-    result.id = name
+    if result.id is None:
+        result.id = name
     return result

@@ -1,0 +1,102 @@
+"""What `write` notes in a ROI, so that `read` can give the shape back as it was.
+
+A ROI has no units, no y axis but the picture's, and only a short name. The rest goes into one of
+the ROI's properties, which ImageJ keeps when it saves the ROI again.
+"""
+
+import json
+import re
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import numpy as np
+
+from shapekin._base.errors import ShapeError
+from shapekin._base.types import Metadata, Points, YAxis
+from shapekin._base.units import METRES_PER_UNIT
+from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.documents import (
+    LARGEST_NUMBER,
+    as_object,
+    number_at,
+    object_at,
+    parse_json,
+    text_at,
+)
+
+PROPERTY = "shapekin"
+# ImageJ writes each property on a line, as "name: value".
+PROPERTY_LINE = re.compile(rf"^{PROPERTY}: (.*)$", re.MULTILINE)
+# ImageJ drops backslashes and garbles other letters than ASCII, so all but these are quoted.
+PLAIN_CHARACTERS = ' "#()+,/:[]{}'
+
+# The fields of a ROI that say which plane of a stack it lies on. Each counts from 1; 0 is unset.
+POSITION_FIELDS = ("position", "c_position", "z_position", "t_position")
+
+
+class Placement(NamedTuple):
+    """Where a shape is drawn on ImageJ's picture."""
+
+    # The shape's own coordinates of the picture's top left corner.
+    left: float
+    top: float
+    pixels_per_unit: float
+    y_axis: YAxis | None
+
+    def to_pixels(self, points: Points) -> Points:
+        return (points - (self.left, self.top)) * self._scales()
+
+    def from_pixels(self, pixels: Points) -> Points:
+        points: Points = pixels / self._scales() + (self.left, self.top)
+        return points
+
+    def _scales(self) -> Points:
+        return self.pixels_per_unit * np.array([1.0, -1.0 if self.y_axis == "up" else 1.0])
+
+
+class Note(NamedTuple):
+    key: str
+    # The name that the ROI was given. If it has another now, the user has renamed it.
+    name: str
+    closed: bool
+    placement: Placement
+    units: str | None
+    georeference: str | None
+    metadata: Metadata
+
+
+def as_properties(note: Note) -> str:
+    members = note._asdict() | {"placement": note.placement._asdict()}
+    members["metadata"] = coerced_json(note.metadata)
+    return f"{PROPERTY}: {quote(json.dumps(members, separators=(',', ':')), PLAIN_CHARACTERS)}\n"
+
+
+def note_in(properties: str) -> Note | None:
+    line = PROPERTY_LINE.search(properties)
+    if line is None:
+        return None
+    what = f"its property {PROPERTY!r}"
+    members = as_object(parse_json(unquote(line[1]), what), what)
+    place = object_at(members, "placement")
+    placement = Placement(
+        left=number_at(place, "left"),
+        top=number_at(place, "top"),
+        pixels_per_unit=number_at(place, "pixels_per_unit"),
+        y_axis=place.get("y_axis"),
+    )
+    units = text_at(members, "units") or None
+    if (
+        placement.pixels_per_unit < 1 / LARGEST_NUMBER
+        or placement.y_axis not in ("up", "down", None)
+        or units not in (*METRES_PER_UNIT, None)
+    ):
+        raise ShapeError(f"{what} is damaged")
+    return Note(
+        key=text_at(members, "key"),
+        name=text_at(members, "name"),
+        closed=bool(members.get("closed")),
+        placement=placement,
+        units=units,
+        georeference=text_at(members, "georeference") or None,
+        metadata=dict(object_at(members, "metadata")),
+    )

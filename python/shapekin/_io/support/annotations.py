@@ -1,0 +1,109 @@
+"""What the annotation formats share: from polygons and lines on a picture to an item.
+
+The coordinates are pixels, with y pointing down.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shapekin._base.errors import ShapeError
+from shapekin._base.types import Metadata, Points
+from shapekin._io.support.curves import ellipse
+from shapekin._io.support.items import ShapeItem
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.regions import Polygon, region_rings
+from shapekin._shape.shape import MAX_VERTICES
+
+# A region may reach this many pixels beyond its picture without being cut. Less would cut polygons
+# for their rounding alone; more would keep area that no mask of the picture has.
+BORDER_TOLERANCE = 1.0
+
+BOX_REASON = "it is a bounding box, not an outline"
+
+
+class PictureSize(NamedTuple):
+    width: float
+    height: float
+
+
+def stated_size(width: object, height: object) -> PictureSize | None:
+    """The size that a file gives a picture. Converters write 0 or null if they do not know it."""
+    if isinstance(width, int | float) and isinstance(height, int | float):
+        return PictureSize(width, height) if 1 < width < 2**31 and 1 < height < 2**31 else None
+    return None
+
+
+def region_item(
+    polygons: Sequence[Polygon], facts: Metadata, size: PictureSize | None = None
+) -> ShapeItem | str:
+    """All that the polygons cover within the picture, or the reason why that is nothing."""
+    rings = region_rings(polygons)
+    if not rings:
+        if not any(polygons):
+            return "its mask is empty"
+        return "it encloses nothing: an outline needs three points that are not in line"
+    if size and not all(_is_within(ring, size) for ring in rings):
+        rings = region_rings([rings], minus=[_surroundings(rings, size)])
+        if not rings:
+            return f"it lies outside its picture of {size.width:g} x {size.height:g} pixels"
+    return traced_item(rings, facts)
+
+
+def traced_item(rings: Sequence[Points], facts: Metadata) -> ShapeItem | str:
+    """The item for rings that cannot cross, such as those traced from one mask."""
+    if not rings:
+        return "its mask is empty"
+    return ShapeItem(rings, metadata=_without_blanks(facts), y_axis="down")
+
+
+def line_item(lines: Sequence[Points], facts: Metadata, options: ReadOptions) -> ShapeItem | str:
+    """Open curves, unless the user asked to close them."""
+    if options.closed:
+        return region_item([[line] for line in lines], facts)
+    lines = [line for line in lines if (line != line[:1]).any()]
+    if not lines:
+        return "it has no length: a line needs two different points"
+    return ShapeItem(lines, closed=False, metadata=_without_blanks(facts), y_axis="down")
+
+
+def with_attributes(facts: Metadata, attributes: Mapping[str, Any]) -> Metadata:
+    """A format's own facts and the user's attributes, which are renamed if a name is taken."""
+    facts = _without_blanks(facts)
+    return facts | {
+        f"original_{name}" if name in facts else name: value for name, value in attributes.items()
+    }
+
+
+def turned_ellipse(centre: ArrayLike, radii: ArrayLike, radians: float) -> Points:
+    """An ellipse that is turned about its centre, clockwise as the picture is seen."""
+    cos, sin = np.cos(radians), np.sin(radians)
+    points: Points = ellipse((0, 0), radii) @ np.array([[cos, sin], [-sin, cos]]) + centre
+    return points
+
+
+def check_point_count(count: int) -> None:
+    if count > MAX_VERTICES:
+        raise ShapeError(f"it has more points than the limit of {MAX_VERTICES:,}. Split it")
+
+
+def _without_blanks(facts: Metadata) -> Metadata:
+    """The facts without None and empty text, lists and objects. Zero and False stay."""
+    return {name: value for name, value in facts.items() if value or value == 0}
+
+
+def _is_within(ring: Points, size: PictureSize) -> bool:
+    return bool(
+        ring.min() >= -BORDER_TOLERANCE
+        and ring[:, 0].max() <= size.width + BORDER_TOLERANCE
+        and ring[:, 1].max() <= size.height + BORDER_TOLERANCE
+    )
+
+
+def _surroundings(rings: Sequence[Points], size: PictureSize) -> Polygon:
+    """A square that holds the rings and the picture, with the picture as its hole."""
+    unit_square = np.array([[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]])
+    reach = 2 * max(*size, *(np.abs(ring).max() for ring in rings))
+    return [(2 * unit_square - 1) * reach, unit_square * size]
