@@ -103,7 +103,7 @@ def test_mistakes_in_the_call_are_reported_at_once(folder):
 
 def test_a_missing_library_gives_the_line_that_installs_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "roifile", None)
-    monkeypatch.delitem(sys.modules, "shapekin._io.formats.imagej", raising=False)
+    monkeypatch.delitem(sys.modules, "shapekin._io.formats.imagej.reader", raising=False)
     (tmp_path / "a.roi").write_bytes(b"Iout")
     with pytest.raises(sk.ShapeError, match="pip install roifile"):
         as_shape(tmp_path / "a.roi")

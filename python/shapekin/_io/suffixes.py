@@ -6,14 +6,16 @@ from shapekin._io.support.folders import PICTURE_SUFFIXES
 PICTURE_READER = "formats.picture"
 READERS = {
     **dict.fromkeys(PICTURE_SUFFIXES, PICTURE_READER),
-    **dict.fromkeys((".csv", ".tab", ".tsv", ".xy"), "formats.table.reader"),
+    **dict.fromkeys((".tab", ".tsv", ".xy"), "formats.table.reader"),
     **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "dispatch.json_file"),
     **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
     **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
+    ".csv": "dispatch.csv_file",
     ".dxf": "formats.dxf",
-    ".roi": "formats.imagej",
+    ".roi": "formats.imagej.reader",
     ".tps": "formats.tps",
     ".txt": "dispatch.text_file",
+    ".xml": "formats.cvat",
     ".zip": "dispatch.zip_file",
 }
 
