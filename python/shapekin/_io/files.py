@@ -11,7 +11,7 @@ from shapekin._base.errors import ShapeError, Skipped
 from shapekin._base.messages import Remedy
 from shapekin._base.metadata import SOURCE_FIELD
 from shapekin._base.types import Metadata
-from shapekin._io.companions import annotations_of
+from shapekin._io.annotated import AnnotatedPictures
 from shapekin._io.suffixes import EXTRAS, PICTURE_READER, READERS
 from shapekin._io.support.attributes import coerced_json
 from shapekin._io.support.items import BrokenItem, ForeignFileError, Item, OtherItem, ShapeItem
@@ -37,12 +37,18 @@ Outcome: TypeAlias = Shape | Skipped | Failure
 
 
 def read_file(
-    path: Path, name: str, options: ReadOptions, *, root: Path | None = None, one: bool = False
+    path: Path,
+    name: str,
+    options: ReadOptions,
+    *,
+    root: Path | None = None,
+    one: bool = False,
+    annotated: AnnotatedPictures | None = None,
 ) -> list[Outcome]:
     """Everything in a file, keyed from `name`. `root` is the folder in which it was met."""
     name = coerced_json(name)
     try:
-        items = _items(path, options, root, one)
+        items = _items(path, options, root, one, annotated)
         origin: Metadata = {SOURCE_FIELD: coerced_json(str(path))}
         if root is not None:
             origin["folder"] = coerced_json("/".join(path.parts[len(root.parts) : -1]))
@@ -60,15 +66,21 @@ def read_file(
         return [Failure(name, reason, error)]
 
 
-def _items(path: Path, options: ReadOptions, root: Path | None, one: bool) -> list[Item]:
+def _items(
+    path: Path,
+    options: ReadOptions,
+    root: Path | None,
+    one: bool,
+    annotated: AnnotatedPictures | None,
+) -> list[Item]:
     mode = path.stat().st_mode
     if stat.S_ISDIR(mode):
         raise ShapeError("the folder cannot be listed")
     module = READERS.get(path.suffix.lower(), PICTURE_READER if root is None else None)
     if module is None or not stat.S_ISREG(mode):
         raise ForeignFileError("it is not of a format that holds shapes")
-    if module == PICTURE_READER and root and (annotations := annotations_of(path, root, options)):
-        raise ForeignFileError(f"its shapes are read from {annotations.name}")
+    if module == PICTURE_READER and annotated and (reason := annotated.why_not_traced(path)):
+        raise ForeignFileError(reason)
     reader = import_module(f"shapekin._io.{module}")
     read = getattr(reader, "read_one", reader.read) if one else reader.read
     return list(read(path, options)) or [OtherItem(None, "it holds no shapes")]

@@ -10,6 +10,7 @@ from shapekin._base.errors import Skipped
 from shapekin._base.progress import progress
 from shapekin._base.threads import map_ahead
 from shapekin._base.types import OnError
+from shapekin._io.annotated import AnnotatedPictures
 from shapekin._io.companions import is_part_of_shapefile
 from shapekin._io.files import Failure, Outcome, read_file
 from shapekin._io.support.folders import walk
@@ -37,6 +38,8 @@ class ShapeSequence(Sequence[Shape]):
     ) -> None:
         self._path, self._options, self._on_error = path, options, on_error
         self._prefix, self._include = prefix, include
+        # The user's own `include`. What `only` adds to it does not change what a file means.
+        self._users_include = include
         self._kept: list[Shape] = []  # the first shapes, or all of them once complete
         self._rest: Iterator[Shape] | None = None
         self._complete = False
@@ -62,7 +65,9 @@ class ShapeSequence(Sequence[Shape]):
         def both(path: Path) -> bool:
             return (self._include is None or self._include(path)) and include(path)
 
-        return ShapeSequence(self._path, self._options, self._on_error, self._prefix, both)
+        fewer = ShapeSequence(self._path, self._options, self._on_error, self._prefix, both)
+        fewer._users_include = self._users_include
+        return fewer
 
     def __iter__(self) -> Iterator[Shape]:
         if self._complete:
@@ -138,9 +143,13 @@ class ShapeSequence(Sequence[Shape]):
                 yield read_file(root, self._prefix + root.name, self._options)
             return
 
+        annotated = AnnotatedPictures(root, self._options, self._users_include)
+
         def read_member(path: Path) -> list[Outcome]:
             name = "/".join(path.parts[len(root.parts) :])
-            return read_file(path, self._prefix + name, self._options, root=root)
+            return read_file(
+                path, self._prefix + name, self._options, root=root, annotated=annotated
+            )
 
         paths = filter(self._include, filterfalse(is_part_of_shapefile, walk(root)))
         with progress("Reading", None, "files") as advance:
