@@ -12,7 +12,7 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Points
-from shapekin._io.support.annotations import check_point_count, region_item, traced_item
+from shapekin._io.support.annotations import check_point_count, region_item, rings_item
 from shapekin._io.support.documents import as_pairs
 from shapekin._io.support.items import Items, ShapeItem, parse_item
 from shapekin._io.support.masks import check_mask_size, trace_pixels
@@ -46,7 +46,7 @@ def _cell(line: str, options: ReadOptions) -> ShapeItem | str:
         return "its line is empty, as Cellpose leaves it for a cell of a few pixels"
     points = _points(line)
     if _is_pixel_chain(points):
-        return traced_item(_trace(points, options), {})
+        return rings_item(_trace(points, options), {})
     return region_item([[points]], {})
 
 

@@ -4,13 +4,20 @@ A shape is the mask that `annToMask` of pycocotools makes: the union of the anno
 within its picture, or the pixels of its run lengths.
 """
 
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Integers, Points
-from shapekin._io.support.annotations import region_item, stated_size, traced_item
+from shapekin._io.support.annotations import (
+    SimpleRing,
+    region_item,
+    rings_item,
+    simple_rings,
+    stated_size,
+)
 from shapekin._io.support.documents import (
     JsonObject,
     as_numbers,
@@ -26,6 +33,10 @@ from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.regions import Polygon
 
 KEPT_FIELDS = ("id", "image_id", "category_id", "iscrowd", "score", "attributes")
+
+# The annotations whose polygons are checked together. With fewer, the time goes into calling NumPy
+# and Shapely; more only hold more memory.
+BATCH_SIZE = 1000
 
 # In compressed run lengths, each character from "0" on is a digit of five bits, lowest digit first.
 # A sixth bit says that another digit follows, and the top bit of the last digit is the sign.
@@ -54,7 +65,7 @@ def read_document(document: Any, options: ReadOptions) -> Items:
     pictures = {text_at(image, "id"): image for image in objects_at(dataset, "images")}
     categories = {text_at(entry, "id"): entry for entry in objects_at(dataset, "categories")}
 
-    def instance(value: object) -> ShapeItem | str:
+    def instance(value: object, simple: SimpleRing | None) -> ShapeItem | str:
         annotation = as_object(value, "an annotation")
         segmentation = annotation.get("segmentation")
         if not segmentation or segmentation == [[]]:
@@ -66,14 +77,19 @@ def read_document(document: Any, options: ReadOptions) -> Items:
         facts["supercategory"] = category.get("supercategory")
         facts["image"] = picture.get("file_name")
         if isinstance(segmentation, dict):
-            return traced_item(_trace(segmentation, options), facts)
-        polygons = _polygons(list_at(annotation, "segmentation"), options)
+            return rings_item(_trace(segmentation, options), facts)
         size = stated_size(picture.get("width"), picture.get("height"))
-        return region_item(polygons, facts, size)
+        if simple and (size is None or size.holds(*simple.box)):
+            return rings_item([simple.points], facts)
+        return region_item(_polygons(list_at(annotation, "segmentation"), options), facts, size)
 
-    for annotation in list_at(dataset, "annotations"):
-        id = annotation.get("id") if isinstance(annotation, dict) else None
-        yield parse_item(id, instance, annotation)
+    annotations = list_at(dataset, "annotations")
+    for start in range(0, len(annotations), BATCH_SIZE):
+        batch = annotations[start : start + BATCH_SIZE]
+        outlines = _simple_outlines(batch)
+        for position, annotation in enumerate(batch):
+            id = annotation.get("id") if isinstance(annotation, dict) else None
+            yield parse_item(id, instance, annotation, outlines.get(position))
 
 
 def _as_dataset(document: Any) -> JsonObject:
@@ -81,6 +97,24 @@ def _as_dataset(document: Any) -> JsonObject:
     if isinstance(document, list):
         return {"annotations": document}
     return document if "annotations" in document else {"annotations": [document]}
+
+
+def _simple_outlines(annotations: list[Any]) -> dict[int, SimpleRing]:
+    """By position, the annotations that are one polygon and need no repair, as nine in ten are."""
+    polygons = {}
+    for position, annotation in enumerate(annotations):
+        match annotation:
+            case {"segmentation": [list(numbers)]} if len(numbers) >= 6 and len(numbers) % 2 == 0:
+                polygons[position] = numbers
+    try:
+        coordinates = as_numbers(list(chain.from_iterable(polygons.values())), "a polygon")
+    except ShapeError:
+        return {}  # Taken one at a time, the annotations show which of them is broken.
+    if not polygons or coordinates.ndim != 1:
+        return {}
+    counts = np.array([len(numbers) // 2 for numbers in polygons.values()])
+    rings = zip(polygons, simple_rings(coordinates.reshape(-1, 2), counts), strict=True)
+    return {position: ring for position, ring in rings if ring}
 
 
 def _why_no_outline(annotation: JsonObject) -> str:

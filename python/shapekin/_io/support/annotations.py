@@ -7,10 +7,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import shapely
 from numpy.typing import ArrayLike
 
 from shapekin._base.errors import ShapeError
-from shapekin._base.types import Metadata, Points
+from shapekin._base.types import Integers, Metadata, Points
 from shapekin._io.support.curves import ellipse
 from shapekin._io.support.items import ShapeItem
 from shapekin._io.support.options import ReadOptions
@@ -21,12 +22,28 @@ from shapekin._shape.shape import MAX_VERTICES
 # for their rounding alone; more would keep area that no mask of the picture has.
 BORDER_TOLERANCE = 1.0
 
+# A ring whose area is under this share of its squared extent may be a mere line, which is for
+# `region_rings` to judge. Lower would pass rings that it drops; higher sends it more.
+SLIVER_AREA = 1e-5
+
 BOX_REASON = "it is a bounding box, not an outline"
 
 
 class PictureSize(NamedTuple):
     width: float
     height: float
+
+    def holds(self, left: float, top: float, right: float, bottom: float) -> bool:
+        """Whether a bounding box lies within the picture, give or take the tolerance."""
+        return max(-left, -top, right - self.width, bottom - self.height) <= BORDER_TOLERANCE
+
+
+class SimpleRing(NamedTuple):
+    """A ring that encloses something and does not touch itself, with its bounding box."""
+
+    points: Points
+    # Its left, top, right and bottom.
+    box: list[float]
 
 
 def stated_size(width: object, height: object) -> PictureSize | None:
@@ -45,15 +62,34 @@ def region_item(
         if not any(polygons):
             return "its mask is empty"
         return "it encloses nothing: an outline needs three points that are not in line"
-    if size and not all(_is_within(ring, size) for ring in rings):
+    points = np.concatenate(rings)
+    if size and not size.holds(*points.min(axis=0).tolist(), *points.max(axis=0).tolist()):
         rings = region_rings([rings], minus=[_surroundings(rings, size)])
         if not rings:
             return f"it lies outside its picture of {size.width:g} x {size.height:g} pixels"
-    return traced_item(rings, facts)
+    return rings_item(rings, facts)
 
 
-def traced_item(rings: Sequence[Points], facts: Metadata) -> ShapeItem | str:
-    """The item for rings that cannot cross, such as those traced from one mask."""
+def simple_rings(points: Points, counts: Integers) -> list[SimpleRing | None]:
+    """Of many rings, given end to end, each that `region_rings` would leave as it is.
+
+    This is several times faster than asking it about each ring. A ring has at least three points.
+    """
+    rings = shapely.linearrings(points, indices=np.repeat(np.arange(len(counts)), counts))
+    boxes = shapely.bounds(rings)
+    squared_extents = ((boxes[:, 2:] - boxes[:, :2]) ** 2).sum(axis=1)
+    has_area = shapely.area(shapely.polygons(rings)) > SLIVER_AREA * squared_extents
+    are_simple = has_area & shapely.is_simple(rings)
+    stops = np.cumsum(counts)
+    spans = zip((stops - counts).tolist(), stops.tolist(), strict=True)
+    return [
+        SimpleRing(points[start:stop], box) if is_simple else None
+        for (start, stop), box, is_simple in zip(spans, boxes.tolist(), are_simple, strict=True)
+    ]
+
+
+def rings_item(rings: Sequence[Points], facts: Metadata) -> ShapeItem | str:
+    """The item for rings that need no repair, such as those traced from one mask."""
     if not rings:
         return "its mask is empty"
     return ShapeItem(rings, metadata=_without_blanks(facts), y_axis="down")
@@ -92,14 +128,6 @@ def check_point_count(count: int) -> None:
 def _without_blanks(facts: Metadata) -> Metadata:
     """The facts without None and empty text, lists and objects. Zero and False stay."""
     return {name: value for name, value in facts.items() if value or value == 0}
-
-
-def _is_within(ring: Points, size: PictureSize) -> bool:
-    return bool(
-        ring.min() >= -BORDER_TOLERANCE
-        and ring[:, 0].max() <= size.width + BORDER_TOLERANCE
-        and ring[:, 1].max() <= size.height + BORDER_TOLERANCE
-    )
 
 
 def _surroundings(rings: Sequence[Points], size: PictureSize) -> Polygon:

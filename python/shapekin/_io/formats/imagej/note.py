@@ -44,14 +44,16 @@ class Placement(NamedTuple):
     y_axis: YAxis | None
 
     def to_pixels(self, points: Points) -> Points:
-        return (points - (self.left, self.top)) * self._scales()
+        pixels: Points = (points - (self.left, self.top)) * self._scales()
+        return pixels
 
     def from_pixels(self, pixels: Points) -> Points:
         points: Points = pixels / self._scales() + (self.left, self.top)
         return points
 
     def _scales(self) -> Points:
-        return self.pixels_per_unit * np.array([1.0, -1.0 if self.y_axis == "up" else 1.0])
+        scale = self.pixels_per_unit
+        return np.array([scale, -scale if self.y_axis == "up" else scale])
 
 
 class Note(NamedTuple):

@@ -17,7 +17,7 @@ from shapekin._io.formats.imagej.contours import (
     trace_staircase,
 )
 from shapekin._io.formats.imagej.note import POSITION_FIELDS, Note, note_in
-from shapekin._io.support.annotations import check_point_count, line_item, region_item, traced_item
+from shapekin._io.support.annotations import check_point_count, line_item, region_item, rings_item
 from shapekin._io.support.archives import MAX_UNPACKED_BYTES, check_unpacked_size, read_member
 from shapekin._io.support.items import Items, OtherItem, ShapeItem, library_errors, parse_item
 from shapekin._io.support.options import ReadOptions
@@ -86,7 +86,7 @@ def _read_roi(
     if roi.roitype in LINE_TYPES:
         return line_item(contours, facts, options)
     if is_staircase(contours):
-        return traced_item(trace_staircase(contours, options), facts)
+        return rings_item(trace_staircase(contours, options), facts)
     return region_item([contours], facts)
 
 

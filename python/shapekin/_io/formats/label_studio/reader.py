@@ -20,8 +20,8 @@ from shapekin._io.support.annotations import (
     PictureSize,
     line_item,
     region_item,
+    rings_item,
     stated_size,
-    traced_item,
     turned_ellipse,
     with_attributes,
 )
@@ -158,7 +158,7 @@ def _region(results: list[JsonObject], facts: Metadata, options: ReadOptions) ->
     value, size = object_at(result, "value"), _picture_size(result, options)
     facts = _with_answers(facts | {"score": result.get("score")}, results)
     if "rle" in value:
-        return traced_item(trace_brush(as_numbers(value["rle"], "'rle'"), size, options), facts)
+        return rings_item(trace_brush(as_numbers(value["rle"], "'rle'"), size, options), facts)
     pixels_per_percent = np.array(size) / 100
     if "points" in value:
         points = as_pairs(value["points"], "'points'") * pixels_per_percent
