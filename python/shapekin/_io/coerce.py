@@ -9,6 +9,7 @@ import numpy as np
 from shapekin._base.arrays import numeric_array
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import ShapeLike
+from shapekin._io.bridges import without_bridges
 from shapekin._shape.shape import Shape
 
 # An array is a picture if it is higher and wider than this, and otherwise points.
@@ -30,7 +31,7 @@ def as_shape(value: ShapeLike) -> Shape:
 
             return geometry_shape(geometry)
         value = numeric_array(value)
-    return Shape.from_mask(value) if _is_picture(value) else Shape(value)
+    return Shape.from_mask(value) if _is_picture(value) else without_bridges(Shape(value), value)
 
 
 def as_shapes(values: Iterable[ShapeLike]) -> Iterator[Shape | ShapeError]:
