@@ -7,23 +7,29 @@ import numpy as np
 
 import shapekin as sk
 
+# Make 200 stones, each a circle whose radius has a few random waves.
 random = np.random.default_rng(3)
-angle = np.linspace(0, 2 * np.pi, 40, endpoint=False)
-waves = np.cos(np.outer(angle, np.arange(2, 7)) + random.uniform(0, 7, (200, 1, 5)))
-masks = list(40 * np.exp(0.1 * waves.sum(axis=2) + 1j * angle))
-masks += [masks[7] * 1.5j, masks[120].conj()]  # one enlarged and turned, one mirrored
+angles = np.linspace(0, 2 * np.pi, 40, endpoint=False)
+circle = np.column_stack([np.cos(angles), np.sin(angles)])
+outlines = []
+for _ in range(200):
+    waves = np.cos(np.outer(angles, np.arange(2, 7)) + random.uniform(0, 7, 5))
+    radii = 40 * np.exp(0.1 * waves.sum(axis=1, keepdims=True))
+    outlines.append(radii * circle)
 
-annotations = [
-    {
-        "id": number,
-        "image_id": number,
-        "category_id": 1,
-        "segmentation": [(mask + 200 + 200j).view(float).tolist()],
-    }
-    for number, mask in enumerate(masks)
-]
-images = [{"id": n, "file_name": f"{n}.jpg", "width": 400, "height": 400} for n in range(202)]
-coco = {"images": images, "annotations": annotations, "categories": [{"id": 1, "name": "stone"}]}
+# Paste two of them in again: one enlarged and turned, and one mirrored.
+quarter_turn = np.array([[0, 1], [-1, 0]])
+outlines.append(1.5 * outlines[7] @ quarter_turn)
+outlines.append(outlines[120] * [1, -1])
+
+# Save them as COCO does, each in the middle of a picture of its own.
+coco = {"images": [], "annotations": [], "categories": [{"id": 1, "name": "stone"}]}
+for number, outline in enumerate(outlines):
+    polygon = (outline + 200).ravel().tolist()
+    coco["images"].append({"id": number, "file_name": f"{number}.jpg", "width": 400, "height": 400})
+    coco["annotations"].append(
+        {"id": number, "image_id": number, "category_id": 1, "segmentation": [polygon]}
+    )
 Path("instances.json").write_text(json.dumps(coco))
 
 db = sk.ShapeDatabase()

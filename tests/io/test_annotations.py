@@ -1,168 +1,259 @@
-import base64
-import io
+"""What holds for all the annotation formats: their folders, their limits and their errors."""
+
+import copy
 import json
+import struct
 import zipfile
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
-from pycocotools import mask as coco_mask
-from roifile import ROI_OPTIONS, ROI_SUBTYPE, ROI_TYPE, ImagejRoi
 
 import shapekin as sk
-from outlines import ellipse, rectangle
-from pictures import MASK, area, disc, gap, read_text
+from annotation_files import BESIDE, SQUARE, areas, brush_code, png_in_base64, read_json
+from pictures import MASK, read_text
+from shapekin._io.coerce import as_shape
+from shapekin._io.dispatch import json_file
+from shapekin._io.formats.imagej.writer import write
+from shapekin._io.support import annotations, archives
+from shapekin._io.support.items import parse_item
 
-SQUARE, BESIDE = rectangle(10, 10), rectangle(4, 4) + 20
-
-
-def coco(tmp_path, *segmentations, **options):
-    document = {
-        "images": [{"id": 1, "file_name": "a.jpg"}],
-        "categories": [{"id": 3, "name": "cat"}],
+POINTS = SQUARE.tolist()
+FLAT = SQUARE.ravel().tolist()
+SIZE = {"original_width": 2, "original_height": 2}
+VIA_POLYGON = {"name": "polygon", "all_points_x": FLAT[::2], "all_points_y": FLAT[1::2]}
+DOCUMENTS = {
+    "coco": {
+        "images": [{"id": 1, "file_name": "my photo.png", "width": 30, "height": 30}],
         "annotations": [
-            {"id": 70 + n, "image_id": 1, "category_id": 3, "segmentation": segmentation}
-            for n, segmentation in enumerate(segmentations)
+            {"image_id": 1, "segmentation": [FLAT]},
+            {"segmentation": {"size": [4, 4], "counts": "52203"}},
         ],
-    }
-    return read_text(tmp_path / "c.json", json.dumps(document), **options)
+    },
+    "labelme": {
+        "imagePath": "..\\images\\my photo.png",
+        "shapes": [
+            {"label": "a", "points": POINTS, "group_id": 1},
+            {
+                "shape_type": "mask",
+                "points": POINTS[:2],
+                "mask": png_in_base64(MASK[99:102, 99:102]),
+            },
+            {"label": "_background_", "shape_type": "circle", "points": [[5, 5], [6, 6]]},
+        ],
+    },
+    "via": {"a": {"filename": "my photo.png", "regions": [{"shape_attributes": VIA_POLYGON}]}},
+    "via 3": {
+        "attribute": {"1": {"aname": "kind", "options": {"0": "cat"}}},
+        "file": {"1": {"fname": "my photo.png"}},
+        "metadata": {"a": {"vid": "1", "xy": [3, 5, 5, 2], "av": {"1": "0"}}},
+    },
+    "label studio": {
+        "data": {"image": "/data/local-files/?d=set/my%20photo.png"},
+        "annotations": [
+            {"result": [SIZE | {"value": {"points": POINTS, "polygonlabels": ["cat"]}}]},
+            {"result": [SIZE | {"value": {"rle": brush_code(np.ones((2, 2), int))}}]},
+        ],
+    },
+}
+CVAT = (
+    '<annotations><image name="my photo.png" width="30" height="30">'
+    '<polygon label="a" group_id="1" points="1,1;9,1;9,9"/><ellipse cx="9" cy="9" rx="3" ry="4"/>'
+    '<mask rle="1, 3, 2" left="1" top="1" width="3" height="2"/></image></annotations>'
+)
+VIA_CSV = (
+    "filename,region_shape_attributes\n"
+    'my photo.png,"{""name"":""circle"",""cx"":1,""cy"":2,""r"":3}"\n'
+)
+TEXTS = {f"{name}.json": json.dumps(document) for name, document in DOCUMENTS.items()}
+TEXTS |= {"cvat.xml": CVAT, "via.csv": VIA_CSV}
+CELLPOSE = "1,1,1,2,1,3,2,3,3,3,3,2,3,1,2,1\n\n1,1,9,1,9,9\n"
+YOLO = "3 0.1 0.1 0.5 0.1 0.5 0.7 0.9 2\n1 0.5 0.5 0.2 0.2 0.9 1\n"
 
 
-def test_coco_polygons_keep_their_pieces_and_boxes_are_reported(tmp_path):
-    pieces = [SQUARE.ravel().tolist(), BESIDE.ravel().tolist(), [1, 1, 2, 2]]
-    shapes = coco(tmp_path, pieces, [], pieces[:1])
-    assert [(shape.key, area(shape)) for shape in shapes] == [
-        ("c.json#70", 116),
-        ("c.json#72", 100),
-    ]
-    assert (shapes[0].metadata["category"], shapes[0].metadata["image"]) == ("cat", "a.jpg")
-    assert "bounding box" in dict(shapes.skipped)["c.json#71"]
+def save_pictures(folder, *names):
+    folder.mkdir(exist_ok=True)
+    for name in names:
+        Image.fromarray(MASK).save(folder / name)
 
 
-@pytest.mark.parametrize("mask", [MASK[:190], disc(0, 0, 90), disc(199, 199, 150)])
-def test_both_run_length_forms_give_the_outline_of_the_mask(tmp_path, mask):
-    compressed = coco_mask.encode(np.asfortranarray(mask, np.uint8))
-    compressed["counts"] = compressed["counts"].decode()
-    changes = np.flatnonzero(np.diff(np.r_[False, mask.T.ravel()]))
-    counted = {"size": mask.shape, "counts": np.diff(np.r_[0, changes, mask.size]).tolist()}
-    a, b = coco(tmp_path, compressed, counted)
-    assert np.array_equal(a.points, b.points)
-    assert gap(a.points - 0.5, sk.Shape.from_mask(mask, background="dark").points) < 1e-9
+def traced(shapes):
+    return [shape.key for shape in shapes if shape.metadata["source"].endswith(".png")]
 
 
-@pytest.mark.parametrize("counts", [[5, 5], "55", "5~", [200, -100]])
-def test_wrong_run_lengths_are_refused(tmp_path, counts):
-    with pytest.raises(sk.ShapeError, match="run lengths"):
-        list(coco(tmp_path, {"size": [10, 10], "counts": counts}))
-
-
-def yolo_line(points, kind=1):
-    return f"{kind} " + " ".join(f"{value:.6f}" for value in (points / [80, 40]).ravel())
-
-
-def test_yolo_takes_its_size_from_the_option_or_the_picture(tmp_path):
-    for name in ("labels/train", "images/train"):
-        (tmp_path / name).mkdir(parents=True)
-    path = tmp_path / "labels/train/a.txt"
-    with pytest.raises(sk.ShapeError, match="size="):
-        list(read_text(path, yolo_line(SQUARE) + "\n0 0.5 0.5 0.2 0.2\n"))
-    assert np.allclose(sk.read(path, size=(80, 40))[0].points, SQUARE)
-
-    Image.new("L", (80, 40)).save(tmp_path / "images/train/a.jpg")
-    path.with_name("classes.txt").write_text("dog\ncat\n")
+@pytest.mark.parametrize("place", [".", "images", "annotations"])
+@pytest.mark.parametrize("name", TEXTS)
+def test_a_picture_is_not_traced_if_its_annotations_are_read(tmp_path, name, place):
+    save_pictures(tmp_path / "images", "my photo.png", "other.png")
+    (tmp_path / place).mkdir(exist_ok=True)
+    (tmp_path / place / name).write_text(TEXTS[name])
     shapes = sk.read(tmp_path)
-    assert [(area(shape), shape.metadata["category"]) for shape in shapes] == [(100, "cat")]
-    assert "bounding box" in dict(shapes.skipped)["labels/train/a.txt#2"]
-    assert "a.txt" in dict(shapes.skipped)["images/train/a.jpg"]
+    assert traced(shapes) == ["images/other.png"]
+    assert name in dict(shapes.skipped)["images/my photo.png"]
+    assert len(traced(sk.read(tmp_path, include=lambda path: path.suffix == ".png"))) == 2
 
 
-def test_yolo_pieces_are_freed_from_the_line_that_links_them(tmp_path):
-    linked = np.vstack([SQUARE[:3], BESIDE, BESIDE[:1], SQUARE[2:]])
-    (shape,) = read_text(tmp_path / "a.txt", yolo_line(linked) + " 0.9", size=(80, 40))
-    assert (len(shape.contours), area(shape), shape.metadata["score"]) == (2, 116, 0.9)
+def test_annotations_outside_the_folder_that_is_read_do_not_count(tmp_path):
+    save_pictures(tmp_path / "images", "my photo.png")
+    (tmp_path / "cvat.xml").write_text(CVAT)
+    assert traced(sk.read(tmp_path / "images")) == ["my photo.png"]
 
 
-def test_labelme_joins_groups_and_reports_boxes_and_points(tmp_path):
-    png = io.BytesIO()
-    Image.fromarray(MASK).save(png, "PNG")
-    pieces = [
-        {"points": SQUARE.tolist(), "group_id": 0},
-        {"points": [[0, 0], [3, 4]], "shape_type": "circle"},
-        {"points": BESIDE.tolist(), "group_id": 0, "shape_type": "polygon"},
-        {"points": SQUARE[:3].tolist(), "shape_type": "linestrip"},
-        {
-            "points": [[0, 0], [199, 199]],
-            "shape_type": "mask",
-            "mask": base64.b64encode(png.getvalue()).decode(),
-        },
-        {"points": [[0, 0], [3, 4]], "shape_type": "rectangle", "group_id": 0},
-        {"points": [[0, 0]], "shape_type": "point"},
-    ]
-    document = {"imagePath": "a.png", "shapes": [{"label": "cat"} | piece for piece in pieces]}
+def test_cellpose_s_cells_are_read_once(tmp_path):
+    save_pictures(tmp_path, "a.png", "a_cp_masks.png")
+    (tmp_path / "a_cp_outlines.txt").write_text(CELLPOSE)
+    assert [shape.key for shape in sk.read(tmp_path)] == [f"a_cp_outlines.txt#{n}" for n in (1, 3)]
+
+
+@pytest.mark.parametrize("document", [[], 7, {"annotations": {"a": 1}}, {"shapes": 3}, {"a": {}}])
+def test_other_json_does_not_stop_a_folder(tmp_path, document):
     (tmp_path / "a.json").write_text(json.dumps(document))
-    Image.new("L", (9, 9)).save(tmp_path / "a.png")
-    shapes = sk.read(tmp_path)
-    assert [shape.closed for shape in shapes] == [True, True, False, True]
-    expected = [116, 25 * np.pi, 50, MASK.sum()]
-    assert [area(shape) for shape in shapes] == pytest.approx(expected, rel=0.002)
-    assert [item for item, _ in shapes.skipped] == ["a.json#5", "a.json#6", "a.png"]
+    assert "not GeoJSON" in dict(sk.read(tmp_path).skipped)["a.json"]
 
 
-def roi(kind, points=None, **fields):
-    region = ImagejRoi(left=10, top=20, right=50, bottom=40)
-    if points is not None:
-        region = ImagejRoi.frompoints(np.float32(points))
-    region.roitype = kind
-    for name, value in fields.items():
-        setattr(region, name, value)
-    return region.tobytes()
+def test_a_record_of_a_geojson_sequence_may_take_several_lines(tmp_path):
+    record = json.dumps({"type": "Polygon", "coordinates": [[*POINTS, POINTS[0]]]}, indent=1)
+    shapes = read_text(tmp_path / "a.geojsons", f"\x1e{record}\n" * 2, geographic=False)
+    assert areas(shapes) == [100, 100]
 
 
-def composite(*steps):
-    return roi(ROI_TYPE.RECT, multi_coordinates=np.float32(steps), shape_roi_size=len(steps))
+@pytest.mark.parametrize("dtype", [float, np.int32, np.uint8])
+def test_an_array_is_freed_from_the_line_that_links_its_pieces(dtype):
+    far = BESIDE + 50
+    shape = as_shape(np.vstack([SQUARE[:3], far, far[:1], SQUARE[2:]]).astype(dtype))
+    assert (len(shape.contours), areas([shape])) == (2, [116])
 
 
-SPLINE = ROI_OPTIONS.SPLINE_FIT | ROI_OPTIONS.SUB_PIXEL_RESOLUTION
-FRAME = (0, 0, 0, 1, 30, 0, 1, 30, 30, 1, 0, 30, 4)
+def test_an_array_keeps_a_neck_one_pixel_wide():
+    neck = [(0, 0), (1, 1), (2, 1), (3, 1), (4, 0), (4, 1), (4, 2), (3, 1), (2, 1), (1, 1), (0, 2)]
+    assert np.array_equal(as_shape(neck).points, neck)
+
+
+def test_a_bug_in_a_reader_is_not_blamed_on_the_file():
+    with pytest.raises(KeyError):
+        parse_item(1, lambda: {}["points"])
+
+
+HUGE = 10**6
+# The header of a PNG file of 50,000 x 50,000 pixels.
+HUGE_PNG = "iVBORw0KGgoAAAANSUhEUgAAw1AAAMNQAQAAAABj1ABnAAAAAElEQVQ="
 
 
 @pytest.mark.parametrize(
-    ("data", "expected"),
+    ("name", "text"),
     [
-        (roi(ROI_TYPE.RECT), 800),
-        (roi(ROI_TYPE.OVAL), 200 * np.pi),
-        (roi(ROI_TYPE.RECT, rounded_rect_arc_size=10), 700 + 25 * np.pi),
-        (roi(ROI_TYPE.POLYGON, SQUARE), 100),
-        (roi(ROI_TYPE.POLYGON, ellipse(10, 10, count=10), options=SPLINE), 100 * np.pi),
-        (composite(*FRAME, 0, 5, 5, 1, 15, 5, 1, 5, 15, 4), 850),
-        (composite(*FRAME, 0, 5, 5, 2, 8, 15, 11, 5, 4), 880),
+        ("a.json", json.dumps([{"segmentation": {"size": [HUGE] * 2, "counts": [0, HUGE**2]}}])),
+        ("a.json", TEXTS["label studio.json"].replace(": 2,", f": {HUGE**2 // 1000},")),
+        (
+            "a.json",
+            json.dumps({"shapes": [DOCUMENTS["labelme"]["shapes"][1] | {"mask": HUGE_PNG}]}),
+        ),
+        ("a.xml", CVAT.replace('width="3" height="2"', f'width="{HUGE}" height="{HUGE}"')),
     ],
-    ids=["rectangle", "oval", "rounded", "polygon", "spline", "hole", "curved hole"],
+    ids=["coco", "label studio", "labelme", "cvat"],
 )
-def test_imagej_regions_have_their_true_area(tmp_path, data, expected):
-    (shape,) = read_text(tmp_path / "a.roi", data)
-    assert area(shape) == pytest.approx(expected, rel=0.002)
+def test_a_mask_that_claims_too_many_pixels_is_refused(tmp_path, name, text):
+    with pytest.raises(sk.ShapeError, match="limit is 400,000,000"):
+        list(read_text(tmp_path / name, text))
 
 
-def test_a_wand_outline_loses_its_staircase_as_its_mask_does(tmp_path):
-    mask = disc(30, 30, 20.5)
-    rows = np.flatnonzero(mask.any(axis=1))
-    left = [(mask[y].argmax(), y + step) for y in rows for step in (0, 1)]
-    right = [(61 - x, y) for x, y in reversed(left)]
-    (shape,) = read_text(tmp_path / "a.roi", roi(ROI_TYPE.TRACED, left + right))
-    assert gap(shape.points - 0.5, sk.Shape.from_mask(mask).points) < 1e-9
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.json", json.dumps([{"segmentation": [FLAT * 30]}])),
+        ("a.txt", "0" + " 0.5" * 240),
+        ("a_cp_outlines.txt", "1," * 240),
+        ("a.xml", CVAT.replace("1,1;", "1,1;" * 120)),
+    ],
+    ids=["coco", "yolo", "cellpose", "cvat"],
+)
+def test_too_many_points_are_refused(tmp_path, monkeypatch, name, text):
+    monkeypatch.setattr(annotations, "MAX_VERTICES", 100)
+    monkeypatch.setattr(json_file, "SHORTEST_OVERLONG_LIST", 400)
+    with pytest.raises(sk.ShapeError, match="more points than the limit"):
+        list(read_text(tmp_path / name, text))
 
 
-def test_a_roi_set_gives_its_regions_and_reports_its_marks(tmp_path):
-    with zipfile.ZipFile(tmp_path / "RoiSet.zip", "w") as archive:
-        archive.writestr("cell.roi", roi(ROI_TYPE.OVAL))
-        archive.writestr("axon.roi", roi(ROI_TYPE.POLYLINE, SQUARE))
-        archive.writestr("spots.roi", roi(ROI_TYPE.POINT, SQUARE))
-        archive.writestr("arrow.roi", roi(ROI_TYPE.LINE, subtype=ROI_SUBTYPE.ARROW))
-        archive.writestr("__MACOSX/._cell.roi", b"")
-    shapes = sk.read(tmp_path / "RoiSet.zip")
-    assert [(s.key, s.closed) for s in shapes] == [
-        ("RoiSet.zip#cell", True),
-        ("RoiSet.zip#axon", False),
-    ]
-    assert [item for item, _ in shapes.skipped] == ["RoiSet.zip#spots", "RoiSet.zip#arrow"]
+def test_a_roi_that_claims_too_many_points_is_refused(tmp_path):
+    header = b"Iout" + bytes(14) + struct.pack(">i", 20_000_001) + bytes(42)
+    with pytest.raises(sk.ShapeError, match="more points than the limit"):
+        list(read_text(tmp_path / "a.roi", header))
+
+
+@pytest.mark.parametrize("name", ["{}.roi", "{}/annotations.xml"])
+def test_a_zip_that_unpacks_to_too_much_is_refused(tmp_path, monkeypatch, name):
+    monkeypatch.setattr(archives, "MAX_UNPACKED_BYTES", 1000)
+    with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(3):
+            archive.writestr(name.format(number), bytes(400))
+    with pytest.raises(sk.ShapeError, match="unpacks to 1,200 bytes"):
+        list(sk.read(tmp_path / "a.zip"))
+
+
+@pytest.mark.parametrize("depth", [150, 800, 100_000])
+def test_deep_json_is_refused(tmp_path, depth):
+    text = f'[{{"segmentation": [{FLAT}], "attributes": {"[" * depth}{"]" * depth}}}]'
+    with pytest.raises(sk.ShapeError, match="nested"):
+        list(read_text(tmp_path / "a.json", text))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("mangled")
+
+
+def check_is_foreseen(read):
+    """A reader gives shapes or its own error, and not one that was caught on its behalf."""
+    try:
+        shapes = list(read())
+    except sk.ShapeError as error:
+        assert error.__cause__ is None
+    else:
+        json.dumps([shape.metadata for shape in shapes], allow_nan=False)
+
+
+def members(value):
+    """Each (container, key) of a document, at any depth."""
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(min(len(value), 3)):
+            yield value, key
+            yield from members(value[key])
+
+
+STRANGE_VALUES = [None, True, -1, 2.5, 10**400, np.nan, "x", [], [[1, 2], [3]], {}, {"a": [1]}]
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_any_value_anywhere_in_a_document_is_foreseen(folder, name):
+    document = copy.deepcopy(DOCUMENTS[name])
+    for container, key in list(members(document)):
+        original = container[key]
+        for container[key] in STRANGE_VALUES:
+            check_is_foreseen(lambda: read_json(folder, document))
+        container[key] = original
+
+
+@pytest.fixture(scope="module")
+def samples(folder):
+    write(folder / "sample.zip", [sk.Shape.from_contours([SQUARE, BESIDE], key="a")])
+    with zipfile.ZipFile(folder / "sample.zip") as archive:
+        binary = {"a.roi": archive.read("a.roi"), "a.zip": (folder / "sample.zip").read_bytes()}
+    texts = {"a.xml": CVAT, "a.csv": VIA_CSV, "a_cp_outlines.txt": CELLPOSE, "a.txt": YOLO}
+    return binary | {name: text.encode() for name, text in texts.items()}
+
+
+SCRAPS = [*(bytes([byte]) for byte in b'019-.,;"<&{ \n\0\x7f\xff'), b"", b"nan", b"99999999999"]
+EDITS = st.lists(st.tuples(st.integers(0, 600), st.sampled_from(SCRAPS)), max_size=4)
+
+
+@pytest.mark.parametrize("name", ["a.roi", "a.zip", "a.xml", "a.csv", "a_cp_outlines.txt", "a.txt"])
+@settings(max_examples=150, derandomize=True, deadline=None, database=None)
+@given(edits=EDITS)
+def test_any_damage_to_a_file_is_foreseen(folder, samples, name, edits):
+    data = samples[name]
+    for place, scrap in edits:
+        start = place % len(data)
+        data = data[:start] + scrap + data[start + 1 :]
+    check_is_foreseen(lambda: read_text(folder / name, data, size=(80, 40)))

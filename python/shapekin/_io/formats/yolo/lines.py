@@ -99,8 +99,13 @@ def have_visibility_flags(row: Floats) -> bool:
     """Whether a box is followed by x, y and a flag of 0, 1 or 2 for each key point."""
     if len(row) <= BOX_NUMBERS or (len(row) - BOX_NUMBERS) % 3:
         return False
-    flags = row[BOX_NUMBERS + 2 :: 3]
-    return bool(flags.max() == 2 and np.isin(flags, (0, 1, 2)).all())
+    key_points = row[BOX_NUMBERS:].reshape(-1, 3)
+    flags = key_points[:, 2]
+    if flags.max() != 2 or not np.isin(flags, (0, 1, 2)).all():
+        return False
+    # A 2 at the very end may be a track's id, and a 0 a point on the picture's border. But a key
+    # point with a flag of 0 is written as 0 0 0.
+    return bool(2 in flags[:-1] or not key_points[flags == 0].any())
 
 
 def look_like_key_points(rows: Sequence[Floats]) -> bool:
