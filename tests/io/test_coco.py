@@ -124,6 +124,15 @@ def test_wrong_run_lengths_are_refused(tmp_path, counts):
         list(coco(tmp_path, {"size": [10, 10], "counts": counts}))
 
 
+def test_ids_and_sizes_may_be_floats_or_text(tmp_path):
+    document = {
+        "images": [{"id": "1", "file_name": "a.jpg", "width": "5", "height": 20.0}],
+        "annotations": [{"image_id": 1.0, "segmentation": flat(SQUARE)}],
+    }
+    shapes = read_json(tmp_path, document)
+    assert (areas(shapes), shapes[0].metadata["image"]) == ([50], "a.jpg")
+
+
 def test_a_model_s_results_keep_their_scores(tmp_path):
     results = [{"image_id": 1, "score": n / 4, "segmentation": flat(SQUARE)} for n in range(2)]
     assert [shape.metadata["score"] for shape in read_json(tmp_path, results)] == [0, 0.25]

@@ -140,7 +140,7 @@ def shapes_with_keys(draw):
     shapes = []
     for key in draw(st.lists(TEXT, min_size=1, max_size=4, unique=True)):
         outline = blob(draw(st.integers(0, 99)), count=30)
-        contours = [outline, outline / 9, outline + 20][: draw(st.integers(1, 3))]
+        contours = [outline, outline / 9, outline / 2 + 20][: draw(st.integers(1, 3))]
         scale = draw(st.sampled_from([1e-6, 1, 50, 1e7]))
         offset = scale * draw(st.sampled_from([0, -30, 40, 1e6]))
         shape = sk.Shape.from_contours(

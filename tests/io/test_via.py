@@ -43,6 +43,7 @@ FORMS = {
     "version 1.json": json.dumps({"a": PICTURE | {"regions": dict(enumerate(REGIONS))}}),
     "export.csv": as_csv(","),
     "version 1.csv": as_csv(",", start="#"),
+    "retyped.csv": "My regions\n" + as_csv(",").replace("region_", " Region_"),
     "spreadsheet.csv": "\ufeff" + as_csv(";"),
 }
 

@@ -45,6 +45,13 @@ def test_the_size_comes_from_the_option_or_the_picture(tmp_path):
         list(sk.read(path))
 
 
+def test_a_model_s_output_folder_gives_its_predictions_and_not_its_pictures(tmp_path):
+    save(tmp_path / "a.png")
+    save(tmp_path / "labels/a.txt", line(SQUARE, 0.9, 1))
+    shapes = sk.read(tmp_path)
+    assert (areas(shapes), shapes[0].metadata["track_id"]) == ([100], 1)
+
+
 @pytest.mark.parametrize(("other", "expected"), [(BESIDE, 116), (rectangle(4, 4) + 3, 84)])
 def test_pieces_and_holes_are_freed_from_the_line_that_links_them(tmp_path, other, expected):
     linked = np.vstack([SQUARE[:3], other, other[:1], SQUARE[2:]])

@@ -63,7 +63,8 @@ class AnnotatedPictures:
             if '"shapes"' in text and '"imagePath"' in text:
                 return labelme
         beside = picture.with_suffix(".txt")
-        for labels in (beside, with_folder_renamed(beside, "images", "labels")):
+        below = picture.parent / "labels" / beside.name
+        for labels in (with_folder_renamed(beside, "images", "labels"), beside, below):
             if labels and self._counts(labels) and self._is_yolo(labels):
                 return labels
         # Cellpose's label image has the same cells again, so it is read only on request.

@@ -141,23 +141,19 @@ def read_root(root: Element, options: ReadOptions) -> Items:
 def _pieces(root: Element) -> Iterator[_Piece]:
     # A project has several tasks, and each may be a video of another size.
     video_sizes = {
-        task.findtext("id"): _size(size.findtext("width"), size.findtext("height"))
+        task.findtext("id"): stated_size(size.findtext("width"), size.findtext("height"))
         for task in root.iterfind("meta//task")
         for size in task.iterfind("original_size")
     }
     only_size = next(iter(video_sizes.values())) if len(video_sizes) == 1 else None
     for image in root.iterfind("image"):
-        size = _size(image.get("width"), image.get("height"))
+        size = stated_size(image.get("width"), image.get("height"))
         for number, element in enumerate(image, 1):
             yield _Piece(element, image, f"{image.get('name', '')}:{number}", size)
     for track in root.iterfind("track"):
         size = video_sizes.get(track.get("task_id"), only_size)
         for element in track:
             yield _Piece(element, track, f"{track.get('id', '')}:{element.get('frame', '')}", size)
-
-
-def _size(width: str | None, height: str | None) -> PictureSize | None:
-    return stated_size(_whole_number(width), _whole_number(height))
 
 
 def _whole_number(text: str | None) -> int | str | None:

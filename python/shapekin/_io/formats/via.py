@@ -6,7 +6,6 @@ holds that same object. Version 3 has a layout of its own, which is put into the
 
 import csv
 import io
-import re
 from collections import Counter
 from typing import Any
 
@@ -37,10 +36,10 @@ from shapekin._io.support.options import ReadOptions
 
 PROJECT_MEMBER = "_via_img_metadata"
 
-# The header of the CSV export, with the delimiter that a spreadsheet may have changed.
-CSV_HEADER = re.compile(
-    r'^"?#?filename"?(?P<delimiter>[,;\t]).*region_shape_attributes', re.MULTILINE
-)
+# The column by which the header of the CSV export is known.
+SHAPE_COLUMN = "region_shape_attributes"
+# VIA writes commas, which a spreadsheet may have changed.
+DELIMITERS = ",;\t"
 
 # Version 3 writes a region as a code for its shape, and then numbers.
 SHAPE_OF_CODE: dict[float, str] = {
@@ -171,7 +170,13 @@ def _chosen(choice: object, definition: JsonObject) -> object:
 
 def is_csv(start: str) -> bool:
     """Whether a text that starts like this is VIA's CSV export."""
-    return "region_shape_attributes" in start and CSV_HEADER.search(start) is not None
+    return _header_in(start) is not None
+
+
+def _header_in(start: str) -> str | None:
+    if SHAPE_COLUMN not in start.lower():
+        return None
+    return next(line for line in start.split("\n") if SHAPE_COLUMN in line.lower())
 
 
 def csv_picture_names(text: str) -> list[str]:
@@ -183,11 +188,11 @@ def read_csv(text: str, options: ReadOptions) -> Items:
     for row in _csv_rows(text):
         name = row["filename"]
         # A picture without regions has one row all the same.
-        if row.get("region_shape_attributes") == "{}":
+        if row.get(SHAPE_COLUMN) == "{}":
             continue
         regions_seen[name] += 1
         id = f"{name}:{regions_seen[name]}"
-        if "region_shape_attributes" in row:
+        if SHAPE_COLUMN in row:
             yield parse_item(id, _csv_region, row, options)
         else:
             yield OtherItem(id, "its row has no region")
@@ -196,13 +201,16 @@ def read_csv(text: str, options: ReadOptions) -> Items:
 def _csv_rows(text: str) -> list[dict[str, str]]:
     """The cells that are not empty, by column, of a text that `is_csv`."""
     check_point_count(text.count(",") // 2)
-    header = CSV_HEADER.search(text)
-    if header is None:
-        return []
-    delimiter = header["delimiter"]
-    lines = io.StringIO(text[header.start() :])
+    header = _header_in(text) or ""
+    delimiter = max(DELIMITERS, key=header.count)
+    lines = io.StringIO(text[text.index(header) :])
     with library_errors("it cannot be read as CSV. Export it from VIA as JSON"):
         names, *table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    # Version 1 starts its header with "#".
+    names = [name.strip("# ").lower() for name in names]
+    if "filename" not in names:
+        raise ShapeError("it has VIA's regions, but no column 'filename'")
+    name_column = names.index("filename")
     rows = []
     for cells in table:
         if not any(cell.strip() for cell in cells):
@@ -210,10 +218,10 @@ def _csv_rows(text: str) -> list[dict[str, str]]:
         # VIA does not quote a file's name, so one with commas takes several cells.
         while len(cells) > len(names) and not cells[-1]:
             cells.pop()
-        name_cells = 1 + max(0, len(cells) - len(names))
-        others = zip(names[1:], cells[name_cells:], strict=False)
-        row = {name.strip(): cell.strip() for name, cell in others if cell.strip()}
-        rows.append(row | {"filename": delimiter.join(cells[:name_cells]).strip()})
+        name_cells = slice(name_column, name_column + 1 + max(0, len(cells) - len(names)))
+        cells[name_cells] = [delimiter.join(cells[name_cells])]
+        row = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if cell.strip()}
+        rows.append({"filename": ""} | row)
     return rows
 
 
@@ -222,7 +230,7 @@ def _csv_region(row: dict[str, str], options: ReadOptions) -> ShapeItem | str:
         return parse_json(row.get(name, "{}"), repr(name))
 
     region = {
-        "shape_attributes": cell("region_shape_attributes"),
+        "shape_attributes": cell(SHAPE_COLUMN),
         "region_attributes": cell("region_attributes"),
     }
     picture = {"filename": row["filename"], "file_attributes": cell("file_attributes")}

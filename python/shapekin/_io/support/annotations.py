@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Integers, Metadata, Points
 from shapekin._io.support.curves import ellipse
+from shapekin._io.support.documents import LARGEST_NUMBER
 from shapekin._io.support.items import ShapeItem
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.regions import Polygon, region_rings
@@ -46,11 +47,13 @@ class SimpleRing(NamedTuple):
     box: list[float]
 
 
-def stated_size(width: object, height: object) -> PictureSize | None:
-    """The size that a file gives a picture. Converters write 0 or null if they do not know it."""
-    if isinstance(width, int | float) and isinstance(height, int | float):
-        return PictureSize(width, height) if 1 < width < 2**31 and 1 < height < 2**31 else None
-    return None
+def stated_size(width: Any, height: Any) -> PictureSize | None:
+    """The size that a file gives a picture. Converters write 0, 1 or null for an unknown one."""
+    try:
+        size = PictureSize(float(width), float(height))
+    except (OverflowError, TypeError, ValueError):
+        return None
+    return size if 1 < size.width < LARGEST_NUMBER and 1 < size.height < LARGEST_NUMBER else None
 
 
 def region_item(

@@ -86,6 +86,9 @@ def text_at(parent: JsonObject, name: str) -> str:
     value = parent.get(name)
     if isinstance(value, dict | list):
         raise _mismatch(repr(name), "text or a number", value)
+    # A table with gaps turns its ids into floats, and 7.0 must still find 7.
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return "" if value is None else str(value)
 
 

@@ -42,9 +42,12 @@ class Description(NamedTuple):
 
 
 def picture_of(labels: Path) -> Path | None:
-    """The picture of the same name, at the same place under `images/` or beside the labels."""
-    places = filter(None, [with_folder_renamed(labels, "labels", "images"), labels])
-    stems = [str(place).removesuffix(labels.suffix) for place in places]
+    """The picture of the same name: under `images/`, beside the file, or beside its folder."""
+    places = [with_folder_renamed(labels, "labels", "images"), labels]
+    # A model saves its pictures in one folder, and their labels in `labels/` inside that.
+    if labels.parent.name == "labels":
+        places.append(labels.parent.with_name(labels.name))
+    stems = [str(place).removesuffix(labels.suffix) for place in places if place]
     for suffix in (*PICTURE_SUFFIXES, *map(str.upper, PICTURE_SUFFIXES)):
         for stem in stems:
             # Most of these are missing, and making a `Path` of each costs more than the look.
@@ -86,7 +89,7 @@ def _any_description_in(folder: Path, options: ReadOptions) -> Description | Non
     if found := _description_in(folder, options):
         return found
     descriptions = []
-    for path in files_in(folder, (".yaml", ".yml")):
+    for path in _yaml_files(folder, folder.stat().st_mtime_ns):
         try:
             found = _parse_yaml(path, _read(path, options))
         except (OSError, ShapeError):
@@ -99,6 +102,12 @@ def _any_description_in(folder: Path, options: ReadOptions) -> Description | Non
         for other in descriptions
     )
     return descriptions[0] if descriptions and are_agreed else None
+
+
+@lru_cache(maxsize=16)
+def _yaml_files(folder: Path, modified: int) -> list[Path]:
+    """The folder may hold all the pictures too, so it is listed again only once it has changed."""
+    return files_in(folder, (".yaml", ".yml"))
 
 
 def _read(path: Path, options: ReadOptions) -> str:

@@ -44,7 +44,7 @@ def read_labels(path: Path, text: str, options: ReadOptions) -> Items:
 
     picture = picture_of(path)
     description = description_of(path, options)
-    is_dataset = picture is not None or description is not None
+    is_dataset = description is not None or (picture is not None and "images" in picture.parts)
     is_tracked = have_track_ids(rows, [label.last_word for label in labels], is_dataset)
     if description and description.path.suffix in (".yaml", ".yml"):
         has_key_points = description.has_key_points
