@@ -1,80 +1,220 @@
-"""Shapefiles and GeoPackages: one shape per feature."""
+"""Shapefiles and GeoPackages: one shape for each feature."""
 
+import re
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import Any, NamedTuple
 from zipfile import ZipFile
 
+import numpy as np
 import pyogrio
 import pyogrio.raw
 import shapely
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
-from shapekin._io.support.crs import named_system, stated_system
-from shapekin._io.support.features import fit_degrees, map_items
+from shapekin._io.support.archives import check_unpacked_size, read_member
+from shapekin._io.support.crs import PLANE, CoordinateSystem, named_system, stated_system
+from shapekin._io.support.features import Feature, Record, fit_degrees, map_items, with_layer
 from shapekin._io.support.geometry import shapely_features
-from shapekin._io.support.items import Items, OtherItem
+from shapekin._io.support.items import BrokenItem, Items, OtherItem, library_errors
 from shapekin._io.support.options import ReadOptions
+from shapekin._shape.shape import MAX_VERTICES
 
-SIGNATURES = {".shp": b"\0\0\x27\x0a", ".gpkg": b"SQLite format 3\0"}
+SIGNATURES = {"Shapefile": b"\0\0\x27\x0a", "GeoPackage": b"SQLite format 3\0"}
+SIGNATURE_BYTES = 16
+# Both formats store a vertex as two doubles, and then another each for a height and a measure.
+BYTES_PER_VERTEX = 16
+# What both formats store of a simple geometry before its vertices.
+GEOMETRY_HEADER_BYTES = 48
+# The bytes for each vertex in the Shapefile types that have heights or measures.
+WIDE_SHAPEFILE_TYPES = {13: 32, 15: 32, 23: 24, 25: 24, 31: 32}
+# pyogrio parses a path as a URL, and would cut it at one of these characters.
+URL_SYNTAX = re.compile(r"[!;?\t\r\n]")
+# From here on, a float no longer holds every integer.
+LARGEST_EXACT_FLOAT = 2**53
+
+DAMAGED = "it is damaged"
+
+
+class Layer(NamedTuple):
+    source: str  # the file, as GDAL names it
+    name: str
+    is_one_of_several: bool
+    encoding: str | None = None  # None leaves it to the file
 
 
 def read(path: Path, options: ReadOptions) -> Items:
-    suffix = path.suffix.lower()
+    kind = "Shapefile" if path.suffix.lower() == ".shp" else "GeoPackage"
     with path.open("rb") as file:
-        _check_signature(file, suffix)
-    if suffix == ".shp" and not any(path.with_suffix(end).exists() for end in (".shx", ".SHX")):
-        raise ShapeError(f"{path.stem}.shx is missing. A Shapefile needs it in the same folder")
-    # pyogrio takes "!" to mean an archive, except in a path that is already one of GDAL's own.
-    source = f"/vsisubfile/0,{path}" if "!" in str(path) else str(path)
-    layers = pyogrio.list_layers(source).tolist()
-    spatial = sum(kind is not None for _, kind in layers)
-    for name, kind in layers:
-        if kind is None:
-            yield OtherItem(name, "it is a table without geometry")
-        else:
-            yield from _read_layer(source, name, spatial > 1, options)
+        _check_signature(file.read(SIGNATURE_BYTES), kind)
+    # A path that is already one of GDAL's own is not parsed.
+    source = f"/vsisubfile/0,{path}" if URL_SYNTAX.search(str(path)) else str(path)
+    if kind == "GeoPackage":
+        return _read_geopackage(source, path.stat().st_size, options)
+
+    endings = (".shx", ".SHX", ".cpg", ".CPG")
+    parts = {end.lower(): part for end in endings if (part := path.with_suffix(end)).is_file()}
+    _check_has_index(path.stem, parts)
+    _check_record_sizes(parts[".shx"].read_bytes())
+    return _read_layer(Layer(source, path.stem, False, _encoding(parts, options)), options)
 
 
 def read_archive(archive: ZipFile, names: list[str], options: ReadOptions) -> Items:
+    """The Shapefiles of a zip file, whose main files have these names."""
+    members = {member.filename.lower(): member for member in archive.infolist()}
     for name in names:
-        with archive.open(name) as file:
-            _check_signature(file, ".shp")
+        base = name[: -len(".shp")].lower()
+        endings = (".shp", ".shx", ".dbf", ".prj", ".cpg")
+        parts = {end: members[base + end] for end in endings if base + end in members}
+        check_unpacked_size(parts.values())
+        _check_signature(read_member(archive, archive.getinfo(name), SIGNATURE_BYTES), "Shapefile")
+        stem = PurePosixPath(name).stem
+        _check_has_index(stem, parts)
+        _check_record_sizes(read_member(archive, parts[".shx"]))
         source = f"/vsizip/{{{archive.filename}}}/{name}"
-        yield from _read_layer(source, PurePosixPath(name).stem, len(names) > 1, options)
+        layer = Layer(source, stem, len(names) > 1, _encoding(parts, options))
+        yield from _read_layer(layer, options)
 
 
-def _check_signature(file: IO[bytes], suffix: str) -> None:
+def _read_geopackage(source: str, size: int, options: ReadOptions) -> Items:
+    with library_errors(DAMAGED):
+        tables = pyogrio.list_layers(source).tolist()
+    has_several = sum(kind is not None for _, kind in tables) > 1
+    for name, kind in tables:
+        if kind is None:
+            yield OtherItem(name, "it is a table without geometry")
+            continue
+        layer = Layer(source, name, has_several)
+        if size > BYTES_PER_VERTEX * MAX_VERTICES and options.wants_layer(name):
+            _check_blob_sizes(layer, has_heights=kind.endswith("Z"))
+        yield from _read_layer(layer, options)
+
+
+def _check_signature(start: bytes, kind: str) -> None:
     """GDAL goes by content, and some of its other formats refer to further files or to servers."""
-    if not file.read(16).startswith(SIGNATURES[suffix]):
-        raise ShapeError(f"it is not a {'Shapefile' if suffix == '.shp' else 'GeoPackage'}")
+    if not start.startswith(SIGNATURES[kind]):
+        raise ShapeError(f"it is not a {kind}")
 
 
-def _read_layer(source: str, layer: str, one_of_several: bool, options: ReadOptions) -> Items:
-    if not options.wants_layer(layer):
-        yield OtherItem(layer, "the layer was not asked for")
-        return
-    facts, ids, geometries, columns = pyogrio.raw.read(
-        source, layer=layer, force_2d=True, return_fids=True, datetime_as_string=True
+def _check_has_index(stem: str, parts: Collection[str]) -> None:
+    if ".shx" not in parts:
+        raise ShapeError(f"{stem}.shx is missing. A Shapefile needs it in the same folder")
+
+
+def _encoding(parts: Collection[str], options: ReadOptions) -> str | None:
+    """The user's encoding, for a Shapefile that has no .cpg file to state its own."""
+    is_given = "encoding" in options.given()
+    return options.encoding if is_given and ".cpg" not in parts else None
+
+
+def _check_record_sizes(index: bytes) -> None:
+    """Refuse a feature with too many vertices by its length in the .shx file.
+
+    That has a header of 100 bytes, with the type of geometry at byte 32, and then the offset and
+    the length of each record, counted in pairs of bytes.
+    """
+    entries = index[100:]
+    lengths = np.frombuffer(entries, ">u4", len(entries) // 4)[1::2]
+    vertex_bytes = WIDE_SHAPEFILE_TYPES.get(
+        int.from_bytes(index[32:36], "little"), BYTES_PER_VERTEX
     )
-    fields = {name: column.tolist() for name, column in zip(facts["fields"], columns, strict=True)}
-    names = [f"{layer}.{id}" if one_of_several else str(id) for id in ids.tolist()]
+    _check_geometry_size(2 * int(lengths.max(initial=0)), vertex_bytes)
+
+
+def _check_blob_sizes(layer: Layer, has_heights: bool) -> None:
+    """Refuse a feature with too many vertices by its size, which SQLite knows at once."""
+
+    def quoted(name: str) -> str:
+        return '"' + name.replace('"', '""') + '"'
+
+    with library_errors(DAMAGED):
+        facts = pyogrio.read_info(layer.source, layer=layer.name)
+    longest = f"coalesce(max(length({quoted(facts['geometry_name'])})), 0)"
+    with library_errors(DAMAGED):
+        *_, columns = pyogrio.raw.read(
+            layer.source, sql=f"SELECT {longest} AS bytes FROM {quoted(layer.name)}"
+        )
+    _check_geometry_size(int(columns[0][0]), BYTES_PER_VERTEX + (8 if has_heights else 0))
+
+
+def _check_geometry_size(size: int, vertex_bytes: int) -> None:
+    if (count := (size - GEOMETRY_HEADER_BYTES) // vertex_bytes) > MAX_VERTICES:
+        raise ShapeError(f"a feature has {count:,} vertices, and the limit is {MAX_VERTICES:,}")
+
+
+def _read_layer(layer: Layer, options: ReadOptions) -> Items:
+    if not options.wants_layer(layer.name):
+        yield OtherItem(layer.name, "the layer was not asked for")
+        return
+    facts, feature_ids, blobs, columns = _read_raw(layer, force_2d=True, datetime_as_string=True)
+    if blobs is None:
+        yield OtherItem(layer.name, "it is a table without geometry")
+        return
+    described = zip(facts["fields"], facts["dtypes"], columns, strict=True)
+    fields = {
+        name: _values(layer, name, declared_type, column, feature_ids)
+        for name, declared_type, column in described
+    }
+    prefix = f"{layer.name}." if layer.is_one_of_several else ""
+    ids = [f"{prefix}{id}" for id in feature_ids.tolist()]
     metadata = [
-        {"layer": layer} | {name: values[row] for name, values in fields.items()}
+        with_layer({name: values[row] for name, values in fields.items()}, layer.name)
         for row in range(len(ids))
     ]
-    records = shapely_features(shapely.from_wkb(geometries, on_invalid="fix"), names, metadata)
+    # A coordinate of NaN is reported for its own feature, and needs no warning.
+    with library_errors(DAMAGED), np.errstate(invalid="ignore", over="ignore"):
+        geometries = shapely.from_wkb(blobs, on_invalid="fix")
+    records = shapely_features(geometries, ids, metadata)
+    for row in np.flatnonzero(shapely.is_missing(geometries)).tolist():
+        if blobs[row] is not None:
+            records[row] = BrokenItem(ids[row], "its geometry is damaged, or is a 3D surface")
+    yield from map_items(records, _system(facts["crs"], records, options), options.closed)
+
+
+def _read_raw(layer: Layer, **choices: Any) -> Any:
+    with library_errors(DAMAGED):
+        try:
+            return pyogrio.raw.read(
+                layer.source, layer=layer.name, encoding=layer.encoding, return_fids=True, **choices
+            )
+        except UnicodeDecodeError:
+            raise ShapeError(
+                "its text is not in the encoding that it states. Remove its .cpg file if it has "
+                "one, and pass ",
+                Option("encoding"),
+            ) from None
+
+
+def _values(
+    layer: Layer, field: str, declared_type: str, column: np.ndarray, feature_ids: np.ndarray
+) -> list[Any]:
+    """A field's values. pyogrio turns integers and booleans into floats if one of them is null."""
+    if column.dtype.kind != "f" or not declared_type.startswith(("int", "bool")):
+        return list(column.tolist())
+    is_filled = ~np.isnan(column)
+    filled = column[is_filled]
+    if (np.abs(filled.astype(np.float64)) >= LARGEST_EXACT_FLOAT).any():
+        *_, (filled,) = _read_raw(
+            layer, columns=[field], fids=feature_ids[is_filled], read_geometry=False
+        )
+    values = np.full(len(column), None)
+    values[is_filled] = filled.astype(declared_type).tolist()
+    return list(values)
+
+
+def _system(crs: str | None, records: list[Record], options: ReadOptions) -> CoordinateSystem:
     if options.geographic is not None:
-        system = stated_system(options.geographic)
-    elif facts["crs"] and "Undefined" not in facts["crs"]:
-        system = named_system(facts["crs"])
-    elif fit_degrees(records):
+        return stated_system(options.geographic)
+    # A GeoPackage must name a system, and so has placeholders.
+    if crs and "Undefined" not in crs:
+        return named_system(crs)
+    has_contours = any(isinstance(record, Feature) and record.contours() for record in records)
+    if has_contours and fit_degrees(records):
         raise ShapeError(
             "it names no coordinate system (is the .prj file missing?). Pass ",
             Option("geographic", True),
             " if it holds longitude and latitude, else ",
             Option("geographic", False),
         )
-    else:
-        system = stated_system(False)
-    yield from map_items(records, system, options.closed)
+    return PLANE

@@ -28,6 +28,8 @@ UNIT_TOLERANCE = 1e-4
 # An ellipsoid is the Earth's if its radius is within this share of WGS 84's. Venus is off by 5%.
 EARTH_TOLERANCE = 0.01
 WGS84_NAME = "EPSG:4326"
+# GDAL's name for plain x and y that are nowhere on the Earth.
+PLANE_NAME = 'LOCAL_CS["Undefined Cartesian SRS",UNIT["unknown",1]]'
 
 
 class CoordinateSystem(NamedTuple):
@@ -56,6 +58,8 @@ def named_system(name: str) -> CoordinateSystem:
     """The system that a code such as "EPSG:3857", or a WKT text, stands for."""
     if name.upper().endswith(("CRS84", ":4326", "/4326")):
         return DEGREES
+    if name == PLANE_NAME:
+        return PLANE
     crs = _horizontal_crs(name)
     metres = crs.axis_info[0].unit_conversion_factor if crs.axis_info else math.nan
     if crs.geodetic_crs is None or crs.ellipsoid is None:
@@ -87,7 +91,7 @@ def transformation(source: str, target: str) -> Callable[[Points], Points]:
         return np.asarray
     import pyproj
 
-    with library_errors("its coordinates cannot be converted to longitude and latitude"):
+    with library_errors("its coordinate system cannot be converted to or from degrees"):
         transformer = pyproj.Transformer.from_crs(source, target, always_xy=True)
     return lambda points: np.column_stack(transformer.transform(points[:, 0], points[:, 1]))
 

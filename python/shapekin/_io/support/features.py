@@ -25,6 +25,8 @@ class Feature:
     has_points: bool = False
     id: str | None = None
     metadata: Metadata = field(default_factory=dict)
+    # Whether the shape is closed, if `write` noted it. Its contours then need no joining or repair.
+    closed: bool | None = None
 
     def contours(self) -> list[Points]:
         return [ring for polygon in self.polygons for ring in polygon] + self.lines
@@ -32,6 +34,13 @@ class Feature:
 
 # A feature, or the reason why a record of the map gives none.
 Record: TypeAlias = Feature | OtherItem | BrokenItem
+
+
+def with_layer(fields: Metadata, layer: str) -> Metadata:
+    """A feature's fields and its layer. A field of that name becomes `original_layer`."""
+    if "layer" in fields:
+        fields = {"original_layer" if name == "layer" else name: fields[name] for name in fields}
+    return {"layer": layer} | fields
 
 
 def fit_degrees(records: Iterable[Record]) -> bool:
@@ -66,6 +75,8 @@ def item_of(record: Record, closed: bool | None = None, *, geographic: bool = Fa
     """A feature's polygons or, if it has none, its lines. `closed` concerns only lines."""
     if not isinstance(record, Feature):
         return record
+    if record.closed is not None and (contours := record.contours()):
+        return ShapeItem(contours, record.closed, record.id, record.metadata)
     if record.polygons:
         rings = _region(record.polygons, geographic)
         if not rings:

@@ -12,10 +12,10 @@ from shapely import GeometryType
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.documents import LARGEST_NUMBER
 from shapekin._io.support.features import Feature, Record, item_of
 from shapekin._io.support.georeference import split_points
 from shapekin._io.support.items import BrokenItem, ShapeItem
-from shapekin._io.support.numbers import MAX_COORDINATE
 from shapekin._shape.shape import MAX_VERTICES, Shape
 
 # GeoJSON advises against any nesting of collections. The limit only has to stay below Python's.
@@ -107,7 +107,7 @@ def _points(positions: Sequence[Any]) -> Points:
     if points is None or points.ndim != 2 or points.shape[1] < 2:
         raise ShapeError("its coordinates are not a list of x, y pairs")
     points = points[:, :2]
-    if not np.abs(points).max() < MAX_COORDINATE:
+    if not np.abs(points).max() < LARGEST_NUMBER:
         raise ShapeError(NOT_FINITE)
     return points
 
@@ -138,7 +138,7 @@ def shapely_features(
     kinds = np.where(shapely.is_empty(parts), GeometryType.MISSING, shapely.get_type_id(parts))
 
     points, part_numbers = shapely.get_coordinates(parts, return_index=True)
-    is_finite = (np.abs(points) < MAX_COORDINATE).all(axis=1)
+    is_finite = (np.abs(points) < LARGEST_NUMBER).all(axis=1)
     for row in np.unique(owners[part_numbers[~is_finite]]).tolist():
         records[row] = BrokenItem(ids[row], NOT_FINITE)
 

@@ -20,6 +20,7 @@ from shapekin._base.errors import ShapeError
 from shapekin._base.types import Points
 from shapekin._io.support.crs import WGS84_NAME, degrees_per_unit_of, named_system, transformation
 from shapekin._io.support.projection import CENTRE_DECIMALS, unproject
+from shapekin._shape.shape import Shape
 
 _FORMS = re.compile(r"(?:crs|chord (-?\d{1,3}\.\d+) (-?\d{1,2}\.\d+)) (.+)", re.DOTALL)
 
@@ -35,12 +36,20 @@ class Georeference(NamedTuple):
         longitude, latitude = self.centre
         return f"chord {longitude:.{CENTRE_DECIMALS}f} {latitude:.{CENTRE_DECIMALS}f} {self.crs}"
 
-    @classmethod
-    def parse(cls, text: str) -> "Georeference":
+
+def georeference_of(shape: Shape) -> Georeference:
+    """The georeference of a shape that has one. It may have come from a file that was edited."""
+    text = shape._georeference or ""
+    try:
         if (match := _FORMS.fullmatch(text)) is None:
             raise ShapeError(f"its georeference {text[:60]!r} is of no known form")
         longitude, latitude, crs = match.groups()
-        return cls(crs, (float(longitude), float(latitude)) if longitude else None)
+        if longitude and not named_system(crs).geographic:
+            raise ShapeError(f"its georeference {text[:60]!r} names no geographic system")
+        transformation(crs, WGS84_NAME)
+    except ShapeError as error:
+        raise ShapeError(f"{shape.key!r} cannot be put back on its map: ", error.message) from None
+    return Georeference(crs, (float(longitude), float(latitude)) if longitude else None)
 
 
 def on_earth(contours: Sequence[Points], georeferences: Sequence[Georeference]) -> list[Points]:

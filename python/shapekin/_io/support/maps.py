@@ -8,13 +8,12 @@ import numpy as np
 from shapekin._base.batches import sized_batches
 from shapekin._base.messages import Message, Option
 from shapekin._base.types import Bools, Points
-from shapekin._io.support.chain import chain
 from shapekin._io.support.crs import CoordinateSystem
 from shapekin._io.support.curves import steps
 from shapekin._io.support.georeference import Georeference, split_points
 from shapekin._io.support.items import BrokenItem, Item, Items, ShapeItem
 from shapekin._io.support.projection import project
-from shapekin._shape.nesting import closed_ring
+from shapekin._io.support.seam import healed, on_seam, unwrapped
 
 # The greatest longitude and latitude. Some maps count longitude from 0 to 360, and some overshoot
 # by a rounding error.
@@ -22,9 +21,6 @@ MAX_DEGREES = (360.01, 90.01)
 # Edges are straight in degrees, so longer ones than this are divided before they are projected.
 # A higher value cuts corners off a border that follows a parallel, and a lower one adds points.
 LONGEST_EDGE_DEGREES = 1.0
-# A point this close to the antimeridian or a pole lies on it. A lower value misses the maps that
-# stop at 179.9999, and a higher one joins what only comes near.
-SEAM_DEGREES = 1e-4
 
 NOT_DEGREES = Message(
     "its coordinates are not longitude and latitude. Pass ", Option("geographic", False)
@@ -70,15 +66,17 @@ def _projected(shapes: list[ShapeItem], system: CoordinateSystem) -> list[Item]:
     degrees = np.where(in_range[:, None], degrees, 0)
     ends_long_edge = np.concatenate([[False], steps(degrees) > LONGEST_EDGE_DEGREES])
     ends_long_edge[starts] = False
-    needs_care = np.logical_or.reduceat(ends_long_edge | _on_seam(degrees), starts)
-    needs_care |= (degrees[starts] != degrees[starts + counts - 1]).any(axis=1)
+    needs_care = np.logical_or.reduceat(ends_long_edge | on_seam(degrees), starts)
+    ends = np.cumsum([len(points) for shape in shapes for points in shape.contours])
+    lacks_closing_point = np.zeros(len(degrees), bool)
+    lacks_closing_point[ends - 1] = (degrees[ends - 1] != degrees[[0, *ends[:-1]]]).any(axis=1)
+    needs_care |= np.logical_or.reduceat(lacks_closing_point, starts)
     is_usable = np.logical_and.reduceat(in_range, starts)
     for position in np.flatnonzero(needs_care & is_usable):
         shape = shapes[position]
-        contours = shape.contours
-        if shape.closed:
-            contours = _heal_seam([closed_ring(points) for points in contours])
-        shape.contours = [_divided(points) for points in contours]
+        shape.contours = [
+            _with_short_edges(points) for points in healed(shape.contours, shape.closed)
+        ]
 
     usable = [shapes[position] for position in np.flatnonzero(is_usable)]
     if usable:
@@ -107,39 +105,17 @@ def _in_range(degrees: Points) -> Bools:
     return in_range
 
 
-def _on_seam(degrees: Points) -> Bools:
-    longitudes, latitudes = np.abs(degrees).T
-    on_seam: Bools = np.minimum(abs(longitudes - 180), abs(latitudes - 90)) < SEAM_DEGREES
-    return on_seam
-
-
-def _divided(points: Points) -> Points:
+def _with_short_edges(points: Points) -> Points:
     """The contour with its long edges divided. An edge takes the shorter way round the Earth."""
     if len(points) < 2 or steps(points).max() <= LONGEST_EDGE_DEGREES:
         return points
-    points = np.column_stack([np.unwrap(points[:, 0], period=360), points[:, 1]])
+    return divided(unwrapped(points), LONGEST_EDGE_DEGREES)
+
+
+def divided(points: Points, longest_edge: float) -> Points:
+    """The contour with each edge that is too long cut into equal parts."""
     # The rounding keeps an edge that was divided once, and then written, from being halved.
-    divisions = np.ceil((steps(points) / LONGEST_EDGE_DEGREES).round(6)).clip(1)
+    divisions = np.ceil((steps(points) / longest_edge).round(6)).clip(1)
     old_numbers = np.concatenate([[0], np.cumsum(divisions)])
     new_numbers = np.arange(old_numbers[-1] + 1)
     return np.column_stack([np.interp(new_numbers, old_numbers, axis) for axis in points.T])
-
-
-def _heal_seam(rings: list[Points]) -> list[Points]:
-    """Join again what a flat map cut apart along the antimeridian or at a pole."""
-    whole = []
-    pieces = []
-    for ring in rings:
-        on_seam = _on_seam(ring)
-        cuts = np.flatnonzero(on_seam[1:] & on_seam[:-1]) + 1
-        if len(cuts):
-            pieces += [piece for piece in np.split(ring, cuts) if len(piece) > 1]
-        else:
-            whole.append(ring)
-    if not pieces:
-        return rings
-    pieces = [np.column_stack([piece[:, 0] % 360, piece[:, 1]]) for piece in pieces]
-    healed = chain(pieces, max_gap=2 * SEAM_DEGREES)
-    if not all(part.closed for part in healed):
-        return rings
-    return whole + [closed_ring(part.points) for part in healed]

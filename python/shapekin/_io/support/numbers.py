@@ -7,9 +7,7 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Floats
-
-# The same bound as a shape has on its coordinates.
-MAX_COORDINATE = 1e60
+from shapekin._io.support.documents import LARGEST_NUMBER
 
 NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
 GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -40,7 +38,7 @@ def parse_numbers(
     except ValueError:
         plain = _with_decimal_points(words, where, commas_are_decimal)
         values = np.array([_float_or_nan(word) for word in plain])
-    is_usable = np.abs(values) < MAX_COORDINATE
+    is_usable = np.abs(values) < LARGEST_NUMBER
     if not is_usable.all():
         position = int(is_usable.argmin())
         word = words[position].strip()[:40]

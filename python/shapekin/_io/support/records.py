@@ -39,15 +39,15 @@ class Column(NamedTuple):
 
 def read_records(path: Path, encoding: str = "utf-8-sig") -> Records:
     """The names of a table's columns, which are distinct, and its rows as text."""
-    text = _table_text(path, encoding)
-    return _records(text, _delimiter(text))
+    text = read_text(path, ReadOptions(encoding=encoding))
+    return parse_records(text, guess_delimiter(text))
 
 
 def read_columns(path: Path, encoding: str = "utf-8-sig") -> dict[str, Column]:
     """A table's columns by name. Between semicolons, the comma in 1,250 is a decimal mark."""
-    text = _table_text(path, encoding)
-    delimiter = _delimiter(text)
-    header, rows = _records(text, delimiter)
+    text = read_text(path, ReadOptions(encoding=encoding))
+    delimiter = guess_delimiter(text)
+    header, rows = parse_records(text, delimiter)
     columns = {name: [row[position] for row in rows] for position, name in enumerate(header)}
     return {
         name: Column(cells, typed_column(cells, commas_are_decimal=delimiter == ";"))
@@ -55,11 +55,7 @@ def read_columns(path: Path, encoding: str = "utf-8-sig") -> dict[str, Column]:
     }
 
 
-def _table_text(path: Path, encoding: str) -> str:
-    return read_text(path, ReadOptions(encoding=encoding)).removeprefix("\ufeff")
-
-
-def _delimiter(text: str) -> str:
+def guess_delimiter(text: str) -> str:
     """The delimiter that gives the most rows the same number of cells."""
     if stated := DELIMITER_LINE.match(text):
         return stated.group(1)
@@ -75,7 +71,8 @@ def _delimiter(text: str) -> str:
     return " " if even_rows(" ") == len(first_rows(text, " ")) else ","
 
 
-def _records(text: str, delimiter: str) -> Records:
+def parse_records(text: str, delimiter: str) -> Records:
+    """The header and the rows, without titles, comments, empty columns and formula guards."""
     rows = list(split_rows(text, delimiter))[1 if DELIMITER_LINE.match(text) else 0 :]
     if not rows:
         raise ShapeError("it is empty")

@@ -1,98 +1,78 @@
-"""What the columns of a table of points mean, by their names and by their values."""
+"""What the columns of a table mean, judged by their values as well as their names."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from typing import TypeAlias
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
-from shapekin._base.units import METRES_PER_UNIT
 from shapekin._io.formats.table.cells import Cells
+from shapekin._io.formats.table.names import counts_points, names_shapes, words
+from shapekin._io.support.delimited import SAMPLED_ROWS
 from shapekin._io.support.numbers import is_number
+from shapekin._io.support.options import as_list
 
-AXES = {"x": "x", "y": "y", "z": "z", "easting": "x", "northing": "y"}
-DEGREES = {"lon": "x", "lng": "x", "long": "x", "longitude": "x", "lat": "y", "latitude": "y"}
-AROUND_AXES = {"coord", "coords", "coordinate", "coordinates", "pos", "position", "point", "value"}
-AROUND_AXES |= {"px", "pixel", "pixels", "deg", "degrees", *METRES_PER_UNIT}
+Columns: TypeAlias = Mapping[str, Sequence[str]]
 
-POINT_WORDS = {"coord", "idx", "index", "landmark", "lm", "node", "order", "point", "pt", "row"}
-POINT_WORDS |= {"seq", "sequence", "step", "unnamed", "vertex"}
-SHAPE_WORDS = {"contour", "file", "filename", "id", "image", "ind", "individual", "key", "label"}
-SHAPE_WORDS |= {"name", "object", "outline", "polygon", "roi", "sample", "shape", "specimen"}
-
-# With fewer rows to each value than this, a column does not name shapes.
+# A column with fewer rows to each value than this does not name shapes, since a line needs two.
 LEAST_POINTS = 2
+# The rows to each run of one value, from which a column may name outlines whatever it is called.
+# With fewer, a column of measurements that happen to repeat would be taken for ids.
+LEAST_RUN = 3
 
 
-def words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-
-
-def axis_of(name: str) -> str | None:
-    """ "x" for "X (mm)" or "longitude"; "x3" for "x_3", in a table with one shape to a row."""
-    core = [word for word in words(name[:40]) if word not in AROUND_AXES]
-    numbers = [word for word in core if word.isdecimal()]
-    if len(core) - len(numbers) != 1 or len(numbers) > 1:
-        return None
-    letters = next(word for word in core if word not in numbers)
-    axis = (AXES | DEGREES).get(letters.removesuffix("coord"))
-    return axis and axis + "".join(str(int(number)) for number in numbers)
-
-
-def is_header(cells: list[str]) -> bool:
-    if not cells or sum(map(is_number, cells[:8])) > 1:
-        return False
-    axes = [axis_of(cell) for cell in cells]
-    named = {axis[0] for axis in axes if axis}
-    return named >= {"x", "y"} and all(len(cell) < 80 for cell in cells)
-
-
-def units_of(name: str) -> str | None:
-    return next((word for word in words(name) if word in METRES_PER_UNIT), None)
+def named_columns(columns: Columns, wanted: str | Sequence[str]) -> list[str]:
+    """The columns that the option `id_column` names, in any case."""
+    spelled = {name.lower(): name for name in columns}
+    for name in as_list(wanted):
+        if name.lower() not in spelled:
+            raise ShapeError(f"it has no column {name!r}, only {list(columns)} beside the points")
+    return [spelled[name.lower()] for name in as_list(wanted)]
 
 
 def filled_down(column: Sequence[str]) -> list[str]:
     """A spreadsheet often names a shape only on its first row."""
-    names, last = [], ""
+    names = []
+    last = ""
     for cell in column:
         last = cell.strip() or last
         names.append(last)
     return names
 
 
-def runs(names: Sequence[object]) -> int:
-    return 1 + sum(a != b for a, b in pairwise(names))
-
-
-def counts_points(name: str) -> bool:
-    named = set(words(name))
-    return not named or (bool(named & POINT_WORDS) and not named & (SHAPE_WORDS - {"id"}))
-
-
-def names_each_row(name: str, column: list[str]) -> bool:
+def names_each_row(name: str, column: Sequence[str]) -> bool:
     is_text = not counts_points(name) and not any(map(is_number, column))
     return is_text and len(set(column)) == len(column) > 1
 
 
-def choose_id(columns: dict[str, list[str]]) -> str | None:
+def choose_id(columns: Columns) -> str | None:
     """The column that says which shape a row belongs to, if there is one."""
-    kinds = {name: len(set(values)) for name, values in columns.items()}
+    distinct = {name: len(set(values)) for name, values in columns.items()}
     rows = len(next(iter(columns.values()), []))
     candidates = [
-        name for name in columns if not counts_points(name) and kinds[name] * LEAST_POINTS <= rows
+        name
+        for name in columns
+        if not counts_points(name) and distinct[name] * LEAST_POINTS <= rows
     ]
-    in_blocks = [name for name in candidates if runs(columns[name]) == kinds[name]]
-    named = [name for name in candidates if SHAPE_WORDS & set(words(name))]
-    choices = [name for name in named if kinds[name] > 1] or in_blocks or named
-    best = max(choices, key=lambda name: (kinds[name], "id" in words(name)), default=None)
-    ids = columns[best] if best else [""] * rows
+    runs = {name: _count_runs(columns[name]) for name in candidates}
+    in_blocks = [name for name in candidates if runs[name] == distinct[name]]
+    named = [name for name in candidates if names_shapes(name)]
+    choices = [name for name in named if distinct[name] > 1] or in_blocks or named
+    best = max(choices, key=lambda name: (distinct[name], "id" in words(name)), default=None)
+
+    ids = [""] * rows if best is None else columns[best]
+    id_count = len(set(ids))
     for name in candidates:
-        splits = len(set(zip(ids, columns[name], strict=True))) > len(set(ids))
-        repeats = runs(columns[name]) * 3 <= rows and not any("." in v for v in set(columns[name]))
-        if splits and (repeats or name in named):
-            both = f"{best!r} and {name!r} both divide" if best else f"{name!r} may divide"
+        has_fractions = any("." in value for value in set(columns[name]))
+        could_name = names_shapes(name) or (runs[name] * LEAST_RUN <= rows and not has_fractions)
+        if (
+            name != best
+            and could_name
+            and len(set(zip(ids, columns[name], strict=True))) > id_count
+        ):
+            subject = f"{best!r} and {name!r} both divide" if best else f"{name!r} may divide"
             raise ShapeError(
-                f"{both} the rows into shapes. Use ",
+                f"{subject} the rows into shapes. Use ",
                 Option("id_column", function="read"),
                 " set to the column or columns that name a shape, or ",
                 Option("id_column", []),
@@ -104,35 +84,55 @@ def choose_id(columns: dict[str, list[str]]) -> str | None:
 def invent_header(table: Cells) -> list[str]:
     """Names for the columns of a table without any: x and y, an id, a count of the points."""
     header = [""] * len(table.columns)
-    rest = [index for index, column in enumerate(table.columns) if any(column)]
-    for index in list(rest):
-        column = table.columns[index]
-        if len(rest) > 2 and sum(map(is_number, column[:100])) * 2 < len(column[:100]):
-            header[index] = "id" if "id" not in header else f"column {index + 1}"
-            rest.remove(index)
-    if len(rest) > 2 and "id" not in header:
-        blocks = [index for index in (rest[0], rest[-1]) if _is_in_blocks(table.columns[index])]
-        if len(blocks) == 1 or (blocks and len(set(table.columns[blocks[1]])) == 1):
-            header[blocks[0]] = "id"
-            rest.remove(blocks[0])
-    if len(rest) == 3 and _is_count(table.columns[rest[0]]):
-        header[rest.pop(0)] = "point"
-    if len(rest) != 2:
+    filled = [position for position, column in enumerate(table.columns) if any(column)]
+    texts = [position for position in filled if _is_mostly_text(table.columns[position])]
+    for position in texts[: max(0, len(filled) - 2)]:
+        header[position] = "id" if position == texts[0] else f"column {position + 1}"
+    unnamed = [position for position in filled if not header[position]]
+
+    if len(unnamed) > 2 and "id" not in header:
+        first, last = table.columns[unnamed[0]], table.columns[unnamed[-1]]
+        # If both ends could be ids, the last must be a constant, such as a z of 0.
+        if _is_in_blocks(first) and (not _is_in_blocks(last) or len(set(last)) == 1):
+            header[unnamed.pop(0)] = "id"
+        elif _is_in_blocks(last) and not _is_in_blocks(first):
+            header[unnamed.pop()] = "id"
+    if len(unnamed) == 3 and _is_count(table.columns[unnamed[0]]):
+        header[unnamed.pop(0)] = "point"
+    if len(unnamed) != 2:
         raise ShapeError(
             f"it has {len(table.columns)} columns and no header. Add a first line that names "
             "them: x, y and id, or x1, y1, x2, y2 and so on for one shape to a row"
         )
-    header[rest[0]], header[rest[1]] = "x", "y"
+    header[unnamed[0]] = "x"
+    header[unnamed[1]] = "y"
     return header
+
+
+def whole_numbers(cells: Sequence[str]) -> list[int] | None:
+    """The cells as counts, if they all are."""
+    # Python refuses to convert thousands of digits, and no count has more than a few.
+    if all(cell.strip().isdecimal() and len(cell) < 20 for cell in cells):
+        return [int(cell.strip()) for cell in cells]
+    return None
+
+
+def _count_runs(names: Sequence[str]) -> int:
+    return 1 + sum(a != b for a, b in pairwise(names))
+
+
+def _is_mostly_text(column: Sequence[str]) -> bool:
+    sample = column[:SAMPLED_ROWS]
+    return 2 * sum(map(is_number, sample)) < len(sample)
 
 
 def _is_in_blocks(column: Sequence[str]) -> bool:
     names = filled_down(column)
-    return runs(names) == len(set(names)) <= len(names) / 3
+    return _count_runs(names) == len(set(names)) <= len(names) / LEAST_RUN
 
 
 def _is_count(column: Sequence[str]) -> bool:
-    if not all(cell.strip().isdecimal() for cell in column):
+    counts = whole_numbers(column)
+    if counts is None or counts[0] > 1:
         return False
-    counts = [int(cell) for cell in column]
-    return counts[0] <= 1 and all(b in (a + 1, counts[0]) for a, b in pairwise(counts))
+    return all(count in (before + 1, counts[0]) for before, count in pairwise(counts))

@@ -1,150 +1,102 @@
-"""CSV and other delimited text: one point to a row, or one shape to a row."""
+"""CSV and other delimited text: choosing how a table holds its shapes."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
-from shapekin._base.errors import ShapeError
-from shapekin._base.messages import Option
-from shapekin._base.types import Metadata, Points
-from shapekin._io.formats.table.cells import Cells, parse_table
-from shapekin._io.formats.table.columns import (
-    DEGREES,
-    axis_of,
-    choose_id,
-    counts_points,
-    filled_down,
-    invent_header,
-    is_header,
-    names_each_row,
-    units_of,
-    words,
+from shapekin._io.formats.table import layout, napari, read_back
+from shapekin._io.formats.table.axes import find_axes, in_named_units
+from shapekin._io.formats.table.cells import parse_table
+from shapekin._io.formats.table.columns import invent_header
+from shapekin._io.formats.table.long_form import LongTable
+from shapekin._io.formats.table.wide_form import coordinate_columns, wide_items
+from shapekin._io.support.delimited import DELIMITERS
+from shapekin._io.support.items import ForeignFileError, Items
+from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import (
+    check_mark_count,
+    checked_size,
+    file_blocks,
+    read_text,
+    text_blocks,
 )
-from shapekin._io.support.crs import DEGREES as LONGITUDE_LATITUDE
-from shapekin._io.support.curves import decide_closed
-from shapekin._io.support.items import ForeignFileError, Items, ShapeItem, parse_item
-from shapekin._io.support.maps import lay_flat
-from shapekin._io.support.numbers import parse_numbers
-from shapekin._io.support.options import ReadOptions, as_list
-from shapekin._io.support.text import read_text
+from shapekin._io.support.wkt_syntax import CONTOURS_START
+from shapekin._shape.shape import MAX_VERTICES
 
-Columns = dict[str, list[str]]
+# The kind of a table is judged from this many characters at its start. With fewer, a wide header
+# hides the first row; more slow the reading of every table.
+START_LENGTH = 1 << 15
+# WKT of more than a point, at the start of a line or a cell.
+WKT_CELL = re.compile(rf'(?im)(^|[,;\t|])[ "]*{CONTOURS_START.pattern}')
+# XML, and StereoMorph's files, which look like it.
+MARKUP = re.compile(r"\s*<[A-Za-z?!][^<>]*>\s*<")
+# A row is taken to hold a whole shape if the header names a third point, or if the row has this
+# many of one delimiter. A lower number would count the metadata of a long table as points.
+THIRD_POINT = re.compile(r"(?i)\b([xy][_. ]?0*3|3[_. ]?[xy])\b")
+WIDE_ROW_DELIMITERS = 200
 
 
 def read(path: Path, options: ReadOptions) -> Items:
-    return read_table(read_text(path, options), options)
+    if checked_size(path) > MAX_VERTICES:
+        with path.open("rb") as file:
+            start = file.read(START_LENGTH).decode(errors="replace")
+        _check_shapes_in_rows(start, file_blocks(path))
+    return _items(read_text(path, options), options)
 
 
 def read_table(text: str, options: ReadOptions) -> Items:
-    table = parse_table(text, is_header)
-    header = table.header or invent_header(table)
-    axes: dict[str, int] = {}
-    # Where a table has both, x and y are the outline and longitude only says where it was found.
-    for index in sorted(range(len(header)), key=lambda index: _is_degrees(header[index])):
-        if axis := axis_of(header[index]):
-            if axis in axes and not _is_degrees(header[index]):
-                raise ShapeError(f"both {header[axes[axis]]!r} and {header[index]!r} are {axis}")
-            axes.setdefault(axis, index)
-    if any(len(set(table.columns[index])) > 1 for axis, index in axes.items() if axis[0] == "z"):
-        raise ShapeError("its points are three-dimensional. Remove the z column")
-    others = {
-        name: list(column)
-        for index, (name, column) in enumerate(zip(header, table.columns, strict=True))
-        if index not in axes.values()
-    }
-    if "x" in axes and "y" in axes:
-        return _point_rows(table, header[axes["x"]], axes["x"], axes["y"], others, options)
-    return _shape_rows(table, axes, others, options)
+    """The items of a table that `read_text` has loaded."""
+    if len(text) > MAX_VERTICES:
+        _check_shapes_in_rows(text[:START_LENGTH], text_blocks(text))
+    return _items(text, options)
 
 
-def _is_degrees(name: str) -> bool:
-    return not DEGREES.keys().isdisjoint(words(name))
+def _check_shapes_in_rows(start: str, blocks: Iterable[bytes]) -> None:
+    """Refuse too many points where a row holds many, so that counting the lines would not."""
+    if _has_wkt(start):
+        check_mark_count(blocks, ",")
+        return
+    lines = start.splitlines()
+    widest = {mark: max(line.count(mark) for line in lines) for mark in DELIMITERS}
+    # Three points are six cells.
+    least = 5 if THIRD_POINT.search(lines[0]) else WIDE_ROW_DELIMITERS
+    if delimiter := next((mark for mark in DELIMITERS if widest[mark] >= least), None):
+        check_mark_count(blocks, delimiter, marks_per_point=2)
 
 
-def _id_columns(columns: Columns, wanted: str | Sequence[str]) -> list[str]:
-    spelled = {name.lower(): name for name in columns}
-    for name in as_list(wanted):
-        if name.lower() not in spelled:
-            raise ShapeError(f"it has no column {name!r}, only {list(columns)} beside the points")
-    return [spelled[name.lower()] for name in as_list(wanted)]
+def _has_wkt(start: str) -> bool:
+    return "(" in start and WKT_CELL.search(start) is not None
 
 
-def _point_rows(
-    table: Cells, x_name: str, x: int, y: int, others: Columns, options: ReadOptions
-) -> Items:
-    filled = {name: filled_down(column) for name, column in others.items()}
-    if options.id_column is not None:
-        id_names = _id_columns(others, options.id_column)
-    else:
-        id_names = [name] if (name := choose_id(filled)) else []
-        if any(names_each_row(name, column) for name, column in others.items()):
-            raise ForeignFileError(
-                "each row has its own name, so it is a list of places, not an outline. Pass ",
-                Option("id_column", []),
-                " to join them into one",
-            )
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for row in range(len(table.lines)):
-        groups.setdefault(tuple([filled[name][row] for name in id_names]), []).append(row)
-    counters = [name for name in others if name not in id_names and counts_points(name)]
-    geographic = _is_degrees(x_name) if options.geographic is None else options.geographic
-
-    def shape(rows: list[int]) -> ShapeItem:
-        for name in counters if options.id_column is None else []:
-            rows = _in_order(rows, name, others[name])
-        words = [table.columns[axis][row] for row in rows for axis in (x, y)]
-        points = _points(words, [table.lines[row] for row in rows], table)
-        metadata: Metadata = {}
-        for name, column in others.items():
-            values = {column[row].strip() for row in rows} - {""}
-            if name and len(values) == 1:
-                metadata[name] = values.pop()
-        closed = decide_closed([points], options.closed)
-        return ShapeItem([points], closed, None, metadata, units=units_of(x_name))
-
-    items = (parse_item(".".join(id), shape, rows) for id, rows in groups.items())
-    return lay_flat(items, LONGITUDE_LATITUDE) if geographic else items
-
-
-def _in_order(rows: list[int], name: str, column: list[str]) -> list[int]:
-    """A table that was sorted by something else still says in which order its points run."""
-    if not all(column[row].strip().isdecimal() for row in rows):
-        return rows
-    numbers = {int(column[row]): row for row in rows}
-    if len(numbers) == len(rows):
-        return [numbers[number] for number in sorted(numbers)]
-    if 1 < len(numbers) < len(rows) - 1:
-        raise ShapeError(
-            f"the count in column {name!r} starts again, as if several shapes shared one name. "
-            "Give each an id, or pass ",
-            Option("id_column"),
+def _items(text: str, options: ReadOptions) -> Items:
+    start = text[:START_LENGTH]
+    if MARKUP.match(start):
+        raise ForeignFileError(
+            "it is XML or a StereoMorph file, and not a table. Save its curves as TPS or CSV"
         )
-    return rows
+    if own_header := layout.HEADER.search(start):
+        return read_back.read_table(text, own_header[1], options)
+    if napari.HEADER.search(start):
+        return napari.read_table(text)
+    if _has_wkt(start):
+        # Only this kind of table needs Shapely, which takes a while to import.
+        from shapekin._io.formats.table import wkt_column
+
+        return wkt_column.read_table(text, options)
+    return _coordinate_items(text, options)
 
 
-def _shape_rows(table: Cells, axes: dict[str, int], others: Columns, options: ReadOptions) -> Items:
-    numbers = sorted(int(axis[1:]) for axis in axes if axis[0] == "x" and axis[1:])
-    if len(numbers) < 3 or any(f"y{number}" not in axes for number in numbers):
-        raise ForeignFileError("it has neither x and y columns, nor three or more pairs of them")
-    order = [table.columns[axes[f"{axis}{number}"]] for number in numbers for axis in "xy"]
-    if options.id_column is not None:
-        id_names = _id_columns(others, options.id_column)
+def _coordinate_items(text: str, options: ReadOptions) -> Items:
+    table = parse_table(text)
+    header = table.header or invent_header(table)
+    axes = find_axes(header, table)
+    taken = set(axes.values())
+    others = {name: table.columns[at] for at, name in enumerate(header) if at not in taken}
+    if "x" in axes and "y" in axes:
+        x, y = axes["x"], axes["y"]
+        items = LongTable(table, table.columns[x], table.columns[y], others, options).items()
     else:
-        id_names = [name for name, cells in others.items() if len(set(cells)) == len(cells)][:1]
-
-    def shape(row: int) -> ShapeItem:
-        words = [column[row] for column in order]
-        while words and not (words[-1].strip() or words[-2].strip()):  # a shorter outline
-            del words[-2:]
-        points = _points(words, [table.lines[row]] * len(numbers), table)
-        metadata = {name: cells[row].strip() for name, cells in others.items() if name}
-        return ShapeItem([points], decide_closed([points], options.closed), None, metadata)
-
-    for row in range(len(table.lines)):
-        yield parse_item(".".join(others[name][row].strip() for name in id_names), shape, row)
-
-
-def _points(words: list[str], lines: list[int], table: Cells) -> Points:
-    values = parse_numbers(words, lambda at: f"line {lines[at // 2]}", table.delimiter == ";")
-    return np.reshape(values, (-1, 2))
+        positions = coordinate_columns(axes)
+        x, y = positions[:2]
+        items = wide_items(table, positions, others, options)
+    return in_named_units(items, header[x], header[y], options)

@@ -1,0 +1,41 @@
+"""What the writers of tables and maps store beside a shape's points, and reading it back."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from shapekin._base.errors import ShapeError
+from shapekin._base.metadata import DIGEST_FIELD
+from shapekin._base.types import Metadata
+from shapekin._base.units import METRES_PER_UNIT
+from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.items import ShapeItem
+from shapekin._shape.shape import Shape
+
+# The name under which a file holds what only shapekin reads.
+NOTE_NAME = "shapekin"
+
+
+def written_metadata(shape: Shape) -> Metadata:
+    """A shape's metadata in JSON's types, without the field that only `sync` uses."""
+    metadata: Metadata = coerced_json(shape.metadata)
+    metadata.pop(DIGEST_FIELD, None)
+    return metadata
+
+
+def frame_note(shape: Shape) -> dict[str, Any]:
+    """What a shape's coordinates mean, as far as that is known."""
+    note = {"y_axis": shape.y_axis, "units": shape.units, "georeference": shape._georeference}
+    return {name: value for name, value in note.items() if value is not None}
+
+
+def apply_frame_note(item: ShapeItem, note: Mapping[str, Any]) -> None:
+    """Give an item what `frame_note` wrote, which may have been edited since."""
+    item.y_axis = note.get("y_axis") or None
+    item.units = note.get("units") or None
+    item.georeference = note.get("georeference") or None
+    if item.y_axis not in ("up", "down", None):
+        raise ShapeError(f"its y_axis is {str(item.y_axis)[:40]!r}, and not 'up' or 'down'")
+    if item.units not in (*METRES_PER_UNIT, None):
+        raise ShapeError(f"its units are {str(item.units)[:40]!r}, and not a unit such as 'mm'")
+    if not isinstance(item.georeference, str | None) or not (item.georeference or "").isprintable():
+        raise ShapeError("its georeference is not a line of text")
