@@ -11,11 +11,14 @@ READERS = {
     **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
     **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
     ".csv": "dispatch.csv_file",
+    **dict.fromkeys((".kml", ".kmz"), "formats.kml"),
+    **dict.fromkeys((".npy", ".npz"), "formats.numpy_arrays"),
     ".dxf": "formats.dxf",
     ".roi": "formats.imagej.reader",
     ".tps": "formats.tps",
     ".txt": "dispatch.text_file",
     ".xml": "formats.cvat",
+    ".wkt": "formats.wkt",
     ".zip": "dispatch.zip_file",
 }
 
