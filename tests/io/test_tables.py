@@ -163,3 +163,178 @@ def test_a_broken_specimen_spares_the_others_and_repeated_ids_stay_apart(tmp_pat
     shapes = read_text(tmp_path / "t.tps", TPS.replace("4 3\n", "") + TPS, on_error="skip")
     assert [shape.key for shape in shapes] == ["t.tps#b", "t.tps#a~2", "t.tps#b~2"]
     assert "POINTS=4" in dict(shapes.skipped)["t.tps#a"]
+
+
+def lines(points, between=" "):
+    return "".join(f"{x}{between}{y}\n" for x, y in np.asarray(points).tolist())
+
+
+SQUARE = np.array([(0, 0), (10, 0), (10, 10), (0, 10)], float)
+
+
+@pytest.mark.parametrize("between", ["\n", ",\n\n", "# next\n", "x,y\n"])
+@pytest.mark.parametrize("outline", [SQUARE, ellipse(9, 5)])
+def test_blank_lines_separate_outlines(tmp_path, outline, between):
+    outlines = [outline, outline * 2 + 50, outline + 200]
+    text = "x,y\n" + between.join(lines(points, ",") for points in outlines)
+    shapes = read_text(tmp_path / "t.csv", text)
+    assert [shape.points.tolist() for shape in shapes] == [points.tolist() for points in outlines]
+
+
+@pytest.mark.parametrize("row", [1, 2, 3, 100, 196, 198, 199])
+def test_a_stray_blank_line_does_not_split_an_outline(tmp_path, row):
+    points = ellipse(2, 1)
+    (shape,) = read_text(tmp_path / "t.txt", lines(points[:row]) + "\n" + lines(points[row:]))
+    assert shape.points.tolist() == points.tolist()
+
+
+def test_a_blank_line_that_could_mean_either_asks(tmp_path):
+    hexagon = ellipse(count=6)
+    with pytest.raises(sk.ShapeError, match="id_column"):
+        list(read_text(tmp_path / "t.txt", lines(hexagon[:3]) + "\n" + lines(hexagon[3:])))
+    assert len(sk.read(tmp_path / "t.txt", id_column=[])[0].points) == 6
+
+
+@pytest.mark.parametrize(
+    ("name", "units"),
+    [
+        ("{} in mm", "mm"),
+        ("{} in pixels", None),
+        ("{} (in)", "in"),
+        ("{} in inches", "in"),
+        ("{} [\u03bcm]", "µm"),
+        ("pt_{}", None),
+        ("boundary_{}", None),
+    ],
+)
+def test_units_come_from_the_names_of_the_axes(tmp_path, name, units):
+    header = f"{name.format('x')},{name.format('y')}\n"
+    assert read_text(tmp_path / "t.csv", header + lines(SQUARE, ","))[0].units == units
+
+
+@pytest.mark.parametrize("measure", ["Area", "Mean"])
+def test_the_centres_of_measured_objects_are_not_an_outline(tmp_path, measure):
+    values = np.random.default_rng(0).uniform(1, 99, (30, 3))
+    np.savetxt(path := tmp_path / "t.csv", values, delimiter=",", header=f"{measure},X,Y")
+    with pytest.raises(sk.ShapeError, match="centres"):
+        list(sk.read(path))
+
+
+def test_an_outline_may_have_a_value_at_each_point(tmp_path):
+    values = np.c_[np.random.default_rng(0).random(200), ellipse()]
+    np.savetxt(path := tmp_path / "t.csv", values, delimiter=",", header="Mean,X,Y")
+    assert len(sk.read(path)[0].points) == 200
+
+
+def test_an_id_with_too_few_points_is_skipped(tmp_path):
+    shapes = read_text(tmp_path / "t.csv", table() + "c,1,1\nd,1,1\nd,2,2\n")
+    assert (len(shapes), [item for item, _ in shapes.skipped]) == (2, ["t.csv#c", "t.csv#d"])
+
+
+def test_a_wide_table_has_units_and_may_be_padded_with_na(tmp_path):
+    header = ",".join(f"{axis}{n} (mm)" for axis in "xy" for n in range(1, 5))
+    (shape,) = read_text(tmp_path / "t.csv", f"id,{header}\na,0,4,0,NA,0,0,3,NA\n")
+    assert (shape.area, shape.units) == (6, "mm")
+
+
+def test_napari_gives_rows_and_columns_and_says_what_is_closed(tmp_path):
+    box = [(0, 0), (0, 8), (4, 8), (4, 0)]
+    drawn = {"polygon": box[:3], "ellipse": box, "path": box, "line": box[:2]}
+    text = "index,shape-type,vertex-index,axis-0,axis-1,axis-2\n" + "".join(
+        f"{index},{kind},{n},7.0,{row},{column}\n"
+        for index, (kind, points) in enumerate(drawn.items())
+        for n, (row, column) in enumerate(points)
+    )
+    polygon, oval, path, line = read_text(tmp_path / "t.csv", text)
+    assert (polygon.points.tolist(), polygon.y_axis) == ([[0, 0], [8, 0], [8, 4]], "down")
+    assert (oval.area, oval.metadata["axis-0"]) == (pytest.approx(8 * np.pi, rel=1e-3), 7)
+    assert (path.closed, line.closed) == (False, False)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        lambda stack: stack,
+        lambda stack: stack.astype(">i2"),
+        lambda stack: np.asfortranarray(stack),
+        lambda stack: stack[:, :, None],
+        lambda stack: np.concatenate([stack, np.full((2, 3, 2), np.nan)], axis=1),
+    ],
+)
+def test_a_numpy_file_holds_a_stack_of_outlines(tmp_path, layout):
+    np.save(tmp_path / "t.npy", layout(np.array([SQUARE, 2 * SQUARE])))
+    assert {s.key: s.area for s in sk.read(tmp_path / "t.npy")} == {"t.npy#1": 100, "t.npy#2": 400}
+
+
+def test_a_numpy_archive_names_its_outlines_and_lists_its_other_arrays(tmp_path):
+    ragged = np.array([SQUARE, SQUARE[:3]], object)
+    np.savez_compressed(tmp_path / "t.npz", a=SQUARE, b=SQUARE.T, names=["a", "b"], ragged=ragged)
+    shapes = sk.read(tmp_path / "t.npz")
+    assert {shape.key: shape.area for shape in shapes} == {"t.npz#a": 100, "t.npz#b": 100}
+    assert [item for item, _ in shapes.skipped] == ["t.npz#names", "t.npz#ragged"]
+    assert "pickled" in shapes.skipped[1].reason
+
+
+@pytest.mark.parametrize(
+    ("shape", "cause"), [((30_000_000, 2), "limit"), ((10**6, 100, 2), "limit"), ((99, 2), "short")]
+)
+def test_a_numpy_file_is_refused_by_its_header(tmp_path, shape, cause):
+    with (tmp_path / "t.npy").open("wb") as file:
+        header = {"descr": "<f8", "fortran_order": False, "shape": shape}
+        np.lib.format.write_array_header_1_0(file, header)
+    with pytest.raises(sk.ShapeError, match=cause):
+        list(sk.read(tmp_path / "t.npy"))
+
+
+@pytest.mark.parametrize(
+    ("name", "start", "point"),
+    [
+        ("t.csv", "x,y\r", "1,1\r"),
+        ("t.csv", "x1,y1,x2,y2,x3,y3\n", "1,1,"),
+        ("t.csv", 'id,wkt\na,"LINESTRING (', "1 1,"),
+        ("t.wkt", "LINESTRING (", "1 1,"),
+        ("t.kml", "<kml><coordinates>", "1,1 "),
+    ],
+)
+def test_too_many_points_are_refused_however_they_are_laid_out(
+    tmp_path, monkeypatch, name, start, point
+):
+    monkeypatch.setattr("shapekin._io.support.text.MAX_VERTICES", 1000)
+    monkeypatch.setattr("shapekin._io.formats.table.reader.MAX_VERTICES", 1000)
+    with pytest.raises(sk.ShapeError, match="more points than the limit"):
+        list(read_text(tmp_path / name, start + point * 1001))
+
+
+def semilandmarks(outline, fixed):
+    """A specimen whose curves run between its landmarks, without repeating them."""
+    parts = np.split(outline, fixed[1:])
+    text = curves(*(part[1:] for part in parts))
+    return text.replace("LM=0\n", f"LM={len(fixed) + 1}\n{lines(outline[fixed])}500 500\n")
+
+
+@pytest.mark.parametrize("fixed", [[0, 12], [0, 6, 12, 18], [0, 4, 15]])
+def test_semilandmarks_are_joined_through_their_landmarks(tmp_path, fixed):
+    outline = ellipse(200, 100, count=24) + 500
+    (shape,) = read_text(tmp_path / "t.tps", semilandmarks(outline, fixed))
+    assert len(shape.contours) == 1
+    assert shape.area == pytest.approx(sk.Shape(outline).area)
+
+
+def test_curves_that_do_not_join_are_not_each_closed_in_silence(tmp_path):
+    ring = ellipse(count=16)
+    with pytest.raises(sk.ShapeError, match="closed=False"):
+        list(read_text(tmp_path / "t.tps", curves(ring[:5], ring[8:13])))
+
+
+@pytest.mark.parametrize("mark", [(-1, -1), (9999, 9999), ("NA", "NA")])
+def test_a_missing_point_is_left_out_and_reported(tmp_path, mark):
+    shapes = read_text(tmp_path / "t.tps", curves([*SQUARE[:2], mark, *SQUARE[2:]]))
+    assert ([shape.area for shape in shapes], len(shapes.skipped)) == ([100], 1)
+
+
+def test_minus_one_is_a_coordinate_among_other_negative_ones(tmp_path):
+    assert read_text(tmp_path / "t.tps", curves(SQUARE - 1))[0].area == 100
+
+
+def test_specimens_without_the_scale_of_the_others_are_reported(tmp_path):
+    assert "SCALE=" in read_text(tmp_path / "t.tps", TPS).skipped[0].reason

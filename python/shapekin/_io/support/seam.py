@@ -16,14 +16,19 @@ from shapekin._shape.nesting import Polygon, closed_ring
 # A point this close to the antimeridian or a pole lies on it. A lower value misses the maps that
 # stop at 179.9999, and a higher one joins what only comes near.
 SEAM_DEGREES = 1e-4
+# Most maps cut exactly at the seam, so this is tried first. It only has to cover rounding.
+EXACT_SEAM_DEGREES = 1e-9
+# No more than this share of a feature's height counts as lying on the seam. With a higher share,
+# a house that stands there would lose its walls; with a lower one, a small island stays cut.
+SEAM_SHARE = 0.01
 # Degrees are written with this many decimals, which is a micrometre. With more, rounding errors
 # would put a point that lay on the antimeridian across it; with fewer, small shapes would change.
 WRITTEN_DECIMALS = 11
 
 
-def on_seam(degrees: Points) -> Bools:
+def on_seam(degrees: Points, tolerance: float = SEAM_DEGREES) -> Bools:
     longitudes, latitudes = np.abs(degrees).T
-    is_near: Bools = np.minimum(abs(longitudes - 180), abs(latitudes - 90)) < SEAM_DEGREES
+    is_near: Bools = np.minimum(abs(longitudes - 180), abs(latitudes - 90)) < tolerance
     return is_near
 
 
@@ -35,30 +40,42 @@ def unwrapped(degrees: Points) -> Points:
 
 def healed(contours: Sequence[Points], closed: bool) -> list[Points]:
     """The contours, joined again where a map cut them. Each ring repeats its first point."""
-    if closed:
-        return _healed_rings([closed_ring(points) for points in contours])
-    is_cut = [on_seam(points[[0, -1]]).any() for points in contours]
-    if sum(is_cut) < 2:
-        return list(contours)
-    whole = [points for points, cut in zip(contours, is_cut, strict=True) if not cut]
-    pieces = [_from_0_to_360(points) for points, cut in zip(contours, is_cut, strict=True) if cut]
-    return whole + [part.points for part in chain(pieces, max_gap=2 * SEAM_DEGREES)]
+    contours = [closed_ring(points) if closed else points for points in contours]
+    points = np.concatenate(contours)
+    if on_seam(points).any():
+        loosest = min(SEAM_DEGREES, SEAM_SHARE * float(np.ptp(points[:, 1])))
+        for tolerance in (EXACT_SEAM_DEGREES, loosest):
+            if joined := (_joined_rings if closed else _joined_curves)(contours, tolerance):
+                return joined
+    return list(contours)
 
 
-def _healed_rings(rings: list[Points]) -> list[Points]:
+def _joined_curves(curves: Sequence[Points], tolerance: float) -> list[Points] | None:
+    whole = []
+    pieces = []
+    for points in curves:
+        if on_seam(points[[0, -1]], tolerance).any():
+            pieces.append(_from_0_to_360(points))
+        else:
+            whole.append(points)
+    joined = chain(pieces, max_gap=2 * tolerance)
+    return whole + [part.points for part in joined] if len(joined) < len(pieces) else None
+
+
+def _joined_rings(rings: Sequence[Points], tolerance: float) -> list[Points] | None:
     whole = []
     pieces = []
     for ring in rings:
-        is_on_seam = on_seam(ring)
+        is_on_seam = on_seam(ring, tolerance)
         cuts = np.flatnonzero(is_on_seam[1:] & is_on_seam[:-1]) + 1
         if len(cuts):
             pieces += [_from_0_to_360(piece) for piece in np.split(ring, cuts) if len(piece) > 1]
         else:
             whole.append(ring)
-    joined = chain(pieces, max_gap=2 * SEAM_DEGREES)
+    joined = chain(pieces, max_gap=2 * tolerance)
     # A feature may only end at the seam, with no other half beyond it.
     if not joined or not all(part.closed for part in joined):
-        return rings
+        return None
     return whole + [closed_ring(part.points) for part in joined]
 
 
@@ -121,7 +138,7 @@ def cut_polygon(polygon: Polygon) -> list[Polygon]:
 def _flat_ring(ring: Points) -> Points:
     """A ring as a plain polygon in degrees. A pole on or in it becomes an edge of the polygon."""
     nearest_pole = int(np.abs(ring[:, 1]).argmax())
-    at_pole = np.abs(ring[:, 1]) > 90 - 10.0 ** (3 - WRITTEN_DECIMALS)
+    at_pole = np.abs(ring[:, 1]) > 90 - EXACT_SEAM_DEGREES
     if at_pole.any() and len(np.unique(np.sign(ring[at_pole, 1]))) == 1:
         # A point at a pole has no longitude, so the ring runs from one neighbour to the other.
         path = unwrapped(np.roll(ring, -nearest_pole, axis=0)[~np.roll(at_pole, -nearest_pole)])

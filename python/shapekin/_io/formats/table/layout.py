@@ -63,7 +63,9 @@ def column_name(field: str) -> str:
     is_free = field not in OWN_COLUMNS and not field.startswith(FIELD_PREFIX)
     if is_free and field and _is_plain(field):
         return with_formula_guard(field)
-    return FIELD_PREFIX + json.dumps(field, ensure_ascii=False)[1:-1].replace(" ", "\\u0020")
+    # The names in a header are stripped when it is read, so white space is escaped too.
+    escaped = json.dumps(field, ensure_ascii=False)[1:-1]
+    return FIELD_PREFIX + re.sub(r"\s", lambda space: f"\\u{ord(space[0]):04x}", escaped)
 
 
 def field_name(column: str) -> str:
