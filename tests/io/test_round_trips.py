@@ -80,7 +80,9 @@ def test_a_written_table_is_plain_and_runs_no_formula(tmp_path):
 def test_a_written_table_may_be_sorted_and_saved_by_a_european_spreadsheet(tmp_path):
     washer = sk.Shape.from_contours([blob(1), blob(1) / 2], key="a", metadata={"depth": 1.5})
     path = written(tmp_path, "csv", [washer, sk.Shape(blob(2), False, key="b")])
-    pd.read_csv(path).sort_values("x").to_csv(path, sep=";", decimal=",")
+    pd.read_csv(path).sort_values("x").iloc[:, ::-1].rename(columns={"x": "X"}).to_csv(
+        path, sep=";", decimal=","
+    )
     a, b = sorted(sk.read(path), key=lambda shape: shape.key)
     assert (a.area, a.metadata["depth"], b.closed) == (pytest.approx(washer.area), 1.5, False)
 

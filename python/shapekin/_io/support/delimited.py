@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -50,6 +50,18 @@ def first_rows(text: str, delimiter: str) -> list[Row]:
     return list(islice(split_rows(text, delimiter), SAMPLED_ROWS))
 
 
+def delimiter_of_header(start: str, names: Collection[str]) -> str | None:
+    """The delimiter of a header near the start that has all these names, in any order and case."""
+    lowered = start.lower()
+    if not all(name in lowered for name in names):
+        return None
+    for line in lowered.split("\n")[:SAMPLED_ROWS]:
+        for delimiter in DELIMITERS:
+            if {cell.strip(' "') for cell in line.split(delimiter)}.issuperset(names):
+                return delimiter
+    return None
+
+
 def is_comment(cells: list[str]) -> bool:
     """A row whose first cell is an id such as #12, or a spreadsheet's #N/A, is no comment."""
     first = cells[0].strip()
@@ -64,6 +76,11 @@ def with_units(header: list[str], units: list[str]) -> list[str]:
     """The names of the columns, each followed by the unit that the row below gives it."""
     pairs = zip_longest(header, units[: len(header)], fillvalue="")
     return [f"{name} {unit}" if unit.strip(" -") else name for name, unit in pairs]
+
+
+def lacks_row_names(header_width: int, first_cells: list[str], delimiter: str) -> bool:
+    """R's write.table numbers its rows, and gives that column no place in the header."""
+    return delimiter != "," and len(first_cells) == header_width + 1 and first_cells[0] == "1"
 
 
 def pad_rows(rows: list[Row], width: int, delimiter: str) -> None:

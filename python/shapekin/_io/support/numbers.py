@@ -17,6 +17,8 @@ TYPOGRAPHY = str.maketrans("\u2212", "-", "'\u2019\u00a0\u202f")
 
 # What R, pandas, databases and spreadsheets write for a number that is missing.
 MISSING_NUMBERS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+# What a formula leaves in a column of facts where it has no result.
+FAILED_FORMULAS = {"#div/0!", "#num!", "#ref!", "#value!", "inf", "-inf"}
 # Digits that name something and measure nothing: 007, a telephone number, a long serial number.
 CODE = re.compile(r"[-+]?0\d.*|\+\d{7,}|\d{19,}")
 INTEGER = re.compile(r"[-+]?\d{1,18}")
@@ -57,7 +59,8 @@ def typed_column(
     text if neither another cell nor `commas_are_decimal` says what the comma means.
     """
     words = [cell.strip().translate(TYPOGRAPHY) for cell in cells]
-    filled = [word for word in words if word.lower() not in MISSING_NUMBERS]
+    missing = MISSING_NUMBERS | FAILED_FORMULAS
+    filled = [word for word in words if word.lower() not in missing]
     as_text = [cell if cell.strip() else None for cell in cells]
     if not filled or not all(map(is_number, filled)) or any(map(CODE.fullmatch, filled)):
         return as_text
@@ -72,7 +75,7 @@ def typed_column(
         int(word) if INTEGER.fullmatch(word) else value
         for word, value in zip(filled, values, strict=True)
     )
-    return [None if word.lower() in MISSING_NUMBERS else next(numbers) for word in words]
+    return [None if word.lower() in missing else next(numbers) for word in words]
 
 
 def _is_ambiguous(word: str) -> bool:

@@ -14,6 +14,7 @@ from shapekin._io.support.delimited import (
     first_rows,
     is_comment,
     is_row_of_units,
+    lacks_row_names,
     pad_rows,
     split_rows,
     with_units,
@@ -40,13 +41,13 @@ class Column(NamedTuple):
 def read_records(path: Path, encoding: str = "utf-8-sig") -> Records:
     """The names of a table's columns, which are distinct, and its rows as text."""
     text = read_text(path, ReadOptions(encoding=encoding))
-    return parse_records(text, guess_delimiter(text))
+    return parse_records(text, _delimiter(text))
 
 
 def read_columns(path: Path, encoding: str = "utf-8-sig") -> dict[str, Column]:
     """A table's columns by name. Between semicolons, the comma in 1,250 is a decimal mark."""
     text = read_text(path, ReadOptions(encoding=encoding))
-    delimiter = guess_delimiter(text)
+    delimiter = _delimiter(text)
     header, rows = parse_records(text, delimiter)
     columns = {name: [row[position] for row in rows] for position, name in enumerate(header)}
     return {
@@ -55,7 +56,7 @@ def read_columns(path: Path, encoding: str = "utf-8-sig") -> dict[str, Column]:
     }
 
 
-def guess_delimiter(text: str) -> str:
+def _delimiter(text: str) -> str:
     """The delimiter that gives the most rows the same number of cells."""
     if stated := DELIMITER_LINE.match(text):
         return stated.group(1)
@@ -84,7 +85,7 @@ def parse_records(text: str, delimiter: str) -> Records:
         if row.cells != first.cells and not (len(row.cells) == 1 and is_comment(row.cells))
     ]
     header = [without_formula_guard(cell.strip()) for cell in first.cells]
-    if rows and _lacks_row_names(first, rows[0], delimiter):
+    if rows and lacks_row_names(first.width, rows[0].cells, delimiter):
         header.insert(0, "")
     if len(rows) > 1 and len(header) > 1 and is_row_of_units(rows[0].cells):
         header = with_units(header, rows.pop(0).cells)
@@ -110,7 +111,7 @@ def _header_position(rows: list[Row], delimiter: str) -> int:
     widths = Counter(len(row.cells) for row in rows if len(row.cells) > 1)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     for position, (row, below) in enumerate(pairwise(rows)):
-        if _lacks_row_names(row, below, delimiter):
+        if lacks_row_names(row.width, below.cells, delimiter):
             return position
         # Pandas leaves the column of its index without a name.
         names = sum(bool(cell.strip()) for cell in [row.cells[0] or "index", *row.cells[1:]])
@@ -131,8 +132,3 @@ def _is_title(row: Row, below: list[Row]) -> bool:
     is_shorter = len(row.cells) < len(header.cells)
     names_follow = not any(map(is_number, header.cells)) and any(map(is_number, data.cells))
     return (stands_apart or is_shorter) and names_follow and not is_row_of_units(header.cells)
-
-
-def _lacks_row_names(header: Row, below: Row, delimiter: str) -> bool:
-    """R's write.table numbers its rows, and gives that column no place in the header."""
-    return delimiter != "," and len(below.cells) == header.width + 1 and below.cells[0] == "1"

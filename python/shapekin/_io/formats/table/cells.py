@@ -1,8 +1,8 @@
 """A table of points as named columns, without the titles and notes around it."""
 
 import re
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from shapekin._base.errors import ShapeError
@@ -14,6 +14,7 @@ from shapekin._io.support.delimited import (
     first_rows,
     is_comment,
     is_row_of_units,
+    lacks_row_names,
     pad_rows,
     split_rows,
     with_units,
@@ -24,6 +25,9 @@ from shapekin._io.support.numbers import is_number
 # The share of numbers in a row is judged from about this many of its cells. With fewer, a few
 # columns of text decide it; with more, a wide table is slow to start.
 SAMPLED_CELLS = 64
+# Rows are turned into columns this many at a time. If many more are alive at once, most of the time
+# goes into Python's garbage collector; fewer leave no room for the notes at a table's end.
+ROWS_AT_ONCE = 100
 
 # The names that R and pandas give to columns that had none.
 NAMELESS = re.compile(r"|[VX]\d|\d")
@@ -32,7 +36,7 @@ SUMMARY = re.compile(r"(?i)\s*(grand )?(total|sum|mean|average):?\s*")
 
 class Cells(NamedTuple):
     header: list[str] | None
-    columns: list[Sequence[str]]
+    columns: list[list[str]]
     lines: list[int]  # the line number of each row
     delimiter: str
 
@@ -55,26 +59,45 @@ def parse_table(text: str) -> Cells:
     delimiter = max(fits, key=fits.__getitem__, default=None)
     if delimiter is None or not fits[delimiter].is_table:
         raise ForeignFileError("it is not a table with x and y columns of numbers")
-    rows = list(split_rows(text, delimiter))
-    header, start = _find_start(rows[:SAMPLED_ROWS])
-    # Files that were joined into one repeat their header.
-    rows = [row for row in rows[start:] if row.cells != header]
-    if "#" in text:
-        rows = [row for row in rows if not is_comment(row.cells)]
+    all_rows = split_rows(text, delimiter)
+    sample = list(islice(all_rows, SAMPLED_ROWS))
+    header, start = _find_start(sample)
+    data = _data_rows(chain(sample[start:], all_rows), header)
+
+    rows = list(islice(data, ROWS_AT_ONCE))
     if header and rows and is_row_of_units(rows[0].cells):
         header = with_units(header, rows.pop(0).cells)
-    while len(rows) > 1 and _is_note(rows[-1].cells, rows[-2].cells):
-        rows.pop()
     if not rows:
         raise ShapeError("it has a header, but no rows of points")
-
-    first = rows[0].cells
-    # R's write.table numbers its rows, and gives that column no place in the header.
-    if header and len(first) == len(header) + 1 and first[0] == "1" and delimiter != ",":
+    if header and lacks_row_names(len(header), rows[0].cells, delimiter):
         header = ["", *header]
-    pad_rows(rows, len(header or first), delimiter)
-    columns: list[Sequence[str]] = list(zip(*(row.cells for row in rows), strict=True))
-    return Cells(header, columns, [row.line for row in rows], delimiter)
+    table = Cells(header, [[] for _ in header or rows[0].cells], [], delimiter)
+
+    # The latest rows are held back, since the table may end in notes.
+    while further := list(islice(data, ROWS_AT_ONCE)):
+        rows += further
+        _append(table, rows[:-ROWS_AT_ONCE])
+        del rows[:-ROWS_AT_ONCE]
+    while len(rows) > 1 and _is_note(rows[-1].cells, rows[-2].cells):
+        rows.pop()
+    _append(table, rows)
+    return table
+
+
+def _data_rows(rows: Iterable[Row], header: list[str] | None) -> Iterator[Row]:
+    """The rows without comments, and without the headers of further files that were joined on."""
+    for row in rows:
+        if row.cells != header and not ("#" in row.cells[0] and is_comment(row.cells)):
+            yield row
+
+
+def _append(table: Cells, rows: list[Row]) -> None:
+    if rows:
+        pad_rows(rows, len(table.columns), table.delimiter)
+        further_columns = zip(*(row.cells for row in rows), strict=True)
+        for column, cells in zip(table.columns, further_columns, strict=True):
+            column.extend(cells)
+        table.lines.extend(row.line for row in rows)
 
 
 def _has_point(cells: list[str]) -> bool:

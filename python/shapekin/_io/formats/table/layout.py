@@ -21,8 +21,8 @@ MAP_COLUMNS = ("longitude", "latitude", "georeference")
 TYPES_COLUMN = "cell_types"
 OWN_COLUMNS = {*POINT_COLUMNS, *SHAPE_COLUMNS, *MAP_COLUMNS, TYPES_COLUMN}
 
-# The start of the header, with the delimiter that a spreadsheet may have changed.
-HEADER = re.compile(r'[" ]*([,;\t|])[" ]*'.join([*POINT_COLUMNS, "closed"]))
+# A table with these columns is taken to be one that `write` made.
+TELLING_COLUMNS = (*POINT_COLUMNS, "closed")
 # What stands before the name of a field that cannot be a column's name as it is.
 FIELD_PREFIX = "metadata."
 # Control characters other than a tab and a line feed, which readers of text change or refuse.
@@ -60,7 +60,7 @@ def cell_value(text: str, type: object) -> Any:
 
 
 def column_name(field: str) -> str:
-    is_free = field not in OWN_COLUMNS and not field.startswith(FIELD_PREFIX)
+    is_free = field.lower() not in OWN_COLUMNS and not field.startswith(FIELD_PREFIX)
     if is_free and field and _is_plain(field):
         return with_formula_guard(field)
     # The names in a header are stripped when it is read, so white space is escaped too.

@@ -11,17 +11,17 @@ from shapekin._io.support.curves import ellipse
 from shapekin._io.support.items import ForeignFileError, Items, ShapeItem, parse_item
 from shapekin._io.support.numbers import parse_numbers
 from shapekin._io.support.outlines import outline_item
-from shapekin._io.support.records import guess_delimiter, parse_records
+from shapekin._io.support.records import parse_records
 
-HEADER = re.compile(r"\bindex\W+(shape-type\W+vertex-index\W+)?axis-0\W+axis-1\b")
-AXIS = re.compile(r"axis-\d+")
+TELLING_COLUMNS = ("index", "axis-0", "axis-1")
+AXIS = re.compile(r"axis-\d")
 IS_CLOSED = {"polygon": True, "rectangle": True, "ellipse": True, "line": False, "path": False}
 
 
-def read_table(text: str) -> Items:
-    delimiter = guess_delimiter(text)
+def read_table(text: str, delimiter: str) -> Items:
     header, rows = parse_records(text, delimiter)
-    axes = [name for name in header if AXIS.fullmatch(name)]
+    header = [name.lower() for name in header]
+    axes = sorted(filter(AXIS.fullmatch, header))
     if not {"index", "shape-type", "vertex-index"} <= set(header) or len(axes) < 2:
         raise ForeignFileError("it is napari's table of points, and not of shapes")
     shapes = defaultdict(list)

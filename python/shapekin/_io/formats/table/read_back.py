@@ -39,7 +39,7 @@ class ShapeRows:
 def read_table(text: str, delimiter: str, options: ReadOptions) -> Items:
     rows = split_rows(text, delimiter)
     # The rows above the header are titles.
-    names_by_row = ([cell.strip() for cell in row.cells] for row in rows)
+    names_by_row = (list(map(_column_name, row.cells)) for row in rows)
     header = next((names for names in names_by_row if set(POINT_COLUMNS) <= set(names)), None)
     if header is None:
         raise ShapeError(f"its header does not name the columns {', '.join(POINT_COLUMNS)}")
@@ -62,6 +62,11 @@ def read_table(text: str, delimiter: str, options: ReadOptions) -> Items:
             shapes[identity].error = error
     for shape in shapes.values():
         yield parse_item(shape.first["key"], _item, shape, options)
+
+
+def _column_name(cell: str) -> str:
+    name = cell.strip()
+    return name.lower() if name.lower() in OWN_COLUMNS else name
 
 
 def _padded(rows: Iterator[Row], header: list[str], delimiter: str) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from shapekin._io.formats.table.cells import parse_table
 from shapekin._io.formats.table.columns import invent_header
 from shapekin._io.formats.table.long_form import LongTable
 from shapekin._io.formats.table.wide_form import coordinate_columns, wide_items
-from shapekin._io.support.delimited import DELIMITERS
+from shapekin._io.support.delimited import DELIMITERS, delimiter_of_header
 from shapekin._io.support.items import ForeignFileError, Items
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.text import (
@@ -74,10 +74,10 @@ def _items(text: str, options: ReadOptions) -> Items:
         raise ForeignFileError(
             "it is XML or a StereoMorph file, and not a table. Save its curves as TPS or CSV"
         )
-    if own_header := layout.HEADER.search(start):
-        return read_back.read_table(text, own_header[1], options)
-    if napari.HEADER.search(start):
-        return napari.read_table(text)
+    if delimiter := delimiter_of_header(start, layout.TELLING_COLUMNS):
+        return read_back.read_table(text, delimiter, options)
+    if delimiter := delimiter_of_header(start, napari.TELLING_COLUMNS):
+        return napari.read_table(text, delimiter)
     if _has_wkt(start):
         # Only this kind of table needs Shapely, which takes a while to import.
         from shapekin._io.formats.table import wkt_column
