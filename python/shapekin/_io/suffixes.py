@@ -23,7 +23,11 @@ READERS = {
 }
 
 # The module whose `write` makes each suffix.
-WRITERS: dict[str, str] = {}
+WRITERS = {
+    ".csv": "formats.table.writer",
+    ".geojson": "formats.geojson",
+    ".tps": "formats.tps",
+}
 
 # What to install for each optional library that a reader may find missing.
 EXTRAS = {
