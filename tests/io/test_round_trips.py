@@ -14,11 +14,8 @@ from hypothesis import strategies as st
 
 import shapekin as sk
 from outlines import blob
-from shapekin._io.formats import geojson, tps
-from shapekin._io.formats.table import writer as table
 from shapekin._io.frames import shapes_of_frame
 
-WRITERS = {"csv": table.write, "tps": tps.write, "geojson": geojson.write}
 AWKWARD = ["=SUM(A1)", "'=x", "-5", "007", "a\nb", "a\r\0b", ' "q", ', "../Дом", "# x", "LM=3", "x"]
 AWKWARD += ["key", "id", "true", "metadata.x", "\ufeff", "\u2028", "k" * 140_000, "POLYGON ((0 0"]
 TEXT = st.sampled_from(AWKWARD) | st.text(max_size=6)
@@ -46,7 +43,7 @@ def shapes(draw):
 
 
 def written(folder, suffix, shapes):
-    WRITERS[suffix](path := folder / f"out.{suffix}", shapes)
+    sk.write(path := folder / f"out.{suffix}", shapes)
     return path
 
 
@@ -54,7 +51,7 @@ def geometry(shape):
     return shapely.normalize(shapely.geometry.shape(shape))
 
 
-@pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.parametrize("suffix", ["csv", "tps", "geojson"])
 @settings(max_examples=60, derandomize=True, deadline=None, database=None)
 @given(originals=shapes())
 def test_shapes_come_back_with_their_keys_and_metadata(tmp_path_factory, suffix, originals):

@@ -65,7 +65,12 @@ def _array_items(file: IO[bytes], size: int, name: str | None, options: ReadOpti
     axes = _stack_axes(header.shape) if header.dtype.kind in "iuf" else None
     if axes is None:
         found = f"an array of {header.dtype.name} with the shape {header.shape}"
-        yield OtherItem(name, f"it is {found}, and not (n, 2) points or a stack of them")
+        reason = f"it is {found}, and not (n, 2) points or a stack of them"
+        if header.shape[1:] == (3,):
+            reason += ". Save only its x and y columns"
+        elif len(header.shape) > 1:
+            reason += ". If it is a mask or a picture, load it and pass it to shapekin.read()"
+        yield OtherItem(name, reason)
         return
     if (count := header.shape[axes.points]) > MAX_VERTICES:
         raise ShapeError(f"it has {count:,} vertices, and the limit is {MAX_VERTICES:,}")

@@ -4,22 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from shapekin._base.errors import ShapeError
-from shapekin._base.metadata import DIGEST_FIELD
-from shapekin._base.types import Metadata
 from shapekin._base.units import METRES_PER_UNIT
-from shapekin._io.support.attributes import coerced_json
 from shapekin._io.support.items import ShapeItem
 from shapekin._shape.shape import Shape
 
 # The name under which a file holds what only shapekin reads.
 NOTE_NAME = "shapekin"
-
-
-def written_metadata(shape: Shape) -> Metadata:
-    """A shape's metadata in JSON's types, without the field that only `sync` uses."""
-    metadata: Metadata = coerced_json(shape.metadata)
-    metadata.pop(DIGEST_FIELD, None)
-    return metadata
 
 
 def frame_note(shape: Shape) -> dict[str, Any]:

@@ -17,7 +17,7 @@ from shapekin._io.support.curves import steps
 from shapekin._io.support.georeference import Georeference, georeference_of, on_earth
 from shapekin._io.support.maps import divided
 from shapekin._io.support.seam import WRITTEN_DECIMALS, cut_curve, cut_polygon, is_clear_of_seam
-from shapekin._io.support.written import NOTE_NAME, frame_note, written_metadata
+from shapekin._io.support.written import NOTE_NAME, frame_note
 from shapekin._shape.nesting import (
     Polygon,
     closed_ring,
@@ -68,7 +68,7 @@ def _feature(shape: Shape, geometry: Geometry, note: dict[str, Any]) -> dict[str
     return {
         "type": "Feature",
         "id": coerced_json(shape.key),
-        "properties": written_metadata(shape),
+        "properties": coerced_json(shape.metadata),
         NOTE_NAME: {"closed": shape.closed} | note,
         "geometry": geometry,
     }

@@ -30,7 +30,7 @@ POINT_WORDS = {"coord", "idx", "index", "landmark", "lm", "node", "order", "poin
 POINT_WORDS |= {"seq", "sequence", "step", "unnamed", "vertex"}
 SHAPE_WORDS = {"contour", "file", "filename", "id", "image", "ind", "individual", "key", "label"}
 SHAPE_WORDS |= {"name", "object", "outline", "polygon", "roi", "sample", "shape", "specimen"}
-MEASURE_WORDS = {"area", "circ", "circularity", "diameter", "eccentricity", "feret", "major"}
+MEASURE_WORDS = {"area", "circ", "circularity", "eccentricity", "feret", "major"}
 MEASURE_WORDS |= {"minor", "perim", "perimeter", "roundness", "solidity", "volume"}
 
 # A cell that is longer than this is a sentence, and not the name of a column.

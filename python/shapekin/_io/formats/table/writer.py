@@ -20,14 +20,13 @@ from shapekin._io.formats.table.layout import (
 from shapekin._io.support.attributes import coerced_json
 from shapekin._io.support.georeference import georeference_of, on_earth
 from shapekin._io.support.seam import WRITTEN_DECIMALS
-from shapekin._io.support.written import written_metadata
 from shapekin._render.table import with_formula_guard
 from shapekin._shape.shape import Shape
 
 
 def write(path: Path, shapes: Sequence[Shape]) -> None:
     """Write a row for each point, with the key and the metadata of its shape."""
-    metadata = [written_metadata(shape) for shape in shapes]
+    metadata = [coerced_json(shape.metadata) for shape in shapes]
     fields = dict.fromkeys(field for values in metadata for field in values)
     columns = {field: column_name(field) for field in fields}
     has_map = any(shape._georeference is not None for shape in shapes)

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from shapekin._io.support.written import NOTE_NAME, frame_note, written_metadata
+from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.written import NOTE_NAME, frame_note
 from shapekin._shape.shape import Shape
 
 # Other programs read a line in the system's encoding, and look for "LM=" anywhere in it.
@@ -34,6 +35,6 @@ def _lines(shape: Shape) -> Iterator[str]:
         yield f"POINTS={len(points)}\n"
         yield "".join([f"{x!r} {y!r}\n" for x, y in upright.tolist()])
     yield f"ID={written_id(shape.key or '')}\n"
-    note = {"key": shape.key, **frame_note(shape), "metadata": written_metadata(shape)}
+    note = {"key": shape.key, **frame_note(shape), "metadata": coerced_json(shape.metadata)}
     text = json.dumps(note, separators=(",", ":")).replace("=", "\\u003d")
     yield f"COMMENT={NOTE_NAME} {text}\n"
