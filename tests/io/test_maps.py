@@ -291,3 +291,9 @@ def test_wkt_without_an_outline_is_skipped_and_broken_wkt_spares_the_rest(tmp_pa
     broken = [LAKE.wkt[:99], nested, "CIRCULARSTRING (0 0, 1 1, 2 0)", "POLYGON ((0 x, 1 1))"]
     shapes = read_text(tmp_path / "m.wkt", "\n".join([*broken, LAKE.wkt]), on_error="skip")
     assert (len(shapes), len(shapes.skipped)) == (1, 4)
+
+
+def test_overlapping_pieces_are_one_region_in_mercator_too(tmp_path):
+    pieces = [shapely.box(1000, 0, 1200, 50), shapely.box(1100, 0, 1300, 50)]
+    (shape,) = geojson(tmp_path, shapely.MultiPolygon(pieces), crs="EPSG:3857")
+    assert (len(shape.contours), shape.area) == (1, pytest.approx(15_000, rel=0.01))

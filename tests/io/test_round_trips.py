@@ -171,3 +171,10 @@ def test_a_shape_of_any_crs_is_written_in_degrees_and_read_back(tmp_path, crs, c
     (copy,) = sk.read(path)
     assert (copy.units, len(copy.contours)) == (shape.units, 1)
     assert shapely.hausdorff_distance(geometry(copy), geometry(shape)) < 0.1
+
+
+def test_many_fields_do_not_count_towards_the_limit_on_points(tmp_path, monkeypatch):
+    monkeypatch.setattr("shapekin._io.support.text.MAX_VERTICES", 1000)
+    monkeypatch.setattr("shapekin._io.formats.table.reader.MAX_VERTICES", 1000)
+    shape = sk.Shape(blob(1), key="a", metadata={f"field {n}": "k" for n in range(300)})
+    assert sk.read(written(tmp_path, "csv", [shape]))[0].area == shape.area

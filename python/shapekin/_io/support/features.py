@@ -111,7 +111,8 @@ def _region(polygons: list[list[Points]], geographic: bool) -> list[Points]:
 
 def _steps_across_antimeridian(ring: Points) -> bool:
     widths = np.abs(np.diff(ring[:, 0]))
-    return bool(((widths > 180) & (widths < 360)).any())
+    # A map in Mercator's metres is geographic too, and has edges of any length.
+    return bool(((widths > 180) & (widths < 360)).any()) and could_be_degrees([ring])
 
 
 def _encloses_area(ring: Points) -> bool:

@@ -61,18 +61,11 @@ def _projected(shapes: list[ShapeItem], system: CoordinateSystem) -> list[Item]:
         degrees = system.to_degrees(degrees)
         _replace_points(shapes, degrees)
 
-    # Nearly all features are small and far from the seam, so those that are not are picked out.
     in_range = _in_range(degrees)
-    degrees = np.where(in_range[:, None], degrees, 0)
-    ends_long_edge = np.concatenate([[False], steps(degrees) > LONGEST_EDGE_DEGREES])
-    ends_long_edge[starts] = False
-    needs_care = np.logical_or.reduceat(ends_long_edge | on_seam(degrees), starts)
-    ends = np.cumsum([len(points) for shape in shapes for points in shape.contours])
-    lacks_closing_point = np.zeros(len(degrees), bool)
-    lacks_closing_point[ends - 1] = (degrees[ends - 1] != degrees[[0, *ends[:-1]]]).any(axis=1)
-    needs_care |= np.logical_or.reduceat(lacks_closing_point, starts)
     is_usable = np.logical_and.reduceat(in_range, starts)
-    for position in np.flatnonzero(needs_care & is_usable):
+    # Nearly all features are small and far from the seam, so those that are not are picked out.
+    is_awkward = _awkward_points(shapes, np.where(in_range[:, None], degrees, 0))
+    for position in np.flatnonzero(is_usable & np.logical_or.reduceat(is_awkward, starts)):
         shape = shapes[position]
         shape.contours = [
             _with_short_edges(points) for points in healed(shape.contours, shape.closed)
@@ -90,6 +83,17 @@ def _projected(shapes: list[ShapeItem], system: CoordinateSystem) -> list[Item]:
         shape if is_good else BrokenItem(shape.id, NOT_DEGREES)
         for shape, is_good in zip(shapes, is_usable, strict=True)
     ]
+
+
+def _awkward_points(shapes: Sequence[ShapeItem], degrees: Points) -> Bools:
+    """The points that end a long edge, lie on the seam, or end a contour away from its start."""
+    counts = np.array([len(points) for shape in shapes for points in shape.contours])
+    firsts = np.cumsum(counts) - counts
+    lasts = firsts + counts - 1
+    is_awkward: Bools = np.concatenate([[False], steps(degrees) > LONGEST_EDGE_DEGREES])
+    is_awkward[firsts] = False
+    is_awkward[lasts] |= (degrees[lasts] != degrees[firsts]).any(axis=1)
+    return is_awkward | on_seam(degrees)
 
 
 def _replace_points(shapes: Sequence[ShapeItem], points: Points) -> None:

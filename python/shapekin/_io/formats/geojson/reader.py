@@ -89,7 +89,8 @@ def _note(value: Any) -> JsonObject:
 
 
 def _is_from_qupath(record: Record) -> bool:
-    if not isinstance(record, Feature):
+    # A feature that `write` made says itself what its coordinates mean.
+    if not isinstance(record, Feature) or record.closed is not None:
         return False
     kind = record.metadata.get("objectType")
     if kind is None and "isLocked" in record.metadata:

@@ -53,8 +53,13 @@ def read_table(text: str, options: ReadOptions) -> Items:
 
 def _check_shapes_in_rows(start: str, blocks: Iterable[bytes]) -> None:
     """Refuse too many points where a row holds many, so that counting the lines would not."""
+    # A table that `write` made has one point to a row, however much metadata stands beside it.
+    if delimiter_of_header(start, layout.TELLING_COLUMNS):
+        return
     if _has_wkt(start):
         check_mark_count(blocks, ",")
+        return
+    if delimiter_of_header(start, ("x", "y")):
         return
     lines = start.splitlines()
     widest = {mark: max(line.count(mark) for line in lines) for mark in DELIMITERS}
