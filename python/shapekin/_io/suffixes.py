@@ -11,16 +11,23 @@ READERS = {
     **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
     **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
     ".csv": "dispatch.csv_file",
+    **dict.fromkeys((".kml", ".kmz"), "formats.kml"),
+    **dict.fromkeys((".npy", ".npz"), "formats.numpy_arrays"),
     ".dxf": "formats.dxf",
     ".roi": "formats.imagej.reader",
     ".tps": "formats.tps",
     ".txt": "dispatch.text_file",
     ".xml": "formats.cvat",
+    ".wkt": "formats.wkt",
     ".zip": "dispatch.zip_file",
 }
 
 # The module whose `write` makes each suffix.
-WRITERS: dict[str, str] = {}
+WRITERS = {
+    ".csv": "formats.table.writer",
+    ".geojson": "formats.geojson",
+    ".tps": "formats.tps",
+}
 
 # What to install for each optional library that a reader may find missing.
 EXTRAS = {
