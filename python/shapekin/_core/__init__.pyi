@@ -1,9 +1,10 @@
-from shapekin._core import correspond, graph, search, shape, syntactic, tracing, vector
+from shapekin._core import correspond, graph, measure, search, shape, syntactic, tracing, vector
 
 __all__ = [
     "__version__",
     "correspond",
     "graph",
+    "measure",
     "search",
     "shape",
     "syntactic",

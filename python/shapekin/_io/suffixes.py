@@ -6,19 +6,28 @@ from shapekin._io.support.folders import PICTURE_SUFFIXES
 PICTURE_READER = "formats.picture"
 READERS = {
     **dict.fromkeys(PICTURE_SUFFIXES, PICTURE_READER),
-    **dict.fromkeys((".csv", ".tab", ".tsv", ".xy"), "formats.table.reader"),
+    **dict.fromkeys((".tab", ".tsv", ".xy"), "formats.table.reader"),
     **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "dispatch.json_file"),
     **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
     **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
+    ".csv": "dispatch.csv_file",
+    **dict.fromkeys((".kml", ".kmz"), "formats.kml"),
+    **dict.fromkeys((".npy", ".npz"), "formats.numpy_arrays"),
     ".dxf": "formats.dxf",
-    ".roi": "formats.imagej",
+    ".roi": "formats.imagej.reader",
     ".tps": "formats.tps",
     ".txt": "dispatch.text_file",
+    ".xml": "formats.cvat",
+    ".wkt": "formats.wkt",
     ".zip": "dispatch.zip_file",
 }
 
 # The module whose `write` makes each suffix.
-WRITERS: dict[str, str] = {}
+WRITERS = {
+    ".csv": "formats.table.writer",
+    ".geojson": "formats.geojson",
+    ".tps": "formats.tps",
+}
 
 # What to install for each optional library that a reader may find missing.
 EXTRAS = {

@@ -15,11 +15,13 @@
 
 mod blur;
 mod contour;
+mod convex_hull;
 mod even_points;
 mod frame;
 mod holes;
 mod linear_solver;
 mod local_limits;
+mod measurements;
 mod nearest;
 mod orientation;
 mod point;
@@ -36,11 +38,13 @@ pub mod simd;
 
 pub use blur::blurred;
 pub use contour::Contour;
+pub use convex_hull::{Rectangle, convex_hull, least_rectangle};
 pub use even_points::{EVEN_STEPS, EvenPoints};
 pub use frame::{Frame, FramedShape};
 pub use holes::holes;
 pub use linear_solver::solve_positive_definite;
 pub use local_limits::LocalLimits;
+pub use measurements::Measurements;
 pub use nearest::{EdgeWalker, NearestPointTree};
 pub use orientation::Orientation;
 pub use point::{Point, cross, dot, magnitude, narrow, widen};

@@ -7,9 +7,7 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Floats
-
-# The same bound as a shape has on its coordinates.
-MAX_COORDINATE = 1e60
+from shapekin._io.support.documents import LARGEST_NUMBER
 
 NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
 GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
@@ -19,6 +17,8 @@ TYPOGRAPHY = str.maketrans("\u2212", "-", "'\u2019\u00a0\u202f")
 
 # What R, pandas, databases and spreadsheets write for a number that is missing.
 MISSING_NUMBERS = {"", "na", "n/a", "#n/a", "<na>", "nan", "null"}
+# What a formula leaves in a column of facts where it has no result.
+FAILED_FORMULAS = {"#div/0!", "#num!", "#ref!", "#value!", "inf", "-inf"}
 # Digits that name something and measure nothing: 007, a telephone number, a long serial number.
 CODE = re.compile(r"[-+]?0\d.*|\+\d{7,}|\d{19,}")
 INTEGER = re.compile(r"[-+]?\d{1,18}")
@@ -40,7 +40,7 @@ def parse_numbers(
     except ValueError:
         plain = _with_decimal_points(words, where, commas_are_decimal)
         values = np.array([_float_or_nan(word) for word in plain])
-    is_usable = np.abs(values) < MAX_COORDINATE
+    is_usable = np.abs(values) < LARGEST_NUMBER
     if not is_usable.all():
         position = int(is_usable.argmin())
         word = words[position].strip()[:40]
@@ -59,7 +59,8 @@ def typed_column(
     text if neither another cell nor `commas_are_decimal` says what the comma means.
     """
     words = [cell.strip().translate(TYPOGRAPHY) for cell in cells]
-    filled = [word for word in words if word.lower() not in MISSING_NUMBERS]
+    missing = MISSING_NUMBERS | FAILED_FORMULAS
+    filled = [word for word in words if word.lower() not in missing]
     as_text = [cell if cell.strip() else None for cell in cells]
     if not filled or not all(map(is_number, filled)) or any(map(CODE.fullmatch, filled)):
         return as_text
@@ -74,7 +75,7 @@ def typed_column(
         int(word) if INTEGER.fullmatch(word) else value
         for word, value in zip(filled, values, strict=True)
     )
-    return [None if word.lower() in MISSING_NUMBERS else next(numbers) for word in words]
+    return [None if word.lower() in missing else next(numbers) for word in words]
 
 
 def _is_ambiguous(word: str) -> bool:
