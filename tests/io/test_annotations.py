@@ -17,7 +17,7 @@ from pictures import MASK, read_text
 from shapekin._io.coerce import as_shape
 from shapekin._io.dispatch import json_file
 from shapekin._io.formats.imagej.writer import write
-from shapekin._io.support import annotations, archives
+from shapekin._io.support import archives
 from shapekin._io.support.items import parse_item
 
 POINTS = SQUARE.tolist()
@@ -170,7 +170,7 @@ def test_a_mask_that_claims_too_many_pixels_is_refused(tmp_path, name, text):
     ids=["coco", "yolo", "cellpose", "cvat"],
 )
 def test_too_many_points_are_refused(tmp_path, monkeypatch, name, text):
-    monkeypatch.setattr(annotations, "MAX_VERTICES", 100)
+    monkeypatch.setattr("shapekin._io.support.text.MAX_VERTICES", 100)
     monkeypatch.setattr(json_file, "SHORTEST_OVERLONG_LIST", 400)
     with pytest.raises(sk.ShapeError, match="more points than the limit"):
         list(read_text(tmp_path / name, text))

@@ -2,7 +2,7 @@ import pytest
 
 import shapekin as sk
 from shapekin._io.support.numbers import typed_column
-from shapekin._io.support.records import read_columns, read_records
+from shapekin._io.support.records import read_columns
 
 FACTS = "file,site,depth\na.png,North pit,1.5\nb.png,,2\nc.png,'=A1,3.25\n"
 
@@ -39,10 +39,11 @@ def test_facts_are_the_same_however_they_were_saved(tmp_path, text):
 
 
 def test_a_column_without_a_name_gets_one(tmp_path):
-    assert read_records(saved(tmp_path, ",site\na,N\nb,S\n")) == (
-        ["column 1", "site"],
-        [["a", "N"], ["b", "S"]],
-    )
+    columns = read_columns(saved(tmp_path, ",site\na,N\nb,S\n"))
+    assert {name: column.cells for name, column in columns.items()} == {
+        "column 1": ["a", "b"],
+        "site": ["N", "S"],
+    }
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_a_column_without_a_name_gets_one(tmp_path):
 )
 def test_an_unusable_table_names_the_cause(tmp_path, text, cause):
     with pytest.raises(sk.ShapeError, match=cause):
-        read_records(saved(tmp_path, text))
+        read_columns(saved(tmp_path, text))
 
 
 @pytest.mark.parametrize(

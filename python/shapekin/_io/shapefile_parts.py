@@ -1,4 +1,4 @@
-"""The files that belong to a Shapefile, and so are not read or reported on their own."""
+"""The files that belong to a Shapefile, and are not read or reported on their own."""
 
 from pathlib import Path
 

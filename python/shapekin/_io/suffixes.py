@@ -27,6 +27,7 @@ WRITERS = {
     ".csv": "formats.table.writer",
     ".geojson": "formats.geojson",
     ".tps": "formats.tps",
+    ".zip": "formats.imagej.writer",
 }
 
 # What to install for each optional library that a reader may find missing.

@@ -6,11 +6,10 @@ from typing import Any
 
 from shapekin._io.formats import coco, geojson, labelme, via
 from shapekin._io.formats.label_studio import reader as label_studio
-from shapekin._io.support.annotations import check_point_count
 from shapekin._io.support.documents import parse_json
 from shapekin._io.support.items import ForeignFileError, Items
 from shapekin._io.support.options import ReadOptions
-from shapekin._io.support.text import read_text
+from shapekin._io.support.text import check_point_count, read_text
 from shapekin._shape.shape import MAX_VERTICES
 
 # Each has `recognises`, `read_document` and `picture_names`. Label Studio comes before COCO, since

@@ -12,11 +12,12 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Points
-from shapekin._io.support.annotations import check_point_count, region_item, rings_item
+from shapekin._io.support.annotations import region_item, rings_item
 from shapekin._io.support.documents import as_pairs
 from shapekin._io.support.items import Items, ShapeItem, parse_item
 from shapekin._io.support.masks import check_mask_size, trace_pixels
 from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import check_point_count
 
 # What Cellpose adds to a picture's name for the file of its outlines.
 OUTLINES_ENDING = "_cp_outlines"

@@ -18,7 +18,6 @@ from shapekin._base.types import Metadata, Points
 from shapekin._io.support.annotations import (
     BOX_REASON,
     PictureSize,
-    check_point_count,
     line_item,
     region_item,
     stated_size,
@@ -36,7 +35,7 @@ from shapekin._io.support.items import (
 from shapekin._io.support.masks import trace_run_lengths
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.regions import Polygon
-from shapekin._io.support.text import MAX_TEXT_BYTES
+from shapekin._io.support.text import MAX_TEXT_BYTES, check_point_count
 
 # The name of the file in the zip that CVAT exports.
 EXPORTED_NAME = "annotations.xml"

@@ -4,8 +4,6 @@ Versions 1 and 2 export an object with an entry for each picture, as JSON or as 
 holds that same object. Version 3 has a layout of its own, which is put into the older one's terms.
 """
 
-import csv
-import io
 from collections import Counter
 from typing import Any
 
@@ -15,12 +13,12 @@ from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata
 from shapekin._io.support.annotations import (
     BOX_REASON,
-    check_point_count,
     line_item,
     region_item,
     turned_ellipse,
     with_attributes,
 )
+from shapekin._io.support.delimited import split_rows
 from shapekin._io.support.documents import (
     JsonObject,
     as_numbers,
@@ -31,8 +29,9 @@ from shapekin._io.support.documents import (
     parse_json,
     text_at,
 )
-from shapekin._io.support.items import Items, OtherItem, ShapeItem, library_errors, parse_item
+from shapekin._io.support.items import Items, OtherItem, ShapeItem, parse_item
 from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import check_point_count
 
 PROJECT_MEMBER = "_via_img_metadata"
 
@@ -203,9 +202,7 @@ def _csv_rows(text: str) -> list[dict[str, str]]:
     check_point_count(text.count(",") // 2)
     header = _header_in(text) or ""
     delimiter = max(DELIMITERS, key=header.count)
-    lines = io.StringIO(text[text.index(header) :])
-    with library_errors("it cannot be read as CSV. Export it from VIA as JSON"):
-        names, *table = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    names, *table = (row.cells for row in split_rows(text[text.index(header) :], delimiter))
     # Version 1 starts its header with "#".
     names = [name.strip("# ").lower() for name in names]
     if "filename" not in names:
@@ -213,11 +210,7 @@ def _csv_rows(text: str) -> list[dict[str, str]]:
     name_column = names.index("filename")
     rows = []
     for cells in table:
-        if not any(cell.strip() for cell in cells):
-            continue
         # VIA does not quote a file's name, so one with commas takes several cells.
-        while len(cells) > len(names) and not cells[-1]:
-            cells.pop()
         name_cells = slice(name_column, name_column + 1 + max(0, len(cells) - len(names)))
         cells[name_cells] = [delimiter.join(cells[name_cells])]
         row = {name: cell.strip() for name, cell in zip(names, cells, strict=False) if cell.strip()}

@@ -10,14 +10,12 @@ import numpy as np
 import shapely
 from numpy.typing import ArrayLike
 
-from shapekin._base.errors import ShapeError
 from shapekin._base.types import Integers, Metadata, Points
 from shapekin._io.support.curves import ellipse
 from shapekin._io.support.documents import LARGEST_NUMBER
 from shapekin._io.support.items import ShapeItem
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.regions import Polygon, region_rings
-from shapekin._shape.shape import MAX_VERTICES
 
 # A region may reach this many pixels beyond its picture without being cut. Less would cut polygons
 # for their rounding alone; more would keep area that no mask of the picture has.
@@ -121,11 +119,6 @@ def turned_ellipse(centre: ArrayLike, radii: ArrayLike, radians: float) -> Point
     cos, sin = np.cos(radians), np.sin(radians)
     points: Points = ellipse((0, 0), radii) @ np.array([[cos, sin], [-sin, cos]]) + centre
     return points
-
-
-def check_point_count(count: int) -> None:
-    if count > MAX_VERTICES:
-        raise ShapeError(f"it has more points than the limit of {MAX_VERTICES:,}. Split it")
 
 
 def _without_blanks(facts: Metadata) -> Metadata:

@@ -38,12 +38,6 @@ class Column(NamedTuple):
     values: list[int | float | None] | list[str | None]  # as `typed_column` gives them
 
 
-def read_records(path: Path, encoding: str = "utf-8-sig") -> Records:
-    """The names of a table's columns, which are distinct, and its rows as text."""
-    text = read_text(path, ReadOptions(encoding=encoding))
-    return parse_records(text, _delimiter(text))
-
-
 def read_columns(path: Path, encoding: str = "utf-8-sig") -> dict[str, Column]:
     """A table's columns by name. Between semicolons, the comma in 1,250 is a decimal mark."""
     text = read_text(path, ReadOptions(encoding=encoding))

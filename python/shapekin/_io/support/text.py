@@ -45,6 +45,11 @@ def checked_size(path: Path) -> int:
     return size
 
 
+def check_point_count(count: int) -> None:
+    if count > MAX_VERTICES:
+        raise ShapeError(f"it has more points than the limit of {MAX_VERTICES:,}. Split it")
+
+
 def check_mark_count(blocks: Iterable[bytes], marks: str, marks_per_point: int = 1) -> None:
     """Refuse a text in which any one of the characters `marks` stands for too many points."""
     counts = dict.fromkeys(marks.encode(), 0)
@@ -53,8 +58,7 @@ def check_mark_count(blocks: Iterable[bytes], marks: str, marks_per_point: int =
         for mark in counts:
             counts[mark] += int(np.count_nonzero(codes == mark))
         # There is one mark fewer than there are points, if marks only stand between them.
-        if max(counts.values()) >= marks_per_point * MAX_VERTICES:
-            raise ShapeError(f"it has more points than the limit of {MAX_VERTICES:,}. Split it")
+        check_point_count(max(counts.values()) // marks_per_point + 1)
 
 
 def file_blocks(path: Path) -> Iterator[bytes]:

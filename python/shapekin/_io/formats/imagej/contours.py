@@ -5,10 +5,10 @@ from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Points
-from shapekin._io.support.annotations import check_point_count
 from shapekin._io.support.curves import as_points, bezier, ellipse, from_complex, steps
 from shapekin._io.support.masks import PIXEL_CENTRE, check_mask_size, trace_pixels
 from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import check_point_count
 
 LINE_TYPES = (ROI_TYPE.LINE, ROI_TYPE.POLYLINE, ROI_TYPE.FREELINE)
 

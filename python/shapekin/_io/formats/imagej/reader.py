@@ -17,10 +17,11 @@ from shapekin._io.formats.imagej.contours import (
     trace_staircase,
 )
 from shapekin._io.formats.imagej.note import POSITION_FIELDS, Note, note_in
-from shapekin._io.support.annotations import check_point_count, line_item, region_item, rings_item
+from shapekin._io.support.annotations import line_item, region_item, rings_item
 from shapekin._io.support.archives import MAX_UNPACKED_BYTES, check_unpacked_size, read_member
 from shapekin._io.support.items import Items, OtherItem, ShapeItem, library_errors, parse_item
 from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import check_point_count
 
 SUFFIX = ".roi"
 SIGNATURE = b"Iout"

@@ -18,11 +18,12 @@ from shapekin._io.formats.yolo.lines import (
     have_visibility_flags,
     look_like_key_points,
 )
-from shapekin._io.support.annotations import BOX_REASON, PictureSize, check_point_count, region_item
+from shapekin._io.support.annotations import BOX_REASON, PictureSize, region_item
 from shapekin._io.support.images import upright_size
 from shapekin._io.support.items import BrokenItem, Item, Items, OtherItem, ShapeItem, parse_item
 from shapekin._io.support.numbers import parse_numbers
 from shapekin._io.support.options import ReadOptions
+from shapekin._io.support.text import check_point_count
 
 
 class _Label(NamedTuple):
