@@ -41,8 +41,8 @@ fn codes(array: &PyReadonlyArray2<f32>) -> Vec<SineCode> {
 
 #[pyfunction]
 fn part_codes<'py>(py: Python<'py>, packed: &[u8]) -> PyResult<Bound<'py, PyArray2<f32>>> {
-    let shape = unpack(packed)?;
-    Ok(Array2::from(serial(py, || Parts::new(&shape).codes)?).into_pyarray(py))
+    let codes = serial(py, || unpack(packed).map(|shape| Parts::new(&shape).codes))??;
+    Ok(Array2::from(codes).into_pyarray(py))
 }
 
 #[pyfunction]
@@ -76,8 +76,7 @@ impl CpfTables {
     }
 
     fn prepare(&self, py: Python, packed: &[u8]) -> PyResult<PreparedParts> {
-        let shape = unpack(packed)?;
-        serial(py, || PreparedParts(self.0.prepare(&shape)))
+        serial(py, || Ok(PreparedParts(self.0.prepare(&unpack(packed)?))))?
     }
 }
 
@@ -112,7 +111,7 @@ fn pair_points<'py>(
     b: &[u8],
     pairs: Vec<PyPair>,
 ) -> PyResult<Vec<[Option<PyPoints<'py>>; 2]>> {
-    let (a, b) = (unpack(a)?, unpack(b)?);
+    let (a, b) = (serial(py, || unpack(a))??, serial(py, || unpack(b))??);
     let points: Vec<_> = serial(py, || {
         let (a, b) = (
             correspond::restored_contours(&a),
@@ -139,7 +138,7 @@ struct Transfer(correspond::Transfer);
 impl Transfer {
     #[new]
     fn new(py: Python, a: &[u8], b: &[u8], pairs: Vec<PyPair>, reflected: bool) -> PyResult<Self> {
-        let (a, b) = (unpack(a)?, unpack(b)?);
+        let (a, b) = (serial(py, || unpack(a))??, serial(py, || unpack(b))??);
         let pairs: Vec<PartPair> = pairs.into_iter().map(from_python).collect();
         serial(py, || {
             Self(correspond::Transfer::new(&a, &b, &pairs, reflected))

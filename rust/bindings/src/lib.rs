@@ -6,7 +6,9 @@
 
 mod convert;
 mod correspond;
+mod fork;
 mod graph;
+mod pools;
 mod search;
 mod shape;
 mod syntactic;
@@ -26,6 +28,7 @@ type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    fork::register(core)?;
     let parts: [(&str, Register); 6] = [
         ("correspond", correspond::register),
         ("graph", graph::register),

@@ -1,6 +1,7 @@
 //! `shapekin._core.shape`: checking and packing the points of a `Shape`.
 
 use crate::convert::{points, shape_error};
+use crate::work::serial;
 use numpy::PyReadonlyArray2;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -15,10 +16,8 @@ fn pack<'py>(
 ) -> PyResult<Bound<'py, PyBytes>> {
     let contours: Vec<Vec<Point>> = contours.iter().map(points).collect();
     let contours: Vec<&[Point]> = contours.iter().map(Vec::as_slice).collect();
-    Ok(PyBytes::new(
-        py,
-        &Shape::pack(&contours, closed).map_err(shape_error)?,
-    ))
+    let packed = serial(py, || Shape::pack(&contours, closed))?.map_err(shape_error)?;
+    Ok(PyBytes::new(py, &packed))
 }
 
 #[pyfunction]

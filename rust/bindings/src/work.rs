@@ -1,48 +1,126 @@
-//! Running Rust without the GIL. A job cannot be interrupted, so Python cuts long jobs into batches
-//! and checks for Ctrl-C between them.
+//! Running Rust without the GIL, and stopping it when a signal handler raises, as Ctrl-C's does.
+//!
+//! Python runs signal handlers on its main thread alone, and only when that thread asks. So while a
+//! job of the main thread runs, the thread asks at intervals. If a handler raises, the job unwinds
+//! from its next checkpoint, and the handler's exception is raised in place of a result. The jobs
+//! of other threads are never stopped.
 
+use crate::pools::{Caller, STOP_MAIN_POOL, pool};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use shapekin_geometry::interrupt::replace_poll;
+use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::thread;
+use std::time::{Duration, Instant};
 
-/// Runs `job` on this thread. A panic becomes a RuntimeError, which `except Exception` catches.
+/// The time between two checks for signals. Each takes the GIL, which a busy thread may keep for
+/// 5 ms, so a shorter interval slows the job; a longer one delays Ctrl-C.
+const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
+
+thread_local! {
+    /// When this thread's serial job next checks for signals. Its first checkpoint sets the time,
+    /// so that a small job never reads the clock.
+    static NEXT_CHECK: Cell<Option<Instant>> = const { Cell::new(None) };
+    /// What a signal handler raised during this thread's serial job.
+    static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
+    /// Whether this thread is waiting for a job in the main thread's pool.
+    static IS_WAITING: Cell<bool> = const { Cell::new(false) };
+    /// The process in which this thread last asked whether it is the main one, and the answer. A
+    /// thread that forks becomes the child's main thread.
+    static IS_MAIN: Cell<Option<(u32, bool)>> = const { Cell::new(None) };
+}
+
+/// Runs `job` on this thread.
 pub fn serial<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
-    py.detach(|| catch_unwind(AssertUnwindSafe(job)))
-        .map_err(|panic| {
-            let text = panic.downcast_ref::<String>().map(String::as_str);
-            let cause = text
-                .or(panic.downcast_ref::<&str>().copied())
-                .unwrap_or("unknown");
-            PyRuntimeError::new_err(format!("a fault in shapekin; please report it: {cause}"))
-        })
-}
-
-/// Like `serial`, but inside the thread pool. Any job that uses rayon must run here, because
-/// rayon's global pool would hang after a fork.
-pub fn parallel<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
-    let pool = pool(py)?;
-    serial(py, || pool.install(job))
-}
-
-/// This process's thread pool, which is made again after a fork because threads do not survive one.
-/// Holding the GIL keeps a fork from copying the lock while it is held.
-fn pool(_gil: Python) -> PyResult<&'static ThreadPool> {
-    static POOL: Mutex<Option<(u32, &'static ThreadPool)>> = Mutex::new(None);
-    let mut current = POOL.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-    let process = std::process::id();
-    if let Some((owner, pool)) = *current
-        && owner == process
-    {
-        return Ok(pool);
+    NEXT_CHECK.set(None);
+    // A signal handler may itself call shapekin, so there may be an outer job to go back to.
+    let outer_poll = replace_poll(Some(has_handler_raised));
+    let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(job)));
+    replace_poll(outer_poll);
+    match RAISED.take() {
+        Some(error) => Err(error),
+        None => report_panic(outcome),
     }
-    let threads = std::env::var("SHAPEKIN_THREADS")
-        .ok()
-        .and_then(|count| count.parse().ok());
-    let pool = ThreadPoolBuilder::new()
-        .num_threads(threads.unwrap_or(0))
-        .build()
-        .map_err(|error| PyRuntimeError::new_err(error.to_string()))?;
-    Ok(current.insert((process, Box::leak(Box::new(pool)))).1)
+}
+
+/// The poll function of a serial job.
+fn has_handler_raised() -> bool {
+    let now = Instant::now();
+    match NEXT_CHECK.get() {
+        Some(due) if now < due => return false,
+        Some(_) => {
+            if let Err(error) = check_signals() {
+                RAISED.set(Some(error));
+                return true;
+            }
+        }
+        None => {}
+    }
+    NEXT_CHECK.set(Some(Instant::now() + SIGNAL_INTERVAL));
+    false
+}
+
+/// Runs the handlers of any signals that have arrived. It does nothing on a thread other than the
+/// main one, or while Python shuts down.
+fn check_signals() -> PyResult<()> {
+    Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))
+}
+
+/// Like `serial`, but inside a thread pool. Any job that uses rayon must run here, because rayon's
+/// global pool would hang after a fork.
+pub fn parallel<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
+    // A signal handler's own job must not queue behind the job that it has interrupted.
+    if IS_WAITING.get() || !is_main_thread(py)? {
+        let pool = pool(py, Caller::OtherThread)?;
+        return serial(py, || pool.install(job));
+    }
+    let pool = pool(py, Caller::MainThread)?;
+    let (sender, receiver) = sync_channel(1);
+    STOP_MAIN_POOL.store(false, Relaxed);
+    IS_WAITING.set(true);
+    // The scope ends only when the job has, so nothing that the job borrows is freed under it.
+    let outcome = py.detach(move || {
+        pool.in_place_scope(|scope| {
+            scope.spawn(move |_| drop(sender.send(catch_unwind(AssertUnwindSafe(job)))));
+            loop {
+                match receiver.recv_timeout(SIGNAL_INTERVAL) {
+                    Ok(outcome) => return Ok(outcome),
+                    Err(RecvTimeoutError::Disconnected) => unreachable!("the job always answers"),
+                    Err(RecvTimeoutError::Timeout) => {
+                        check_signals().inspect_err(|_| STOP_MAIN_POOL.store(true, Relaxed))?;
+                    }
+                }
+            }
+        })
+    });
+    IS_WAITING.set(false);
+    outcome.and_then(report_panic)
+}
+
+fn is_main_thread(py: Python) -> PyResult<bool> {
+    let process = std::process::id();
+    if let Some((asked_in, is_main)) = IS_MAIN.get()
+        && asked_in == process
+    {
+        return Ok(is_main);
+    }
+    let threading = py.import("threading")?;
+    let main_ident = threading.call_method0("main_thread")?.getattr("ident")?;
+    let is_main = main_ident.eq(threading.call_method0("get_ident")?)?;
+    IS_MAIN.set(Some((process, is_main)));
+    Ok(is_main)
+}
+
+/// Turns a panic into a RuntimeError, which `except Exception` catches.
+fn report_panic<T>(outcome: thread::Result<T>) -> PyResult<T> {
+    outcome.map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str);
+        let cause = text
+            .or(panic.downcast_ref::<&str>().copied())
+            .unwrap_or("unknown");
+        PyRuntimeError::new_err(format!("a fault in shapekin; please report it: {cause}"))
+    })
 }

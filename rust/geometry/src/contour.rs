@@ -1,5 +1,6 @@
 //! A ring or an open curve, parametrised by arc length.
 
+use crate::interrupt::checkpoint_after;
 use crate::{Point, Similarity, cross, dot, magnitude};
 
 /// A path of straight edges, on which a place is given as a share of the length.
@@ -23,12 +24,19 @@ pub struct Contour {
 
 impl Contour {
     /// Makes a contour from at least one point, dropping any point that repeats the one before.
-    /// Shares are undefined unless two of the points differ.
+    ///
+    /// The points may all coincide, as when rounding swallows a tiny contour, or when evenly spaced
+    /// samples of a contour that winds many times all fall on one spot. Such a contour has one edge,
+    /// a length and a radius of zero, and its one point at every share.
     pub fn new(mut path: Vec<Point>, closed: bool) -> Self {
+        checkpoint_after(path.len());
         if closed {
             path.push(path[0]);
         }
         path.dedup();
+        if path.len() == 1 {
+            path.push(path[0]);
+        }
         let mut arc_lengths = Vec::with_capacity(path.len());
         let mut length = 0.0;
         arc_lengths.push(length);
@@ -63,7 +71,7 @@ impl Contour {
 
     /// How far along the contour a vertex lies, from 0 to 1.
     pub fn share_of_vertex(&self, vertex: usize) -> f64 {
-        self.arc_lengths[vertex] / self.length()
+        self.arc_lengths[vertex] / self.length().max(f64::MIN_POSITIVE)
     }
 
     /// The point at a share of the length. A ring wraps around, and an open curve stops at its
@@ -119,17 +127,23 @@ impl Contour {
     /// neither.
     pub fn centre_and_radius(&self) -> (Point, f64) {
         let origin = self.path[0];
+        checkpoint_after(self.path.len());
+        if self.length() == 0.0 {
+            return (origin, 0.0);
+        }
+        // The cube of a length can overflow or vanish, so the weights are scaled to add up to about 1.
+        // Scaling by a power of two adds no rounding error.
+        let shrink = f64::from_bits(self.length().to_bits() & f64::INFINITY.to_bits()).recip();
+        let total_weight = self.length() * shrink;
         let (mut first, mut second) = (Point::ZERO, 0.0);
         for ((a, b), ends) in self.edges().zip(self.arc_lengths.windows(2)) {
-            let (a, b, weight) = (a - origin, b - origin, ends[1] - ends[0]);
+            let (a, b, weight) = (a - origin, b - origin, (ends[1] - ends[0]) * shrink);
             first += (a + b) * weight;
             second += (a.norm_sqr() + dot(a, b) + b.norm_sqr()) * weight;
         }
-        let centre = first / (2.0 * self.length());
-        (
-            origin + centre,
-            (second / (3.0 * self.length()) - centre.norm_sqr()).sqrt(),
-        )
+        let centre = first / (2.0 * total_weight);
+        let variance = second / (3.0 * total_weight) - centre.norm_sqr();
+        (origin + centre, variance.max(0.0).sqrt())
     }
 
     pub fn transformed(&self, similarity: &Similarity) -> Self {

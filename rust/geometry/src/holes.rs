@@ -3,6 +3,7 @@
 //! A horizontal ray from a point crosses the other contours an odd number of times exactly when the
 //! point is in a hole. The rays of all contours are tested in one pass over the edges.
 
+use crate::interrupt::checkpoint_after;
 use crate::{Point, Shape, cross};
 
 /// For each contour, whether it lies inside an odd number of the others. Open curves are never
@@ -29,10 +30,9 @@ pub fn holes(shape: &Shape) -> Vec<bool> {
                 (to, from)
             };
             let first = probes.partition_point(|probe| probe.0.im < low.im);
-            for (point, owner, inside) in probes[first..]
-                .iter_mut()
-                .take_while(|probe| probe.0.im < high.im)
-            {
+            let level = probes[first..].partition_point(|probe| probe.0.im < high.im);
+            checkpoint_after(1 + level);
+            for (point, owner, inside) in &mut probes[first..first + level] {
                 *inside ^= *owner != index && cross(high - low, *point - low) > 0.0;
             }
         }

@@ -29,6 +29,7 @@ mod similarity;
 mod split_points;
 mod standard;
 
+pub mod interrupt;
 pub mod key_points;
 pub mod polygon;
 pub mod simd;

@@ -4,6 +4,7 @@
 //! number of contours, a u64 number of points for each contour, and then every point as two f64,
 //! exactly as the user gave it. The main contour comes first.
 
+use crate::interrupt::checkpoint_after;
 use crate::{Contour, Point, cross, magnitude};
 use std::fmt;
 
@@ -81,6 +82,7 @@ impl Shape {
             return Err(ShapeError("the shape has no contours".into()));
         }
         for (i, points) in contours.iter().enumerate() {
+            checkpoint_after(points.len());
             check(points, closed).map_err(|cause| match contours.len() {
                 1 => ShapeError(format!("the outline {cause}")),
                 _ => ShapeError(format!("contour {i} {cause}")),
@@ -98,6 +100,7 @@ impl Shape {
                 .flat_map(|points| (points.len() as u64).to_le_bytes()),
         );
         for points in ordered {
+            checkpoint_after(points.len());
             packed.extend_from_slice(bytemuck::cast_slice(points));
         }
         Ok(packed)

@@ -16,7 +16,9 @@ pub fn supported_levels() -> Vec<(&'static str, Level)> {
         ("sse4.2", best.as_sse4_2().map(Simd::level)),
         ("baseline", Some(Level::baseline())),
     ];
-    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64")))]
+    #[cfg(target_arch = "aarch64")]
+    let levels = [("neon", best.as_neon().map(Simd::level))];
+    #[cfg(not(any(target_arch = "x86", target_arch = "x86_64", target_arch = "aarch64")))]
     let levels = [(
         "baseline",
         Some(fearless_simd::dispatch!(best, simd => Simd::level(simd))),

@@ -4,6 +4,7 @@
 //! to get the same descriptor. Most of the work here is breaking ties between the starts of a
 //! symmetric contour in a way that does not depend on its pose.
 
+use crate::interrupt::checkpoint_after;
 use crate::{Contour, Point, Shape, Similarity, cross};
 
 /// A contour with its centre at zero and an RMS radius of 1. A ring has positive area and starts
@@ -56,6 +57,8 @@ impl StandardContour {
     /// are in the contour's original coordinates.
     pub fn with_landmarks(contour: &Contour, landmarks: &[Point]) -> Self {
         let (centre, radius) = contour.centre_and_radius();
+        // A contour that is a single point has no size to remove.
+        let radius = if radius > 0.0 { radius } else { 1.0 };
         let shrink = |z: &Point| (z - centre) * radius.recip();
         let mut points: Vec<Point> = contour.points().iter().map(shrink).collect();
         let closed = contour.is_closed();
@@ -89,6 +92,7 @@ impl StandardContour {
             });
         }
         keep_greatest(&mut starts, |start| {
+            checkpoint_after(landmarks.len());
             landmarks
                 .iter()
                 .map(|z| 1.0 / (1.0 + (shrink(z) - points[start]).norm_sqr()))
@@ -131,6 +135,7 @@ fn winding(ring: &[Point]) -> f64 {
 /// Keeps the starts that tie for the greatest score.
 fn keep_greatest(starts: &mut Vec<usize>, score: impl Fn(usize) -> f64) {
     if starts.len() > 1 {
+        checkpoint_after(starts.len());
         let scores: Vec<f64> = starts.iter().map(|&start| score(start)).collect();
         let best = scores.iter().copied().fold(f64::MIN, f64::max);
         let mut beaten = scores.iter().map(|&score| score < best - TIE);

@@ -6,6 +6,7 @@
 use crate::diffusion::Graph;
 use crate::sparse::{Accumulator, Node, SparseRows};
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 use std::ops::Range;
 
 /// The affinity of nearest neighbours whose walks never meet. Lower leaves an outlier apart
@@ -56,6 +57,7 @@ impl Affinities {
         );
         let mut transposed = vec![Vec::new(); count];
         for node in 0..count {
+            checkpoint();
             for &(other, affinity) in halves.row(node) {
                 transposed[other as usize].push((node as Node, affinity));
             }
@@ -74,6 +76,7 @@ impl Affinities {
             .for_each(|&label| sizes[label as usize] += 1.0);
         let silhouette = |(sums_by_node, sums): &mut (Accumulator, Vec<_>),
                           (node, &label): (usize, &Node)| {
+            checkpoint();
             let classmates = sizes[label as usize] - 1.0;
             if classmates == 0.0 {
                 return 0.0;

@@ -7,6 +7,7 @@
 use crate::affinity::Affinities;
 use crate::sparse::Node;
 use rustc_hash::FxHashMap;
+use shapekin_geometry::interrupt::checkpoint_after;
 use std::collections::BinaryHeap;
 
 /// One step of the clustering, which joins two clusters.
@@ -25,7 +26,10 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
     // A cluster is identified by one of its nodes, and holds its contact with each cluster that it
     // touches.
     let mut contacts: Vec<FxHashMap<Node, f32>> = (0..rows.len())
-        .map(|node| rows.row(node).iter().copied().collect())
+        .map(|node| {
+            checkpoint_after(rows.row(node).len());
+            rows.row(node).iter().copied().collect()
+        })
         .collect();
     let mut sizes = vec![1u32; rows.len()];
     // Means are positive, so their bits sort as they do.
@@ -39,6 +43,7 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
     let mut queue: BinaryHeap<_> = pairs.collect();
     let (mut merges, mut touching) = (Vec::new(), queue.len());
     while let Some((bound, a, b)) = queue.pop() {
+        checkpoint_after(1);
         let Some(&contact) = contacts[a as usize].get(&b) else {
             continue;
         };
@@ -61,6 +66,7 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
         };
         sizes[kept as usize] += sizes[gone as usize];
         for (other, moved) in std::mem::take(&mut contacts[gone as usize]) {
+            checkpoint_after(1);
             contacts[other as usize].remove(&gone);
             if other == kept {
                 touching -= 1;
@@ -80,6 +86,7 @@ pub fn average_linkage(affinities: &Affinities) -> Vec<Merge> {
         // Rebuilding the queue without its stale pairs is far cheaper than popping them one by one.
         if queue.len() > 2 * touching {
             let pairs = contacts.iter().zip(0..).flat_map(|(row, a): (_, Node)| {
+                checkpoint_after(row.len());
                 let later = row.iter().filter(move |entry| *entry.0 > a);
                 let sizes = &sizes;
                 later.map(move |(&b, &contact)| {

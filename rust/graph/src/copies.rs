@@ -5,6 +5,7 @@
 //! compared.
 
 use crate::sparse::Node;
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::{Contour, Point, Shape, dot, magnitude};
 
 /// The number of values that `signature` computes.
@@ -75,6 +76,7 @@ fn moments(contours: &[Contour], centre: Point, reach: f64) -> [Point; MOMENT_OR
     ];
     let (mut sums, mut total) = ([Point::ZERO; MOMENT_ORDERS.len()], f64::MIN_POSITIVE);
     for (a, b) in contours.iter().flat_map(Contour::edges) {
+        checkpoint_after(1);
         let (start, step) = ((a - centre) / reach, (b - a) / reach);
         let length = magnitude(step);
         total += length;
@@ -103,6 +105,7 @@ pub fn buckets(signatures: &[Signature]) -> Vec<Node> {
         if piece.len() < 2 {
             continue;
         }
+        checkpoint_after(piece.len());
         let (axis, extent) = widest_axis(piece.iter().map(|item| &signatures[item.1 as usize]));
         if extent <= TOLERANCE {
             let first = piece

@@ -10,6 +10,7 @@ use crate::sparse::Node;
 use crate::union_find::UnionFind;
 use fastrand::Rng;
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint_after;
 
 /// The states of a spin (q). The result depends little on it; more make transitions sharper.
 const STATES: u8 = 20;
@@ -86,6 +87,7 @@ impl Replica {
             .collect();
         let (mut patches, mut frozen) = (UnionFind::new(self.spins.len()), edges.to_vec());
         for _ in 0..sweeps {
+            checkpoint_after(edges.len());
             // Listing the frozen bonds first avoids a branch that cannot be predicted.
             let mut count = 0;
             for (&[a, b], &chance) in edges.iter().zip(&chances) {

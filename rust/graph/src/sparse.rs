@@ -1,6 +1,7 @@
 //! Sparse vectors and matrices over the nodes of a graph.
 
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 
 pub type Node = u32;
 /// One non-zero value of a sparse vector, with the node that it belongs to.
@@ -39,6 +40,7 @@ impl SparseRows {
         let run = |scratch: &mut S, first: usize| {
             let (mut rows, mut row) = (Self::default(), Vec::new());
             for node in first..count.min(first + ROWS_PER_TASK) {
+                checkpoint();
                 row.clear();
                 fill(scratch, node, &mut row);
                 rows.push(&row);
@@ -54,6 +56,7 @@ impl SparseRows {
         all.entries
             .reserve(runs.iter().map(|run| run.entries.len()).sum());
         for run in runs {
+            checkpoint();
             all.append(&run);
         }
         all

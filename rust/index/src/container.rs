@@ -9,6 +9,7 @@
 
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
 use memmap2::{Mmap, MmapMut};
+use shapekin_geometry::interrupt::checkpoint;
 use std::io::{self, Write};
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -18,6 +19,9 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 const BLOCK_BYTES: usize = 1 << 13;
 const ALIGNMENT: usize = 64;
 const MAGIC: [u8; 8] = *b"shapekin";
+/// The bytes written between two checkpoints. More delay Ctrl-C on a slow disk; fewer take more
+/// system calls.
+pub const BYTES_PER_WRITE: usize = 1 << 22;
 
 /// The error for a file whose bytes are not what was written.
 #[derive(Debug, PartialEq)]
@@ -41,7 +45,8 @@ pub fn write(mut out: impl Write, sections: &[&[u8]]) -> io::Result<()> {
     for section in sections {
         spans.push([written, written + section.len()].map(|at| at as u64));
         let padding = &[0; ALIGNMENT][..section.len().next_multiple_of(ALIGNMENT) - section.len()];
-        for mut bytes in [*section, padding] {
+        for mut bytes in section.chunks(BYTES_PER_WRITE).chain([padding]) {
+            checkpoint();
             out.write_all(bytes)?;
             while !bytes.is_empty() {
                 let piece;
@@ -178,6 +183,7 @@ impl Container {
 
     #[cold]
     fn verify(&self, block: usize) -> Result<(), Damaged> {
+        checkpoint();
         let found = crc32fast::hash(
             &self.bytes[block * BLOCK_BYTES..self.body_length.min((block + 1) * BLOCK_BYTES)],
         );

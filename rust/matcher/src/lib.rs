@@ -17,3 +17,12 @@ pub mod correspond;
 pub mod fragment;
 pub mod syntactic;
 pub mod warp;
+
+/// Makes every table that is otherwise made on first use, so that no thread is left making one.
+/// A new `LazyLock` in any crate belongs here, or a process that forks may hang on it.
+pub fn make_tables() {
+    shapekin_geometry::simd::vector_level();
+    context::make_tables();
+    correspond::make_tables();
+    fragment::make_tables();
+}

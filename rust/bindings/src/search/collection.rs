@@ -111,7 +111,7 @@ impl Collection {
     ) -> PyResult<Vec<PyHit>> {
         let limits = PoseLimits::from(limits);
         parallel(py, || {
-            let (query, positions) = (&unpack_all(&[query])?[0], positions.par_iter());
+            let (query, positions) = (&query.unpack()?, positions.par_iter());
             let found: Result<Vec<Hit>, Damaged> = if partial {
                 let query = PartialQuery::new(query);
                 positions

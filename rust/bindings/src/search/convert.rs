@@ -18,13 +18,19 @@ pub fn damaged(_: Damaged) -> PyErr {
 #[derive(FromPyObject)]
 pub struct Packed(PyBackedBytes, i16, f32);
 
-pub fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<FramedShape>> {
-    let unpack = |Packed(points, y_axis, unit): &Packed| {
+impl Packed {
+    /// A job only borrows its shapes. Dropping one without the GIL would take a lock in PyO3, which
+    /// a fork could copy.
+    pub fn unpack(&self) -> PyResult<FramedShape> {
+        let Self(points, y_axis, unit) = self;
         Ok(FramedShape {
             shape: Shape::unpack(points).map_err(shape_error)?,
             y_axis: *y_axis,
             unit: *unit,
         })
-    };
-    shapes.par_iter().map(unpack).collect()
+    }
+}
+
+pub fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<FramedShape>> {
+    shapes.par_iter().map(Packed::unpack).collect()
 }

@@ -22,7 +22,7 @@ pub fn place(
     limits: Limits,
 ) -> PyResult<Vec<Option<PyPlacement>>> {
     parallel(py, || {
-        let query = PartialQuery::new(&unpack_all(&[query])?[0]);
+        let query = PartialQuery::new(&query.unpack()?);
         let place = |shape: &FramedShape| {
             let found = fragment::place(&query, shape, &limits.into())?;
             Some((

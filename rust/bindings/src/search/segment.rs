@@ -73,7 +73,8 @@ impl SegmentBuilder {
         segment: &Segment,
         keep: PyReadonlyArray1<bool>,
     ) -> PyResult<()> {
-        /// The number of shapes copied between two checks for Ctrl-C.
+        /// The shapes that are copied before their parts are filed. More take more memory; fewer
+        /// leave threads idle.
         const BATCH: usize = 2048;
         let kept: Vec<usize> = (0..)
             .zip(keep.as_array())

@@ -3,6 +3,7 @@
 //! Consecutive edges lie close together, so the tree groups them in the order of the contour and
 //! needs no sorting. A query takes about logarithmic time.
 
+use crate::interrupt::checkpoint_after;
 use crate::{Contour, Point, dot};
 
 /// With fewer edges in a leaf the tree takes longer to build, and with more it takes longer to
@@ -135,6 +136,7 @@ impl<'a> NearestPointTree<'a> {
     }
 
     fn search_leaf(&self, leaf: usize, point: Point, closest: &mut Closest) {
+        checkpoint_after(EDGES_PER_LEAF);
         let (index, first) = self.leaves[leaf];
         let contour = &self.contours[index];
         for (edge, from, to) in leaf_edges(contour, first) {

@@ -11,6 +11,7 @@ use crate::segment::{PartOwner, Segment};
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use shapekin_geometry::PoseLimits;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{PartialQuery, QueryVariant, best_fit};
 use std::collections::HashSet;
@@ -44,6 +45,10 @@ const EFFORT_GROWTH_POWER: f64 = 1.75;
 
 /// Query parts that one thread probes at a time.
 const PARTS_PER_TASK: usize = 16;
+
+/// The most tasks that the comparisons of one search are cut into. Comparisons vary in length, so
+/// fewer leave threads idle; more delay Ctrl-C, which must start and unwind every task.
+const MAX_TASKS: usize = 1024;
 
 impl Collection {
     /// The partial distance from a query to one stored shape. It is infinite if no pose is within
@@ -95,7 +100,12 @@ impl Collection {
         };
         let compare = |positions: Vec<usize>| -> Result<Vec<Hit>, Damaged> {
             let compare = |&position: &usize| self.compare_partly(query, position, &request.limits);
-            positions.par_iter().with_max_len(1).map(compare).collect()
+            let per_task = positions.len().div_ceil(MAX_TASKS).max(1);
+            positions
+                .par_iter()
+                .with_max_len(per_task)
+                .map(compare)
+                .collect()
         };
         let mut found;
         if request.exact || allowed <= 2 * compared {
@@ -146,6 +156,7 @@ impl Collection {
                 );
                 dispatch!(vector_level(), simd => {
                     for part in first..variant.parts.len().min(first + PARTS_PER_TASK) {
+                        checkpoint();
                         let poses = is_filtered.then(|| PoseFilter::new(query, variant, part, limits));
                         let filter = poses.as_ref().map(|poses| |segment: usize, owner: &PartOwner| {
                             let record = owner.record as usize;

@@ -7,6 +7,7 @@
 use super::probe::{Effort, Vote};
 use crate::collection::Collection;
 use crate::container::Damaged;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_matcher::fragment::{PartSpan, QueryVariant, Screen, stored_spans};
 
 /// The query is divided into this many bins, each of which counts only its best vote.
@@ -79,6 +80,7 @@ pub fn nominate(
                     .fold(0, |bits, vertex| bits | vertex[0]),
             );
         }
+        checkpoint();
         let closed = stored.closed;
         let pair = |vote: &Vote| SpanPair {
             ours: variant.parts[usize::from(vote.query_part)].span,

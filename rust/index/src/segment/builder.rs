@@ -7,6 +7,7 @@ use crate::container;
 use crate::container::Damaged;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{Frame, FramedShape, StandardContour};
 use shapekin_matcher::context::{Descriptor, Sketch};
 use shapekin_matcher::fragment::stored_outlines;
@@ -45,10 +46,10 @@ impl SegmentBuilder {
                 stored_outlines(&framed.shape, &main),
             )
         };
+        // Nothing is stored until every shape is described, so an interruption adds none of them.
+        let described: Vec<_> = shapes.par_iter().map(describe).collect();
         self.rows.extend(rows);
-        for (frame, sketch, descriptor, outlines) in
-            shapes.par_iter().map(describe).collect::<Vec<_>>()
-        {
+        for (frame, sketch, descriptor, outlines) in described {
             self.frames.push(frame);
             self.sketches.push(sketch);
             self.descriptors.push(descriptor);
@@ -61,12 +62,17 @@ impl SegmentBuilder {
     pub fn add_segment(&mut self, segment: &Segment, shapes: &[usize]) -> Result<(), Damaged> {
         let (container, postings) = segment.postings();
         for &shape in shapes {
-            self.rows.push(segment.row(shape)?);
-            self.frames.push(segment.frame(shape)?);
-            self.sketches.push(Sketch::new(segment.descriptor(shape)?));
-            self.descriptors.push(*segment.descriptor(shape)?);
-            self.postings
-                .add_shape(&postings.outlines(container, shape)?);
+            checkpoint();
+            // Everything is read before anything is stored, so a failure leaves no shape half added.
+            let row = segment.row(shape)?;
+            let frame = segment.frame(shape)?;
+            let descriptor = segment.descriptor(shape)?;
+            let outlines = postings.outlines(container, shape)?;
+            self.rows.push(row);
+            self.frames.push(frame);
+            self.sketches.push(Sketch::new(descriptor));
+            self.descriptors.push(*descriptor);
+            self.postings.add_shape(&outlines);
         }
         self.postings.file_parts();
         Ok(())

@@ -1,6 +1,7 @@
 //! Grouping similar vectors by recursive median splits along their principal axis, as in building a
 //! PCA tree.
 
+use shapekin_geometry::interrupt::checkpoint_after;
 use std::array::from_fn;
 
 /// The most entries from which the principal axis of a set is estimated.
@@ -20,6 +21,7 @@ pub fn sort_into_groups<const BYTES: usize, T>(
     if boundaries.is_empty() {
         return;
     }
+    checkpoint_after(entries.len());
     let sample: Vec<_> = entries
         .iter()
         .step_by(entries.len().div_ceil(AXIS_SAMPLES))

@@ -12,6 +12,7 @@ use fearless_simd::dispatch;
 use num_complex::Complex32;
 use rayon::prelude::*;
 use shapekin_geometry::Polyline;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
     CELLS, CODE_BYTES, CODEBOOK, CodeBlock, CosineCode, LANES, StoredOutline, Vertex, decode,
@@ -172,6 +173,7 @@ impl PostingsBuilder {
     /// Files the parts of the shapes added so far, on all threads.
     pub fn file_parts(&mut self) {
         let entries = |&number: &u32| {
+            checkpoint();
             let record = &self.records[number as usize];
             let vertices = &self.vertices[record.first_vertex as usize..][..record.vertices.into()];
             let (_, parts) = stored_parts(Polyline::new(&decode(vertices, record.closed != 0)));
@@ -204,6 +206,7 @@ impl PostingsBuilder {
 
         let total = first_parts[CELLS] as usize;
         let block = |number: usize| {
+            checkpoint();
             let cell = first_parts.partition_point(|&first| first as usize <= number * LANES) - 1;
             let skipped = number * LANES - first_parts[cell] as usize;
             let entries = self.cells[cell][skipped..]

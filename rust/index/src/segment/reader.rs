@@ -2,12 +2,13 @@
 
 use super::bundles::SketchBundles;
 use super::postings::Postings;
-use crate::container::{Container, Damaged, Section};
+use crate::container::{BYTES_PER_WRITE, Container, Damaged, Section};
 use memmap2::Mmap;
 use shapekin_geometry::Frame;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_matcher::context::Descriptor;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
@@ -61,7 +62,12 @@ impl Segment {
     }
 
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        std::fs::write(path, self.container.bytes())
+        let mut file = File::create(path)?;
+        for bytes in self.container.bytes().chunks(BYTES_PER_WRITE) {
+            checkpoint();
+            file.write_all(bytes)?;
+        }
+        Ok(())
     }
 
     /// Each shape's row in the catalog, in rising order.

@@ -5,6 +5,7 @@ use crate::collection::{
 };
 use crate::container::Damaged;
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{Frame, FramedShape, PoseLimits, StandardContour};
 use shapekin_matcher::context::{Descriptor, Sketch, compare};
 
@@ -62,6 +63,7 @@ impl Collection {
         limits: &PoseLimits,
     ) -> Result<Hit, Damaged> {
         let (segment, shape) = self.locate(position);
+        checkpoint();
         let frame = &segment.frame(shape)?;
         if frame.closed != query.frame.closed || !query.frame.is_near_in_size(frame, limits) {
             return Ok(Hit {

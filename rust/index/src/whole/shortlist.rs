@@ -9,6 +9,7 @@ use crate::segment::BUNDLE;
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use shapekin_geometry::Frame;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::context::Sketch;
 
@@ -132,6 +133,7 @@ impl Collection {
     ) -> Result<(Vec<Ranked>, usize), Damaged> {
         let (mut kept, mut to_beat, mut admitted) = (Vec::with_capacity(2 * length), u32::MAX, 0);
         for bundle in bundles {
+            checkpoint();
             let (segment, first) = self.locate(bundle.number());
             let ((container, sections), start) = (segment.sketches(), bundle.number() - first);
             let members = first..segment.len().min(first + BUNDLE);

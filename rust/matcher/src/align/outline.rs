@@ -1,5 +1,6 @@
 //! One contour of a shape, prepared once for any number of alignments.
 
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::polygon::Polygon;
 use shapekin_geometry::{
     Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude,
@@ -136,6 +137,7 @@ fn summarise_other_contours(contours: &[Contour], polygon: &Polygon) -> [f64; 5]
     let rim = contours[0].resample(256);
     let bounded = |length: f64| length / (1.0 + length);
     for (share, (centre, radius)) in other_contours {
+        checkpoint_after(rim.len());
         let closeness = rim
             .iter()
             .map(|z| 1.0 / (1.0 + 4.0 * (z - centre).norm_sqr()))

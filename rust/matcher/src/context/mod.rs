@@ -38,3 +38,7 @@ mod views;
 pub use descriptor::Descriptor;
 pub use distance::{Comparison, compare};
 pub use sketch::Sketch;
+
+pub(crate) fn make_tables() {
+    std::sync::LazyLock::force(&sketch::WAVES);
+}

@@ -83,12 +83,12 @@ fn symmetric_signals(view: &View) -> [[f32; SAMPLES]; CHANNELS] {
 
 const MOST_HARMONICS: usize = 12;
 
+/// For each sample, the value there of each harmonic.
+pub(super) static WAVES: LazyLock<[[Complex32; MOST_HARMONICS]; SAMPLES]> = LazyLock::new(|| {
+    from_fn(|i| from_fn(|harmonic| Complex32::cis(TAU * (i * harmonic) as f32 / SAMPLES as f32)))
+});
+
 fn magnitudes(signal: &[f32; SAMPLES]) -> [f32; MOST_HARMONICS] {
-    static WAVES: LazyLock<[[Complex32; MOST_HARMONICS]; SAMPLES]> = LazyLock::new(|| {
-        from_fn(|i| {
-            from_fn(|harmonic| Complex32::cis(TAU * (i * harmonic) as f32 / SAMPLES as f32))
-        })
-    });
     let mut sums = [Complex32::ZERO; MOST_HARMONICS];
     for (&value, waves) in signal.iter().zip(WAVES.iter()) {
         for (sum, wave) in sums.iter_mut().zip(waves) {

@@ -8,6 +8,7 @@
 
 use super::pair_scores::PairScores;
 use super::parts::{PartContour, Parts};
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::{Point, Similarity, magnitude};
 
 /// The most contours of the first shape that a pose is tried on. Fewer miss the gaps in a grid of
@@ -131,6 +132,7 @@ fn mean_centre(parts: &Parts) -> Point {
 /// Finds the contour of `onto` that is most like a posed contour in place and size. Returns their
 /// squared difference, relative to their radii, and the centre of the contour found.
 fn most_alike(pose: &Similarity, outline: &PartContour, onto: &Parts) -> (f64, Point) {
+    checkpoint_after(onto.contours.len());
     let (centre, radius) = (
         pose.apply(outline.centre()),
         magnitude(pose.factor) * outline.radius(),

@@ -95,7 +95,7 @@ fn repeated<S: Simd>(simd: S, point: Complex32) -> f32x8<S> {
 
 /// For the first half of the samples, the odd and the even waves, each once for x and once for y.
 /// A wave is weighted by its order, so that codes compare slopes, which a bent limb changes little.
-static BASIS: LazyLock<[[[f32; HARMONICS]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
+pub(super) static BASIS: LazyLock<[[[f32; HARMONICS]; 2]; SAMPLES / 2]> = LazyLock::new(|| {
     let wave = |i: usize, order: usize| {
         let angle = PI * (order * i) as f64 / (SAMPLES - 1) as f64;
         (order as f64 * SQRT_2 * angle.sin()) as f32 * STEP

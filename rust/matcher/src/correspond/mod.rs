@@ -53,3 +53,7 @@ pub use pair_scores::Measure;
 pub use parts::Parts;
 pub use stretch::Stretch;
 pub use transfer::Transfer;
+
+pub(crate) fn make_tables() {
+    std::sync::LazyLock::force(&code::BASIS);
+}

@@ -6,6 +6,7 @@
 use super::code::RADIUS;
 use super::parts::{MAX_KEY_POINT_GAP, Parts};
 use super::stretch::Stretch;
+use shapekin_geometry::interrupt::checkpoint_after;
 
 /// The longest sliver, as a share of the contour, beside a pair at this distance. It grows with the
 /// distance because a loose pair places its ends loosely. Longer slivers swallow real extra
@@ -26,6 +27,7 @@ pub fn extend_to_curve_ends(mut pairs: Vec<[&mut Stretch; 2]>, curve: &Parts, ot
         return;
     }
     for (i, at_start) in (0..pairs.len()).flat_map(|i| [(i, true), (i, false)]) {
+        checkpoint_after(pairs.len());
         let outward = |stretch: Stretch| {
             if at_start {
                 stretch.reversed()

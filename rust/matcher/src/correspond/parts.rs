@@ -4,6 +4,7 @@
 use super::code::{SineCode, encode};
 use super::contours::standardise;
 use super::stretch::Stretch;
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::key_points::key_points;
 use shapekin_geometry::{EvenPoints, Point, Shape, StandardContour, holes};
 use std::ops::Range;
@@ -83,6 +84,7 @@ impl Parts {
     /// Adds the parts of one contour.
     fn add(&mut self, standard: StandardContour, hole: bool, key_point_budget: f64) {
         let (contour, first) = (self.contours.len(), self.stretches.len());
+        checkpoint_after(STEPS);
         let closed = standard.contour.is_closed();
         let even = EvenPoints::<Point, STEPS>::precise(&standard.contour);
         let keys = key_points(

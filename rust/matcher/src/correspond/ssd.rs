@@ -4,6 +4,7 @@
 
 use super::code::{DIMENSIONS, HARMONICS, SineCode};
 use fearless_simd::{Simd, dispatch, f32x16, prelude::*};
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::simd::vector_level;
 
 const LANES: usize = 16;
@@ -62,6 +63,7 @@ impl CodeSet {
     /// No limit may exceed `FAR`.
     #[inline(always)]
     pub fn scan(&self, code: &SineCode, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
+        checkpoint_after(self.blocks.len());
         dispatch!(vector_level(), simd => {
             let own = square(code);
             for (number, block) in self.blocks.iter().enumerate() {
@@ -80,6 +82,7 @@ impl CodeSet {
 
     /// The index and distance of the nearest code, the first among equals.
     pub fn nearest(&self, code: &SineCode) -> (usize, f32) {
+        checkpoint_after(self.blocks.len());
         dispatch!(vector_level(), simd => {
             let mut least = f32x16::splat(simd, FAR);
             let mut indices = f32x16::load_array_ref(simd, &LANE_NUMBERS);
@@ -114,6 +117,7 @@ impl CodeSet {
         let mut to_rows = Vec::with_capacity(rows.len());
         let mut to_columns = vec![far; self.blocks.len()];
         for chunk in rows.chunks(2) {
+            checkpoint_after(self.blocks.len());
             let pair = [&chunk[0], &chunk[chunk.len() - 1]];
             let own = [square(pair[0]), square(pair[1])];
             let mut least = [far; 2];

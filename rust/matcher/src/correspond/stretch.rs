@@ -1,5 +1,6 @@
 //! A directed interval of one contour.
 
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::{Contour, Point};
 
 /// An interval in shares of a standardised contour. It runs backwards if `end` is less than
@@ -74,6 +75,7 @@ impl Stretch {
     /// The stretch's two ends and the contour's vertices between them, from start to end.
     pub fn points(&self, contour: &Contour) -> Vec<Point> {
         let (vertices, stretch) = (contour.points(), self.in_first_lap());
+        checkpoint_after(vertices.len());
         let share =
             |i: usize| contour.share_of_vertex(i % vertices.len()) + (i / vertices.len()) as f64;
         let between = (0..)

@@ -5,6 +5,7 @@ use super::contours::restored_contours;
 use super::correspondence::PartPair;
 use super::stretch::{ROUNDING, Stretch};
 use crate::warp::{Matching, Run};
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{Contour, NearestPointTree, Point, Shape};
 use std::collections::BTreeMap;
 
@@ -42,6 +43,7 @@ impl Transfer {
         }
         let mut matchings = vec![Vec::new(); a.len()];
         for ((from, to, reversed), pairs) in groups {
+            checkpoint();
             let coarse = Matching {
                 runs: runs(pairs, a[from].is_closed(), b[to].is_closed()),
                 reversed,

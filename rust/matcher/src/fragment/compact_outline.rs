@@ -5,6 +5,7 @@
 //! that are copies of one another are *twins*, and the index files their parts only once.
 
 use num_complex::Complex32;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{
     Contour, Point, Shape, Similarity, StandardContour, cross, dot, magnitude, narrow,
 };
@@ -50,11 +51,13 @@ impl CompactOutline {
         // can lie on the centre.
         let heading = Point::cis(contour.points()[0].arg());
         let step = heading * (reach / f64::from(i16::MAX));
-        let rounded = simplified(contour).into_iter().map(|z| z / step);
+        let round = |z: Point| [(z / step).re.round() as i16, (z / step).im.round() as i16];
+        let mut vertices: Vec<Vertex> = simplified(contour).into_iter().map(round).collect();
+        if vertices.iter().all(|vertex| *vertex == vertices[0]) {
+            vertices = longest_chord(contour).map(round).into();
+        }
         Self {
-            vertices: rounded
-                .map(|z| [z.re.round() as i16, z.im.round() as i16])
-                .collect(),
+            vertices,
             closed: contour.is_closed(),
             restore: Similarity {
                 factor: step,
@@ -81,6 +84,7 @@ pub struct StoredOutline<'a> {
 /// Each contour of a shape in compact form. `main` is the first contour, standardised.
 pub fn stored_outlines(shape: &Shape, main: &StandardContour) -> Vec<StoredOutline<'static>> {
     let describe = |standard: &StandardContour| {
+        checkpoint();
         let outline = CompactOutline::new(standard);
         let contour = decode(&outline.vertices, outline.closed);
         let factor = outline.restore.factor / (VERTEX_STEP * main.restore.factor.re);
@@ -108,6 +112,20 @@ pub fn decode(vertices: &[Vertex], closed: bool) -> Contour {
 
 /// The length of one integer step in a decoded contour.
 pub const VERTEX_STEP: f64 = 1.0 / i16::MAX as f64;
+
+/// A contour's start and the vertex farthest from it. They stand in for a contour that winds so
+/// many times that simplifying it leaves a single point, which has no size or direction to match.
+fn longest_chord(contour: &Contour) -> [Point; 2] {
+    let start = contour.points()[0];
+    let farther = |a: Point, &b: &Point| {
+        if (b - start).norm_sqr() > (a - start).norm_sqr() {
+            b
+        } else {
+            a
+        }
+    };
+    [start, contour.points().iter().fold(start, farther)]
+}
 
 /// A hash that is equal for twins.
 fn twin_key(contour: &Contour) -> u64 {

@@ -13,6 +13,7 @@ use super::poses::{PoseConstraints, PoseHypothesis};
 use super::query::{PartialQuery, QueryVariant};
 use super::{elastic, rigid};
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{
     EdgeWalker, Frame, FramedShape, Polyline, PoseLimits, Similarity, Similarity32,
     StandardContour, widen,
@@ -87,7 +88,11 @@ pub fn best_fit(
     let fits = outlines
         .par_iter()
         .enumerate()
+        // No pose can be given on a contour whose size, relative to the main contour's, is beyond
+        // single precision.
+        .filter(|(_, outline)| outline.factor.is_finite() && outline.factor.l1_norm().is_normal())
         .filter_map(|(contour, outline)| {
+            checkpoint();
             let restore = Similarity {
                 factor: widen(outline.factor) * frame.radius,
                 ..Similarity::IDENTITY

@@ -52,3 +52,9 @@ pub use distance::best_fit;
 pub use parts::{PartSpan, stored_parts, stored_spans};
 pub use query::{QueryVariant, surprise};
 pub use screen::Screen;
+
+pub(crate) fn make_tables() {
+    std::sync::LazyLock::force(&CODEBOOK);
+    std::sync::LazyLock::force(&parts::COSINES);
+    stored_spans(true);
+}

@@ -196,7 +196,7 @@ pub fn parts(curve: &Polyline, spans: &[PartSpan]) -> Vec<Part> {
 
 /// For each bin, its weights in the coefficients of the code, and its weight in the first
 /// coefficient. Each coefficient is multiplied by its order, so that codes compare slopes.
-static COSINES: LazyLock<[([f32; CODE_BYTES / 2], f32); BINS]> = LazyLock::new(|| {
+pub(super) static COSINES: LazyLock<[([f32; CODE_BYTES / 2], f32); BINS]> = LazyLock::new(|| {
     let weight =
         |bin: usize, k: usize| k as f32 * (PI * k as f32 * (bin as f32 + 0.5) / BINS as f32).cos();
     from_fn(|bin| (from_fn(|k| weight(bin, k + 2)), weight(bin, 1)))

@@ -6,6 +6,7 @@
 use super::edit_table::{EditTable, Substitution};
 use super::problem::{EditProblem, ReferencePair, SimilarityTerms};
 use super::statistical_filter::survivors;
+use shapekin_geometry::interrupt::checkpoint_after;
 use std::collections::BinaryHeap;
 
 /// The number of guesses that the statistical filter passes on. Fewer lose gain between unrelated
@@ -83,6 +84,7 @@ impl EditProblem {
             .map(|k| (i64::MAX, std::cmp::Reverse(k)))
             .collect();
         while let Some((_, turn)) = queue.pop() {
+            checkpoint_after(ROWS_PER_TURN * self.b.count);
             let table = &mut tables[turn.0];
             if table.is_complete(self) {
                 let rows: usize = tables.iter().map(|table| table.rows_done).sum();

@@ -40,6 +40,10 @@ impl Weights {
 /// The number of spare entries after the last vertex, so that whole vectors can be read.
 const PADDING: usize = 16;
 
+/// The least perimeter, in radii, that a polygon is scaled up from. A lower one magnifies rounding
+/// errors into segments; a higher one would reach real polygons, whose perimeters are over 3.
+const MIN_PERIMETER: f32 = 1e-3;
+
 /// The vector sums of a fixed number of consecutive segments, indexed by the vertex at which they
 /// end. A ring's chords are stored for more than two turns, so that the ring can be read from any
 /// start without wrapping.
@@ -91,7 +95,9 @@ impl SegmentString {
             .windows(2)
             .map(|ends| (ends[1] - ends[0]).norm_sqr().sqrt())
             .sum();
-        let (normaliser, size) = (count as f32 / perimeter, 2 * count + PADDING);
+        // The vertices all coincide if the contour winds once between each two of them.
+        let normaliser = count as f32 / perimeter.max(MIN_PERIMETER);
+        let size = 2 * count + PADDING;
         let chords = |span: usize| {
             let mut values = vec![0.0; 3 * size];
             let (x, rest) = values.split_at_mut(size);

@@ -4,6 +4,7 @@
 //! of that path are its *knots*.
 
 use super::matching::Matching;
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::{Contour, Point};
 
 impl Matching {
@@ -118,6 +119,7 @@ fn longest_non_decreasing(knots: &[(f64, f64)]) -> Vec<(f64, f64)> {
 
 /// The point on the line through `knots` at which `key`, which never falls, has this value.
 fn interpolate(knots: &[(f64, f64)], key: impl Fn(&(f64, f64)) -> f64, value: f64) -> (f64, f64) {
+    checkpoint_after(1);
     let after = knots
         .partition_point(|knot| key(knot) < value)
         .clamp(1, knots.len() - 1);
