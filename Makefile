@@ -11,7 +11,7 @@ export PIP_DISABLE_PIP_VERSION_CHECK := 1
 # An editable release build. Cargo redoes only what has changed.
 INSTALL := $(BIN)/pip install --quiet --no-build-isolation
 
-.PHONY: demo test lint develop dist clean
+.PHONY: demo test lint develop dist clean test-arm test-versions
 
 demo: .venv/made
 	@echo "Building shapekin. The first time takes a few minutes."
@@ -36,6 +36,13 @@ develop: .venv/made
 
 dist: .venv/made
 	$(BIN)/maturin build --release --locked --sdist --out dist
+
+# docs/platforms.md says what these two check and need.
+test-arm:
+	tools/test_arm.sh
+
+test-versions:
+	tools/test_versions.sh $(TESTS)
 
 clean:
 	rm -rf .venv dist target python/shapekin/*.so

@@ -42,6 +42,12 @@ jobs:
           python -m pip install dist/*.whl
           cd "$RUNNER_TEMP"
           shapekin demo
+      - name: Run the store's tests on the wheel
+        # The package is under python/, which is not on the path, so the tests import the wheel.
+        shell: bash
+        run: |
+          python -m pip install pytest hypothesis
+          python -m pytest tests/store tests/test_database.py
       - uses: actions/upload-artifact@v6
         with:
           name: wheel-${{ matrix.runner }}

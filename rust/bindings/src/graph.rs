@@ -32,7 +32,9 @@ fn integer_pairs(py: Python<'_>, pairs: impl Iterator<Item = [u32; 2]>) -> Matri
 #[pyfunction]
 fn signatures(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Matrix<'_, f32>> {
     let signature = |packed: &PyBackedBytes| Ok(graph::signature(&unpack(packed)?));
-    let signatures: PyResult<Vec<_>> = parallel(py, || shapes.par_iter().map(signature).collect())?;
+    let signatures: PyResult<Vec<_>> = parallel(py, || {
+        shapes.par_iter().panic_fuse().map(signature).collect()
+    })?;
     Ok(Array2::from(signatures?).into_pyarray(py))
 }
 

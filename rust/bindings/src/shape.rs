@@ -16,7 +16,9 @@ fn pack<'py>(
 ) -> PyResult<Bound<'py, PyBytes>> {
     let contours: Vec<Vec<Point>> = contours.iter().map(points).collect();
     let contours: Vec<&[Point]> = contours.iter().map(Vec::as_slice).collect();
+    py.check_signals()?;
     let packed = serial(py, || Shape::pack(&contours, closed))?.map_err(shape_error)?;
+    py.check_signals()?;
     Ok(PyBytes::new(py, &packed))
 }
 

@@ -194,6 +194,7 @@ impl Outlines {
         let outlines: PyResult<Vec<_>> = work::parallel(py, || {
             packed
                 .par_iter()
+                .panic_fuse()
                 .map(|bytes| unpack(bytes).map(prepare))
                 .collect()
         })?;
@@ -220,6 +221,7 @@ impl Outlines {
             limits
                 .into_par_iter()
                 .zip(&self.outlines[first..])
+                .panic_fuse()
                 .map(measure)
                 .unzip()
         })?;

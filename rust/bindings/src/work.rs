@@ -21,8 +21,7 @@ use std::time::{Duration, Instant};
 const SIGNAL_INTERVAL: Duration = Duration::from_millis(100);
 
 thread_local! {
-    /// When this thread's serial job next checks for signals. Its first checkpoint sets the time,
-    /// so that a small job never reads the clock.
+    /// When this thread's serial job next checks for signals.
     static NEXT_CHECK: Cell<Option<Instant>> = const { Cell::new(None) };
     /// What a signal handler raised during this thread's serial job.
     static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
@@ -35,7 +34,7 @@ thread_local! {
 
 /// Runs `job` on this thread.
 pub fn serial<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
-    NEXT_CHECK.set(None);
+    NEXT_CHECK.set(Some(Instant::now() + SIGNAL_INTERVAL));
     // A signal handler may itself call shapekin, so there may be an outer job to go back to.
     let outer_poll = replace_poll(Some(has_handler_raised));
     let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(job)));
@@ -48,16 +47,12 @@ pub fn serial<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T
 
 /// The poll function of a serial job.
 fn has_handler_raised() -> bool {
-    let now = Instant::now();
-    match NEXT_CHECK.get() {
-        Some(due) if now < due => return false,
-        Some(_) => {
-            if let Err(error) = check_signals() {
-                RAISED.set(Some(error));
-                return true;
-            }
-        }
-        None => {}
+    if NEXT_CHECK.get().is_some_and(|due| Instant::now() < due) {
+        return false;
+    }
+    if let Err(error) = check_signals() {
+        RAISED.set(Some(error));
+        return true;
     }
     NEXT_CHECK.set(Some(Instant::now() + SIGNAL_INTERVAL));
     false

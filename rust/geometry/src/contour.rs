@@ -29,7 +29,6 @@ impl Contour {
     /// samples of a contour that winds many times all fall on one spot. Such a contour has one edge,
     /// a length and a radius of zero, and its one point at every share.
     pub fn new(mut path: Vec<Point>, closed: bool) -> Self {
-        checkpoint_after(path.len());
         if closed {
             path.push(path[0]);
         }
@@ -37,6 +36,7 @@ impl Contour {
         if path.len() == 1 {
             path.push(path[0]);
         }
+        checkpoint_after(path.len());
         let mut arc_lengths = Vec::with_capacity(path.len());
         let mut length = 0.0;
         arc_lengths.push(length);
@@ -44,6 +44,7 @@ impl Contour {
             length += magnitude(edge[1] - edge[0]);
             length
         }));
+        checkpoint_after(path.len());
         Self {
             path,
             arc_lengths,

@@ -7,6 +7,9 @@
 //! In return, code that changes something which outlives the call must leave it valid at every
 //! checkpoint, including those in the methods of [`Contour`](crate::Contour). The simple way is to
 //! compute first, and to store the result afterwards.
+//!
+//! A parallel loop over many items also needs rayon's `panic_fuse`. Without it, every item that is
+//! left is started and unwound, which can take as long as finishing them.
 
 use std::cell::Cell;
 

@@ -156,6 +156,7 @@ fn check(points: &[Point], closed: bool) -> Result<(), String> {
     let offsets = points.iter().map(|z| z - origin);
     let farther = |a: Point, b: Point| if b.norm_sqr() > a.norm_sqr() { b } else { a };
     let span = offsets.clone().fold(Point::ZERO, farther);
+    checkpoint_after(points.len());
     let size = magnitude(span);
     let rounding = 4.0 * f64::EPSILON * magnitude(origin);
     if points.len() == 1 {

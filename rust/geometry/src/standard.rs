@@ -61,6 +61,7 @@ impl StandardContour {
         let radius = if radius > 0.0 { radius } else { 1.0 };
         let shrink = |z: &Point| (z - centre) * radius.recip();
         let mut points: Vec<Point> = contour.points().iter().map(shrink).collect();
+        checkpoint_after(points.len());
         let closed = contour.is_closed();
         let backwards = closed && winding(&points) < 0.0;
 

@@ -100,6 +100,7 @@ impl Affinities {
             .par_iter()
             .enumerate()
             .with_min_len(1024)
+            .panic_fuse()
             .map_init(scratch, silhouette)
             .collect()
     }

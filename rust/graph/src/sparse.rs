@@ -50,6 +50,7 @@ impl SparseRows {
         let runs: Vec<_> = (0..count)
             .into_par_iter()
             .step_by(ROWS_PER_TASK)
+            .panic_fuse()
             .map_init(scratch, run)
             .collect();
         let mut all = Self::default();

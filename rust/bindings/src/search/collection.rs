@@ -75,7 +75,11 @@ impl Collection {
             Ok(found.map_err(damaged)?.iter().map(hit).collect())
         };
         parallel(py, || {
-            unpack_all(&queries)?.par_iter().map(search).collect()
+            unpack_all(&queries)?
+                .par_iter()
+                .panic_fuse()
+                .map(search)
+                .collect()
         })?
     }
 
@@ -87,7 +91,9 @@ impl Collection {
     ) -> PyResult<(Matrix<'py, i64>, Matrix<'py, f32>)> {
         let request = wanted.request()?;
         let search = |&position: &usize| self.0.nearest(&self.0.whole_query(position)?, &request);
-        let lists: Result<Vec<_>, _> = parallel(py, || positions.par_iter().map(search).collect())?;
+        let lists: Result<Vec<_>, _> = parallel(py, || {
+            positions.par_iter().panic_fuse().map(search).collect()
+        })?;
         let (lists, size) = (lists.map_err(damaged)?, (positions.len(), request.count));
         let others = Array2::from_shape_fn(size, |(i, j)| {
             lists[i].get(j).map_or(-1, |found| found.position as i64)
@@ -111,7 +117,7 @@ impl Collection {
     ) -> PyResult<Vec<PyHit>> {
         let limits = PoseLimits::from(limits);
         parallel(py, || {
-            let (query, positions) = (&query.unpack()?, positions.par_iter());
+            let (query, positions) = (&query.unpack()?, positions.par_iter().panic_fuse());
             let found: Result<Vec<Hit>, Damaged> = if partial {
                 let query = PartialQuery::new(query);
                 positions
@@ -155,6 +161,7 @@ impl Collection {
                 .take(end_row)
                 .skip(first_row)
                 .with_max_len(1)
+                .panic_fuse()
                 .try_for_each(fill_row)?;
             // The distance is symmetric, so the lower triangle is copied from the upper one.
             for column in first_row..count {

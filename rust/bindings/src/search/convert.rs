@@ -32,5 +32,5 @@ impl Packed {
 }
 
 pub fn unpack_all(shapes: &[Packed]) -> PyResult<Vec<FramedShape>> {
-    shapes.par_iter().map(Packed::unpack).collect()
+    shapes.par_iter().panic_fuse().map(Packed::unpack).collect()
 }

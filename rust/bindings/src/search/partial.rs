@@ -32,7 +32,11 @@ pub fn place(
                 found.transform.matrix(),
             ))
         };
-        Ok(unpack_all(&shapes)?.par_iter().map(place).collect())
+        Ok(unpack_all(&shapes)?
+            .par_iter()
+            .panic_fuse()
+            .map(place)
+            .collect())
     })?
 }
 

@@ -46,10 +46,6 @@ const EFFORT_GROWTH_POWER: f64 = 1.75;
 /// Query parts that one thread probes at a time.
 const PARTS_PER_TASK: usize = 16;
 
-/// The most tasks that the comparisons of one search are cut into. Comparisons vary in length, so
-/// fewer leave threads idle; more delay Ctrl-C, which must start and unwind every task.
-const MAX_TASKS: usize = 1024;
-
 impl Collection {
     /// The partial distance from a query to one stored shape. It is infinite if no pose is within
     /// the limits.
@@ -100,10 +96,10 @@ impl Collection {
         };
         let compare = |positions: Vec<usize>| -> Result<Vec<Hit>, Damaged> {
             let compare = |&position: &usize| self.compare_partly(query, position, &request.limits);
-            let per_task = positions.len().div_ceil(MAX_TASKS).max(1);
             positions
                 .par_iter()
-                .with_max_len(per_task)
+                .with_max_len(1)
+                .panic_fuse()
                 .map(compare)
                 .collect()
         };
@@ -171,7 +167,8 @@ impl Collection {
             };
             let runs = (0..variant.parts.len())
                 .into_par_iter()
-                .step_by(PARTS_PER_TASK);
+                .step_by(PARTS_PER_TASK)
+                .panic_fuse();
             nominate(
                 self,
                 variant,

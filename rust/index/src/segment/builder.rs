@@ -47,7 +47,7 @@ impl SegmentBuilder {
             )
         };
         // Nothing is stored until every shape is described, so an interruption adds none of them.
-        let described: Vec<_> = shapes.par_iter().map(describe).collect();
+        let described: Vec<_> = shapes.par_iter().panic_fuse().map(describe).collect();
         self.rows.extend(rows);
         for (frame, sketch, descriptor, outlines) in described {
             self.frames.push(frame);

@@ -185,7 +185,7 @@ impl PostingsBuilder {
             });
             entries
         };
-        let filed: Vec<_> = self.unfiled.par_iter().map(entries).collect();
+        let filed: Vec<_> = self.unfiled.par_iter().panic_fuse().map(entries).collect();
         self.unfiled.clear();
         for (cell, entry) in filed.into_iter().flatten() {
             self.cells[cell].push(entry);
@@ -202,6 +202,7 @@ impl PostingsBuilder {
         self.cells
             .par_iter_mut()
             .zip(&first_parts)
+            .panic_fuse()
             .for_each(|(cell, &first)| sort_into_groups(cell, first as usize, LANES));
 
         let total = first_parts[CELLS] as usize;
@@ -228,6 +229,7 @@ impl PostingsBuilder {
         };
         let (blocks, (owners, means)): (Vec<_>, (Vec<_>, Vec<_>)) = (0..total.div_ceil(LANES))
             .into_par_iter()
+            .panic_fuse()
             .map(block)
             .collect();
         consume(&[

@@ -90,6 +90,7 @@ impl Collection {
         if request.exact || length >= self.len() {
             let all = (0..self.len())
                 .into_par_iter()
+                .panic_fuse()
                 .filter(|&position| request.allows(position));
             let mut found = all
                 .map(|position| self.compare(query, position, &request.limits))
@@ -112,12 +113,16 @@ impl Collection {
                 .filter(|one| compared.binary_search(*one).is_err())
                 .copied()
                 .collect();
-            let hits = fresh.par_iter().with_min_len(8).map(|candidate| {
-                Ok((
-                    self.compare(query, candidate.number(), &request.limits)?,
-                    candidate.distance(),
-                ))
-            });
+            let hits = fresh
+                .par_iter()
+                .with_min_len(8)
+                .panic_fuse()
+                .map(|candidate| {
+                    Ok((
+                        self.compare(query, candidate.number(), &request.limits)?,
+                        candidate.distance(),
+                    ))
+                });
             best.extend(hits.collect::<Result<Vec<_>, _>>()?);
             request.keep_best(&mut best, |hit| hit.0);
             compared.extend(fresh);

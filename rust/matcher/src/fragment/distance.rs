@@ -88,6 +88,7 @@ pub fn best_fit(
     let fits = outlines
         .par_iter()
         .enumerate()
+        .panic_fuse()
         // No pose can be given on a contour whose size, relative to the main contour's, is beyond
         // single precision.
         .filter(|(_, outline)| outline.factor.is_finite() && outline.factor.l1_norm().is_normal())
