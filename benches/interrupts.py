@@ -2,8 +2,8 @@
 
     python benches/interrupts.py [--size 100000] [--seconds 4] [--only large|many]
 
-A timer signal arrives every 10 ms, and its handler notes when Python lets it run. The longest gap is
-the longest that Ctrl-C would go unnoticed. A call that outlasts `--seconds` is then interrupted, and
+A timer signal arrives every 10 ms, and its handler notes when Python lets it run. The longest gap
+is the longest that Ctrl-C would go unnoticed. A call that outlasts `--seconds` is interrupted, and
 the time that it takes to end is measured too. It needs no data, and does not run on Windows.
 """
 
@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
+from types import FrameType
 
 import numpy as np
 
@@ -28,13 +29,15 @@ Case = tuple[str, Callable[[], object]]
 
 
 def measure(call: Callable[[], object], seconds: float) -> str:
-    """A table's cells: the time that the call ran, its longest gap, and its time to stop."""
+    """A table's cells: the time that the call ran, its longest gap and where, and its time to stop."""
     ticks = [time.perf_counter()]
+    places = []
     interrupted = False
 
-    def tick(*_: object) -> None:
+    def tick(_: int, frame: FrameType) -> None:
         nonlocal interrupted
         ticks.append(time.perf_counter())
+        places.append(f"{frame.f_code.co_name}:{frame.f_lineno}")
         if ticks[-1] - ticks[0] > seconds and not interrupted:
             interrupted = True
             signal.setitimer(signal.ITIMER_REAL, 0)
@@ -46,9 +49,10 @@ def measure(call: Callable[[], object], seconds: float) -> str:
         call()
         signal.setitimer(signal.ITIMER_REAL, 0)
     end = time.perf_counter()
-    gap = np.diff(ticks if interrupted else [*ticks, end]).max()
+    gaps = np.diff(ticks if interrupted else [*ticks, end])
+    place = [*places, "the end"][gaps.argmax()]
     stopping = f"{end - ticks[-1]:.2f}" if interrupted else "finished"
-    return f"{end - ticks[0]:.1f} | {gap:.2f} | {stopping}"
+    return f"{end - ticks[0]:.1f} | {gaps.max():.2f} | {place} | {stopping}"
 
 
 def wavy_ring(count: int) -> np.ndarray:
@@ -98,8 +102,6 @@ def calls_on_many_shapes(size: int, folder: Path) -> Iterator[Case]:
     piece = sk.Shape(shapes[0].points[:100], closed=False)
     db = sk.ShapeDatabase(folder / "varied")
     yield "`add_many`, to the end", lambda: db.add_many(shapes)
-    if not len(db):
-        db.add_many(shapes)
     yield "`save`, to the end", lambda: db.save(folder / "saved")
     yield "exact partial `match`", lambda: db.match(piece, partial=True, exact=True)
     yield "exact `match_many`", lambda: db.match_many(shapes, exact=True)
@@ -120,7 +122,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=4, help="when to interrupt a call")
     parser.add_argument("--only", choices=["large", "many"], help="large shapes, or many shapes")
     arguments = parser.parse_args()
-    print("| Call | Ran, s | Longest gap, s | Time to stop, s |\n|---|---|---|---|")
+    print("| Call | Ran, s | Longest gap, s | Where | Time to stop, s |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         groups = {
             "large": calls_on_large_shapes(),

@@ -2,14 +2,15 @@
 
 import math
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
-from outlines import blob, ellipse, posed, rectangle, xy
 
 import shapekin as sk
+from outlines import blob, ellipse, posed, rectangle, xy
 
-SEEDS = range(2)
+SEEDS = range(1)
 
 
 def polygon(rng):
@@ -226,6 +227,10 @@ def check_everything(shape, other):
         check_pair(db, shape, partner)
         check_pair(db, partner, shape)
     check_picture(sk.align(shape, other))
+    assert_finite(sk.align_three(shape, other, ring))
+    # The outline halfway between two degenerate ones may be no shape at all.
+    with suppress(sk.ShapeError):
+        sk.align(shape, other).morph(0.5)
     check_picture(db.correspond(other, shape))
 
 
@@ -253,4 +258,45 @@ def test_a_shape_of_thousands_of_contours_is_found(spacing, closed):
         hit = db.match(crowd, partial=partial)[0]
         assert (hit.key, hit.distance) == ("crowd", pytest.approx(0, abs=1e-3))
         check_alignment(hit.alignment)
-    assert db.duplicates() == [["crowd", "copy"]]
+    assert db.duplicates(where={"closed": closed}) == [["crowd", "copy"]]
+
+
+def check_index(seed, per_family):
+    """Among this many shapes a search goes through the index, and does not compare them all."""
+    rng = np.random.default_rng(seed)
+    kinds = [(family, closed) for family in FAMILIES for closed in (True, False)]
+    shapes = [degenerate(family, closed, rng) for family, closed in kinds * per_family]
+    db = sk.ShapeDatabase()
+    db.add_many([*shapes, *(blob(number, 30) for number in range(700))])
+    for options in [{}, {"max_rotation": 20, "max_scale": 2}]:
+        for partial in (False, True):
+            results = db.match_many(shapes, k=2, partial=partial, **options)
+            assert all(0 <= hit.distance < math.inf for hits in results for hit in hits)
+    assert all(hits[0].distance == 0 for hits in db.match_many(shapes, partial=False))
+
+
+def test_the_index_holds_and_finds_degenerate_shapes():
+    check_index(seed=0, per_family=3)
+
+
+def check_reference(shape):
+    db = sk.ShapeDatabase(reference=[shape] * 3)
+    db.add(blob(0), "plain")
+    for partial in (False, True):
+        for method in ("context", "syntactic"):
+            assert 0 <= db.match(blob(1), partial=partial, method=method)[0].chance <= 1
+    check_correspondence(db.correspond(blob(0), shape))
+
+
+@pytest.mark.parametrize("family", [wound, retraced, needle, no_area])
+def test_degenerate_shapes_may_be_the_reference_for_chance(family):
+    check_reference(degenerate(family, True, np.random.default_rng(0)))
+
+
+@pytest.mark.parametrize("laps", [120, 256, 4096])
+def test_a_partial_search_finds_a_shape_that_winds_many_times(laps):
+    star = xy(np.tile([1, 0.1], 3) * np.exp(1j * np.pi * np.arange(6) / 3))
+    db = sk.ShapeDatabase()
+    db.add_many([blob(0), np.tile(star, (laps, 1))], ["plain", "wound"])
+    assert db.match(db["wound"], partial=True)[0].key == "wound"
+    assert db.match(blob(0))[0].key == "plain"

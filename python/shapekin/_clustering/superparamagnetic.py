@@ -26,7 +26,8 @@ TEMPERATURES = np.arange(1, 41) / 200
 # rest are measured. Fewer of either make the levels depend on the seed.
 BURN_IN_SWEEPS = 500
 MEASURED_SWEEPS = 2000
-# The edges times the sweeps in one call to Rust. More delay Ctrl-C.
+# The edges times the sweeps in one call to Rust. With more, the progress bar stalls; with fewer,
+# setting up each call begins to count.
 EDGES_PER_STEP = 1_000_000
 # Spins that agree more often than this are in one cluster. Few edges are anywhere near it.
 MIN_CORRELATION = 0.5

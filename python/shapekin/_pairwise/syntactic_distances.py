@@ -11,7 +11,7 @@ from shapekin._pairwise.edit_parameters import DEFAULTS
 from shapekin._shape.pose import PoseLimits
 from shapekin._shape.shape import Shape
 
-# Shapes for each call into Rust. More delay Ctrl-C; fewer leave threads idle.
+# Shapes for each call into Rust. More make the progress bar stall; fewer leave threads idle.
 SHAPES_PER_CALL = 1024
 
 

@@ -23,7 +23,8 @@ from shapekin._store.snapshot import Snapshot
 # shorter list loses distant ones.
 SYNTACTIC_SHORTLIST = 100
 SYNTACTIC_SHORTLIST_PER_HIT = 10
-# The shapes that an exact search compares in hit call to Rust. More delay Ctrl-C.
+# The shapes that an exact search compares in one call to Rust. With more, the progress bar stalls;
+# with fewer, preparing the query again for each call begins to count.
 WHOLE_SHAPES_PER_CALL = 1 << 17
 PARTIAL_SHAPES_PER_CALL = 1 << 11
 
@@ -38,7 +39,7 @@ class IndexHit(NamedTuple):
 
 @dataclass(frozen=True)
 class Finder:
-    """One search on hit snapshot. `allowed` says for each position whether it may be a hit."""
+    """One search on one snapshot. `allowed` says for each position whether it may be a hit."""
 
     snapshot: Snapshot
     search: SearchOptions

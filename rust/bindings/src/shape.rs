@@ -2,7 +2,7 @@
 
 use crate::convert::{points, shape_error};
 use crate::work::serial;
-use numpy::PyReadonlyArray2;
+use numpy::{PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use shapekin_geometry::simd::supported_levels;
@@ -11,10 +11,16 @@ use shapekin_geometry::{PackedLayout, Point, Shape};
 #[pyfunction]
 fn pack<'py>(
     py: Python<'py>,
-    contours: Vec<PyReadonlyArray2<f64>>,
+    contours: Vec<Bound<PyArray2<f64>>>,
     closed: bool,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let contours: Vec<Vec<Point>> = contours.iter().map(points).collect();
+    // Each array is borrowed in turn. Every borrow is checked against all others of the same base
+    // array, so holding them together takes quadratic time.
+    let copy = |array: &Bound<PyArray2<f64>>| {
+        py.check_signals()?;
+        Ok(points(&array.try_readonly()?))
+    };
+    let contours: Vec<Vec<Point>> = contours.iter().map(copy).collect::<PyResult<_>>()?;
     let contours: Vec<&[Point]> = contours.iter().map(Vec::as_slice).collect();
     py.check_signals()?;
     let packed = serial(py, || Shape::pack(&contours, closed))?.map_err(shape_error)?;
