@@ -16,7 +16,9 @@ METHODS = [
     member
     for owner in filter(inspect.isclass, EXPORTS)
     for name, member in inspect.getmembers(owner, inspect.isroutine)
-    if not name.startswith("_") and (getattr(member, "__module__", "") or "").startswith("shapekin")
+    if not name.startswith("_")
+    and callable(member)  # a cached property is a routine too, and a newer Python gives it a module
+    and (getattr(member, "__module__", "") or "").startswith("shapekin")
 ]
 PUBLIC = {item.__qualname__: item for item in [*EXPORTS, *METHODS]}
 # Results and errors are made by the library, so their constructors are not for users.
