@@ -13,7 +13,7 @@ FORMS = [  # round, spindle and star
     (1 + 0.4 * np.cos(5 * angle)) * np.exp(1j * angle),
 ]
 
-field = Image.new("I;16", (2000, 2000))
+field = Image.new("I", (2000, 2000))
 for label in range(1, 401):
     wobble = sum(
         random.normal(0, 0.02) * np.cos(n * angle + random.random() * 7) for n in (2, 3, 4)
@@ -21,7 +21,7 @@ for label in range(1, 401):
     cell = FORMS[random.integers(3)] * (1 + wobble) * np.exp(2j * np.pi * random.random())
     cell = cell * random.uniform(22, 28) + 100 * complex(*divmod(label - 1, 20)) + 50 + 50j
     ImageDraw.Draw(field).polygon([(z.real, z.imag) for z in cell], label)
-field.save("labels.png")
+field.convert("I;16").save("labels.png")
 
 db = sk.ShapeDatabase()
 db.add_many(sk.read("labels.png", labels=True))
