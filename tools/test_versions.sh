@@ -34,11 +34,13 @@ rm -rf "$work/wheel"
     --interpreter "$work/lowest/bin/python" --out "$work/wheel"
 
 # The two runs share nothing, so they go side by side. Each log is shown when both have ended.
+# A test that hangs ends its run after five minutes, with the stack of every thread.
 run_tests() {
     name=$1
     shift
     "$uv" pip install --quiet --python "$work/$name" --no-deps --reinstall "$work"/wheel/*.whl &&
         PATH="$work/$name/bin:$PATH" python -m pytest -p no:cacheprovider \
+            -o faulthandler_timeout=300 -o faulthandler_exit_on_timeout=true \
             --basetemp "$work/$name-files" "$@" >"$work/$name.log" 2>&1
 }
 status=0

@@ -3,6 +3,22 @@
 use crate::interrupt::checkpoint_after;
 use crate::{Point, Similarity, cross, dot, magnitude};
 
+/// The points that a pass over a contour visits between two checkpoints. More delay Ctrl-C on a
+/// huge contour; fewer slow the pass.
+const POINTS_PER_CHECKPOINT: usize = 1 << 16;
+
+/// Makes a point of each item, for [`Contour::new`]. It passes checkpoints, and leaves room for the
+/// point that closes a ring, so that the others need not be moved.
+#[inline]
+pub fn map_to_points<T>(items: &[T], to_point: impl Fn(&T) -> Point) -> Vec<Point> {
+    let mut points = Vec::with_capacity(items.len() + 1);
+    for chunk in items.chunks(POINTS_PER_CHECKPOINT) {
+        checkpoint_after(chunk.len());
+        points.extend(chunk.iter().map(&to_point));
+    }
+    points
+}
+
 /// A path of straight edges, on which a place is given as a share of the length.
 ///
 /// ```
@@ -36,15 +52,19 @@ impl Contour {
         if path.len() == 1 {
             path.push(path[0]);
         }
-        checkpoint_after(path.len());
         let mut arc_lengths = Vec::with_capacity(path.len());
         let mut length = 0.0;
         arc_lengths.push(length);
-        arc_lengths.extend(path.windows(2).map(|edge| {
-            length += magnitude(edge[1] - edge[0]);
-            length
-        }));
-        checkpoint_after(path.len());
+        for (starts, ends) in path
+            .chunks(POINTS_PER_CHECKPOINT)
+            .zip(path[1..].chunks(POINTS_PER_CHECKPOINT))
+        {
+            checkpoint_after(ends.len());
+            arc_lengths.extend(starts.iter().zip(ends).map(|(start, end)| {
+                length += magnitude(end - start);
+                length
+            }));
+        }
         Self {
             path,
             arc_lengths,
@@ -149,7 +169,7 @@ impl Contour {
 
     pub fn transformed(&self, similarity: &Similarity) -> Self {
         Self::new(
-            self.points().iter().map(|&z| similarity.apply(z)).collect(),
+            map_to_points(self.points(), |&z| similarity.apply(z)),
             self.closed,
         )
     }

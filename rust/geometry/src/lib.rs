@@ -34,7 +34,7 @@ pub mod key_points;
 pub mod polygon;
 pub mod simd;
 
-pub use contour::Contour;
+pub use contour::{Contour, map_to_points};
 pub use even_points::{EVEN_STEPS, EvenPoints};
 pub use frame::{Frame, FramedShape};
 pub use holes::holes;

@@ -5,7 +5,7 @@
 //! exactly as the user gave it. The main contour comes first.
 
 use crate::interrupt::checkpoint_after;
-use crate::{Contour, Point, cross, magnitude};
+use crate::{Contour, Point, cross, magnitude, map_to_points};
 use std::fmt;
 
 /// Coordinates and sizes stay within this factor of 1, so that their fourth powers fit in an f64.
@@ -109,9 +109,13 @@ impl Shape {
     /// Reads what `pack` wrote. The points were checked then, so only the layout is checked now.
     pub fn unpack(packed: &[u8]) -> Result<Self, ShapeError> {
         let PackedLayout { closed, contours } = PackedLayout::of(packed)?;
-        let contours = contours
-            .into_iter()
-            .map(|bytes| Contour::new(bytemuck::pod_collect_to_vec(&packed[bytes]), closed));
+        let contours = contours.into_iter().map(|bytes| {
+            let (points, _) = packed[bytes].as_chunks::<{ size_of::<Point>() }>();
+            Contour::new(
+                map_to_points(points, |&point| bytemuck::cast(point)),
+                closed,
+            )
+        });
         Ok(Self {
             contours: contours.collect(),
         })

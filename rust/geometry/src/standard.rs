@@ -5,7 +5,7 @@
 //! symmetric contour in a way that does not depend on its pose.
 
 use crate::interrupt::checkpoint_after;
-use crate::{Contour, Point, Shape, Similarity, cross};
+use crate::{Contour, Point, Shape, Similarity, cross, map_to_points};
 
 /// A contour with its centre at zero and an RMS radius of 1. A ring has positive area and starts
 /// at the vertex farthest from the centre; an open curve starts at its farther end.
@@ -60,8 +60,7 @@ impl StandardContour {
         // A contour that is a single point has no size to remove.
         let radius = if radius > 0.0 { radius } else { 1.0 };
         let shrink = |z: &Point| (z - centre) * radius.recip();
-        let mut points: Vec<Point> = contour.points().iter().map(shrink).collect();
-        checkpoint_after(points.len());
+        let mut points = map_to_points(contour.points(), shrink);
         let closed = contour.is_closed();
         let backwards = closed && winding(&points) < 0.0;
 
@@ -139,6 +138,7 @@ fn keep_greatest(starts: &mut Vec<usize>, score: impl Fn(usize) -> f64) {
         checkpoint_after(starts.len());
         let scores: Vec<f64> = starts.iter().map(|&start| score(start)).collect();
         let best = scores.iter().copied().fold(f64::MIN, f64::max);
+        checkpoint_after(starts.len());
         let mut beaten = scores.iter().map(|&score| score < best - TIE);
         starts.retain(|_| beaten.next() == Some(false));
     }

@@ -3,7 +3,7 @@
 use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::polygon::Polygon;
 use shapekin_geometry::{
-    Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude,
+    Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude, map_to_points,
 };
 
 /// A ring's two directions are told apart by its radius at these shares ahead of the start and
@@ -54,8 +54,7 @@ impl Outline {
             reflected,
         };
         let upright = turn.inverse();
-        let mut points: Vec<Point> = Vec::with_capacity(contour.points().len() + 1);
-        points.extend(contour.points().iter().map(|&z| upright.apply(z)));
+        let mut points = map_to_points(contour.points(), |&z| upright.apply(z));
         if reflected {
             points[1..].reverse();
         }

@@ -75,10 +75,11 @@ impl Stretch {
     /// The stretch's two ends and the contour's vertices between them, from start to end.
     pub fn points(&self, contour: &Contour) -> Vec<Point> {
         let (vertices, stretch) = (contour.points(), self.in_first_lap());
-        checkpoint_after(vertices.len());
+
         let share =
             |i: usize| contour.share_of_vertex(i % vertices.len()) + (i / vertices.len()) as f64;
         let between = (0..)
+            .inspect(|_| checkpoint_after(1))
             .skip_while(|&i| share(i) < stretch.low() + ROUNDING)
             .take_while(|&i| share(i) < stretch.high() - ROUNDING);
         let mut points = vec![contour.at(stretch.low())];
