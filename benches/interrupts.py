@@ -12,13 +12,18 @@ import signal
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from types import FrameType
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import KDTree
 
 import shapekin as sk
+from shapekin._clustering.linkage import linkage_tree
+from shapekin._clustering.superparamagnetic import temperature_levels
+from shapekin._search.graph.nodes import NeighborLists
+from shapekin._search.graph.shape_graph import NEIGHBORS
 from shapekin._shape.generated import generated_outlines
 
 TICK_SECONDS = 0.01
@@ -28,31 +33,40 @@ HUGE_VERTICES = 19_990_000
 Case = tuple[str, Callable[[], object]]
 
 
+class Tick(NamedTuple):
+    clock: float
+    cpu: float
+    place: str
+
+    @classmethod
+    def now(cls, place: str) -> "Tick":
+        return cls(time.perf_counter(), time.process_time(), place)
+
+
 def measure(call: Callable[[], object], seconds: float) -> str:
-    """A table's cells: the time that the call ran, its longest gap and where, and its time to stop."""
-    ticks = [time.perf_counter()]
-    places = []
-    interrupted = False
+    """The cells of a call's row. The gap in CPU time does not grow when the machine is busy."""
+    ticks = [Tick.now("the start")]
 
     def tick(_: int, frame: FrameType) -> None:
-        nonlocal interrupted
-        ticks.append(time.perf_counter())
-        places.append(f"{frame.f_code.co_name}:{frame.f_lineno}")
-        if ticks[-1] - ticks[0] > seconds and not interrupted:
-            interrupted = True
+        ticks.append(Tick.now(f"{frame.f_code.co_name}:{frame.f_lineno}"))
+        if ticks[-1].clock - ticks[0].clock > seconds:
             signal.setitimer(signal.ITIMER_REAL, 0)
+            signal.signal(signal.SIGALRM, lambda *_: None)  # for a signal that is on its way
             raise KeyboardInterrupt
 
     signal.signal(signal.SIGALRM, tick)
-    with suppress(KeyboardInterrupt):
+    try:
         signal.setitimer(signal.ITIMER_REAL, TICK_SECONDS, TICK_SECONDS)
         call()
         signal.setitimer(signal.ITIMER_REAL, 0)
-    end = time.perf_counter()
-    gaps = np.diff(ticks if interrupted else [*ticks, end])
-    place = [*places, "the end"][gaps.argmax()]
-    stopping = f"{end - ticks[-1]:.2f}" if interrupted else "finished"
-    return f"{end - ticks[0]:.1f} | {gaps.max():.2f} | {place} | {stopping}"
+        stopping = "finished"
+    except KeyboardInterrupt:
+        stopping = f"{time.perf_counter() - ticks[-1].clock:.2f}"
+    ticks.append(Tick.now("the end"))
+    gaps = np.diff([one.clock for one in ticks])
+    cpu_gaps = np.diff([one.cpu for one in ticks])
+    place = ticks[gaps.argmax() + 1].place
+    return f"{gaps.sum():.1f} | {gaps.max():.2f} | {cpu_gaps.max():.2f} | {place} | {stopping}"
 
 
 def wavy_ring(count: int) -> np.ndarray:
@@ -109,8 +123,12 @@ def calls_on_many_shapes(size: int, folder: Path) -> Iterator[Case]:
     yield "exact syntactic `match`", lambda: db.match(shapes[0], method="syntactic", exact=True)
     yield "`neighbors`", lambda: db.neighbors(10)
     yield "`duplicates`, to the end", db.duplicates
-    yield "`cluster`, to the end", db.cluster
-    yield "`cluster` by temperature", lambda: db.cluster(algorithm="temperature")
+    # Finding the neighbours would take minutes, so those of random points stand in for them.
+    points = np.random.default_rng(0).normal(size=(size, 3))
+    distances, others = KDTree(points).query(points, NEIGHBORS + 1)
+    nearest = NeighborLists(others[:, 1:].astype(np.int32), distances[:, 1:].astype(np.float32))
+    yield "`cluster` after the neighbours, to the end", lambda: linkage_tree(nearest)
+    yield "`cluster` by temperature", lambda: temperature_levels(nearest, seed=0)
     copies = sk.ShapeDatabase()
     copies.add_many([shapes[0]] * size)
     yield "partial `match` among copies, bounded", lambda: copies.match(piece, max_rotation=30)
@@ -122,7 +140,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=4, help="when to interrupt a call")
     parser.add_argument("--only", choices=["large", "many"], help="large shapes, or many shapes")
     arguments = parser.parse_args()
-    print("| Call | Ran, s | Longest gap, s | Where | Time to stop, s |\n|---|---|---|---|---|")
+    print("| Call | Ran, s | Longest gap, s | In CPU s | Where | Time to stop, s |")
+    print("|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         groups = {
             "large": calls_on_large_shapes(),

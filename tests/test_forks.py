@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-# The script runs in a process in which Rust has not yet run. One of its threads makes the first calls,
-# in which tables and thread pools are made, while another forks children that make the same calls.
+# The script runs in a process in which Rust has not yet run. One thread makes the first calls, in
+# which tables and thread pools are made, while another forks children that make the same calls.
 SCRIPT = """
 import os, signal, sys, threading
 import numpy as np

@@ -51,10 +51,15 @@ class Couplings(NamedTuple):
         """Between mutual neighbours, and along a minimum spanning tree."""
         size = len(nearest.others)
         pairs, lengths = nearest.edges(np.arange(size))
-        close = nearest.first(MUTUAL_NEIGHBORS).edges(np.arange(size))[0]
-        mutual = np.isin(pairs @ [size, 1], np.intersect1d(close @ [size, 1], close @ [1, size]))
+        is_close = np.nonzero(nearest.others >= 0)[1] < MUTUAL_NEIGHBORS
+        nodes, neighbors = pairs[is_close].T
+        mutual = np.zeros(len(pairs), bool)
+        mutual[is_close] = (nearest.others[neighbors, :MUTUAL_NEIGHBORS].T == nodes).any(axis=0)
         chosen = mutual & (pairs[:, 0] < pairs[:, 1])
-        spanning = _spanning(size, pairs, np.argsort(lengths, kind="stable"))
+        # The bits of a length sort as it does, and the number below them breaks ties. A stable
+        # argsort gives the same order, but is slow enough to delay Ctrl-C.
+        keys = lengths.view(np.int32).astype(np.int64) << 32 | np.arange(len(lengths))
+        spanning = _spanning(size, pairs, np.sort(keys) & 0xFFFFFFFF)
         chosen[spanning[~mutual[spanning]]] = True
         edges, chosen_lengths = pairs[chosen], lengths[chosen].astype(np.float64)
         if not len(edges):

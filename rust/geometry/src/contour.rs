@@ -44,6 +44,13 @@ impl Contour {
     /// The points may all coincide, as when rounding swallows a tiny contour, or when evenly spaced
     /// samples of a contour that winds many times all fall on one spot. Such a contour has one edge,
     /// a length and a radius of zero, and its one point at every share.
+    ///
+    /// ```
+    /// use shapekin_geometry::{Contour, Point};
+    ///
+    /// let dot = Contour::new(vec![Point::ONE; 3], true);
+    /// assert_eq!((dot.at(0.5), dot.centre_and_radius()), (Point::ONE, (Point::ONE, 0.0)));
+    /// ```
     pub fn new(mut path: Vec<Point>, closed: bool) -> Self {
         if closed {
             path.push(path[0]);
