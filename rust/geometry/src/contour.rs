@@ -42,8 +42,8 @@ impl Contour {
     /// Makes a contour from at least one point, dropping any point that repeats the one before.
     ///
     /// The points may all coincide, as when rounding swallows a tiny contour, or when evenly spaced
-    /// samples of a contour that winds many times all fall on one spot. Such a contour has one edge,
-    /// a length and a radius of zero, and its one point at every share.
+    /// samples of a contour that winds many times all fall on one spot. Such a contour has one
+    /// edge, a length and a radius of zero, and its one point at every share.
     ///
     /// ```
     /// use shapekin_geometry::{Contour, Point};
@@ -159,7 +159,7 @@ impl Contour {
         if self.length() == 0.0 {
             return (origin, 0.0);
         }
-        // The cube of a length can overflow or vanish, so the weights are scaled to add up to about 1.
+        // The cube of a length can overflow or vanish, so the weights are scaled to a sum near 1.
         // Scaling by a power of two adds no rounding error.
         let shrink = f64::from_bits(self.length().to_bits() & f64::INFINITY.to_bits()).recip();
         let total_weight = self.length() * shrink;

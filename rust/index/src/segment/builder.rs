@@ -63,7 +63,7 @@ impl SegmentBuilder {
         let (container, postings) = segment.postings();
         for &shape in shapes {
             checkpoint();
-            // Everything is read before anything is stored, so a failure leaves no shape half added.
+            // All is read before anything is stored, so a failure leaves no shape half added.
             let row = segment.row(shape)?;
             let frame = segment.frame(shape)?;
             let descriptor = segment.descriptor(shape)?;
