@@ -6,8 +6,10 @@
 
 mod convert;
 mod correspond;
+mod fork;
 mod graph;
 mod measure;
+mod pools;
 mod search;
 mod shape;
 mod syntactic;
@@ -27,6 +29,7 @@ type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
+    fork::register(core)?;
     let parts: [(&str, Register); 7] = [
         ("correspond", correspond::register),
         ("graph", graph::register),

@@ -2,6 +2,7 @@
 //!
 //! The hull is found by Andrew's monotone chain, and the rectangle by rotating calipers.
 
+use crate::interrupt::checkpoint_after;
 use crate::{Point, cross, dot, magnitude};
 
 /// Two rectangles whose areas differ by less than this share are taken to be equally small. With a
@@ -26,6 +27,7 @@ pub fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
 fn half_hull<'a>(sorted: impl Iterator<Item = &'a Point>) -> Vec<Point> {
     let mut chain: Vec<Point> = Vec::new();
     for &point in sorted {
+        checkpoint_after(1);
         while let [.., before, last] = chain[..]
             && cross(last - before, point - last) <= 0.0
         {

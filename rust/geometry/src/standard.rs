@@ -4,7 +4,8 @@
 //! to get the same descriptor. Most of the work here is breaking ties between the starts of a
 //! symmetric contour in a way that does not depend on its pose.
 
-use crate::{Contour, Point, Shape, Similarity, cross};
+use crate::interrupt::checkpoint_after;
+use crate::{Contour, Point, Shape, Similarity, cross, map_to_points};
 
 /// A contour with its centre at zero and an RMS radius of 1. A ring has positive area and starts
 /// at the vertex farthest from the centre; an open curve starts at its farther end.
@@ -56,8 +57,10 @@ impl StandardContour {
     /// are in the contour's original coordinates.
     pub fn with_landmarks(contour: &Contour, landmarks: &[Point]) -> Self {
         let (centre, radius) = contour.centre_and_radius();
+        // A contour that is a single point has no size to remove.
+        let radius = if radius > 0.0 { radius } else { 1.0 };
         let shrink = |z: &Point| (z - centre) * radius.recip();
-        let mut points: Vec<Point> = contour.points().iter().map(shrink).collect();
+        let mut points = map_to_points(contour.points(), shrink);
         let closed = contour.is_closed();
         let backwards = closed && winding(&points) < 0.0;
 
@@ -89,6 +92,7 @@ impl StandardContour {
             });
         }
         keep_greatest(&mut starts, |start| {
+            checkpoint_after(landmarks.len());
             landmarks
                 .iter()
                 .map(|z| 1.0 / (1.0 + (shrink(z) - points[start]).norm_sqr()))
@@ -131,8 +135,10 @@ fn winding(ring: &[Point]) -> f64 {
 /// Keeps the starts that tie for the greatest score.
 fn keep_greatest(starts: &mut Vec<usize>, score: impl Fn(usize) -> f64) {
     if starts.len() > 1 {
+        checkpoint_after(starts.len());
         let scores: Vec<f64> = starts.iter().map(|&start| score(start)).collect();
         let best = scores.iter().copied().fold(f64::MIN, f64::max);
+        checkpoint_after(starts.len());
         let mut beaten = scores.iter().map(|&score| score < best - TIE);
         starts.retain(|_| beaten.next() == Some(false));
     }

@@ -22,7 +22,7 @@ pub fn place(
     limits: Limits,
 ) -> PyResult<Vec<Option<PyPlacement>>> {
     parallel(py, || {
-        let query = PartialQuery::new(&unpack_all(&[query])?[0]);
+        let query = PartialQuery::new(&query.unpack()?);
         let place = |shape: &FramedShape| {
             let found = fragment::place(&query, shape, &limits.into())?;
             Some((
@@ -32,7 +32,11 @@ pub fn place(
                 found.transform.matrix(),
             ))
         };
-        Ok(unpack_all(&shapes)?.par_iter().map(place).collect())
+        Ok(unpack_all(&shapes)?
+            .par_iter()
+            .panic_fuse()
+            .map(place)
+            .collect())
     })?
 }
 

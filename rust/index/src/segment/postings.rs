@@ -12,6 +12,7 @@ use fearless_simd::dispatch;
 use num_complex::Complex32;
 use rayon::prelude::*;
 use shapekin_geometry::Polyline;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
     CELLS, CODE_BYTES, CODEBOOK, CodeBlock, CosineCode, LANES, StoredOutline, Vertex, decode,
@@ -172,6 +173,7 @@ impl PostingsBuilder {
     /// Files the parts of the shapes added so far, on all threads.
     pub fn file_parts(&mut self) {
         let entries = |&number: &u32| {
+            checkpoint();
             let record = &self.records[number as usize];
             let vertices = &self.vertices[record.first_vertex as usize..][..record.vertices.into()];
             let (_, parts) = stored_parts(Polyline::new(&decode(vertices, record.closed != 0)));
@@ -183,7 +185,7 @@ impl PostingsBuilder {
             });
             entries
         };
-        let filed: Vec<_> = self.unfiled.par_iter().map(entries).collect();
+        let filed: Vec<_> = self.unfiled.par_iter().panic_fuse().map(entries).collect();
         self.unfiled.clear();
         for (cell, entry) in filed.into_iter().flatten() {
             self.cells[cell].push(entry);
@@ -200,10 +202,12 @@ impl PostingsBuilder {
         self.cells
             .par_iter_mut()
             .zip(&first_parts)
+            .panic_fuse()
             .for_each(|(cell, &first)| sort_into_groups(cell, first as usize, LANES));
 
         let total = first_parts[CELLS] as usize;
         let block = |number: usize| {
+            checkpoint();
             let cell = first_parts.partition_point(|&first| first as usize <= number * LANES) - 1;
             let skipped = number * LANES - first_parts[cell] as usize;
             let entries = self.cells[cell][skipped..]
@@ -225,6 +229,7 @@ impl PostingsBuilder {
         };
         let (blocks, (owners, means)): (Vec<_>, (Vec<_>, Vec<_>)) = (0..total.div_ceil(LANES))
             .into_par_iter()
+            .panic_fuse()
             .map(block)
             .collect();
         consume(&[

@@ -1,8 +1,9 @@
 //! One contour of a shape, prepared once for any number of alignments.
 
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::polygon::Polygon;
 use shapekin_geometry::{
-    Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude,
+    Contour, EvenPoints, Point, Shape, Similarity, StandardContour, magnitude, map_to_points,
 };
 
 /// A ring's two directions are told apart by its radius at these shares ahead of the start and
@@ -53,8 +54,7 @@ impl Outline {
             reflected,
         };
         let upright = turn.inverse();
-        let mut points: Vec<Point> = Vec::with_capacity(contour.points().len() + 1);
-        points.extend(contour.points().iter().map(|&z| upright.apply(z)));
+        let mut points = map_to_points(contour.points(), |&z| upright.apply(z));
         if reflected {
             points[1..].reverse();
         }
@@ -136,6 +136,7 @@ fn summarise_other_contours(contours: &[Contour], polygon: &Polygon) -> [f64; 5]
     let rim = contours[0].resample(256);
     let bounded = |length: f64| length / (1.0 + length);
     for (share, (centre, radius)) in other_contours {
+        checkpoint_after(rim.len());
         let closeness = rim
             .iter()
             .map(|z| 1.0 / (1.0 + 4.0 * (z - centre).norm_sqr()))
