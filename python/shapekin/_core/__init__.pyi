@@ -1,5 +1,5 @@
-from shapekin._core import correspond, graph, search, shape, syntactic, tracing
+from shapekin._core import correspond, graph, search, shape, svg, syntactic, tracing
 
-__all__ = ["__version__", "correspond", "graph", "search", "shape", "syntactic", "tracing"]
+__all__ = ["__version__", "correspond", "graph", "search", "shape", "svg", "syntactic", "tracing"]
 
 __version__: str

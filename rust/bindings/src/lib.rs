@@ -9,6 +9,7 @@ mod correspond;
 mod graph;
 mod search;
 mod shape;
+mod svg;
 mod syntactic;
 mod tracing;
 mod work;
@@ -26,11 +27,12 @@ type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    let parts: [(&str, Register); 6] = [
+    let parts: [(&str, Register); 7] = [
         ("correspond", correspond::register),
         ("graph", graph::register),
         ("search", search::register),
         ("shape", shape::register),
+        ("svg", svg::register),
         ("syntactic", syntactic::register),
         ("tracing", tracing::register),
     ];
