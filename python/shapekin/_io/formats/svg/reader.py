@@ -1,160 +1,168 @@
-"""SVG drawings. A filled element is a shape; outlines without fill are assembled as in CAD."""
+"""SVG drawings: what a browser paints. Fills are shapes, and strokes are assembled into parts."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
-import numpy as np
-import svgelements as svg
+import shapely
 
-from shapekin._base.errors import ShapeError
-from shapekin._base.types import Metadata, Points
-from shapekin._io.formats.svg import tree as svg_tree
-from shapekin._io.support.curves import POINTS_PER_TURN, bezier, extent, from_complex, is_straight
-from shapekin._io.support.drawing import Stroke, assemble, containers
+from shapekin._core.svg import PaintedPath, Painting, paint
+from shapekin._io.formats.svg import fills, records
+from shapekin._io.formats.svg.clips import Clips, fill_region
+from shapekin._io.formats.svg.document import load
+from shapekin._io.formats.svg.elements import Drawn, is_unstyled, label_elements
+from shapekin._io.formats.svg.fills import WHITE, Colour, Fill
+from shapekin._io.formats.svg.page import take_unit
+from shapekin._io.support.curves import FLATNESS, ends_meet, is_straight
+from shapekin._io.support.drawing.contents import Contents, Found
+from shapekin._io.support.drawing.limits import too_many_points
+from shapekin._io.support.drawing.parts import assemble
+from shapekin._io.support.drawing.strokes import Origin, Stroke
 from shapekin._io.support.items import Items, OtherItem, ShapeItem
 from shapekin._io.support.options import ReadOptions
+from shapekin._shape.shape import MAX_VERTICES
 
-LAYER_NAME = "{http://www.inkscape.org/namespaces/inkscape}label"
-LAYER_MARK = "{http://www.inkscape.org/namespaces/inkscape}groupmode"
-PHYSICAL_UNITS = ("mm", "cm", "in", "pt")
+# Strokes of at least this share of the page are the figure itself, as in an icon, and not lines to
+# cut along. Lower takes a boldly drawn part for an icon; higher misses icons with thin lines.
+ICON_STROKE_SHARE = 0.03
 
 
 @dataclass
-class Fill:
-    rings: list[Points]
-    is_white: bool
-    is_stroked: bool
-    id: str | None
-    metadata: Metadata
-    order: int
+class Marks:
+    """All that is painted on the page."""
+
+    fills: list[Fill] = field(default_factory=list)
+    strokes: list[Stroke] = field(default_factory=list)
+    widest_stroke: float = 0
+    left_out: Counter[str] = field(default_factory=Counter)
 
 
 def read(path: Path, options: ReadOptions) -> Items:
-    source = svg_tree.load(path)
+    return _read(path, options, one=False)
+
+
+def read_one(path: Path, options: ReadOptions) -> Items:
+    """As `read`, but a drawing with open strokes is one open shape."""
+    return _read(path, options, one=True)
+
+
+def _read(path: Path, options: ReadOptions, one: bool) -> Items:
+    root = load(path)
+    if options.layers is None:
+        yield from records.take_written_shapes(root)
+    unit = take_unit(root)
+    unstyled = is_unstyled(root)
+    markers = _remove_markers(root)
+    elements = label_elements(root, options)
     try:
-        document = svg.SVG.parse(source, reify=False, on_error="raise")
-    except ValueError as error:
-        raise ShapeError(f"it has malformed path data {error}".strip()) from None
-    units = svg.Length(document.values.get("width", "")).units
-    units = units if units in PHYSICAL_UNITS else None
-    unit = svg.Length(f"1{units or ''}").value(ppi=svg_tree.PIXELS_PER_INCH)
+        painting = paint(ElementTree.tostring(root, "unicode"), FLATNESS, MAX_VERTICES)
+    except OverflowError:
+        raise too_many_points() from None
 
-    fills: list[Fill] = []
-    strokes: list[Stroke] = []
-    items: list[tuple[int, ShapeItem | OtherItem]] = []
-    for order, (element, id, layer) in enumerate(_drawn(document, None, None)):
-        if reason := _why_left_out(element, layer, options):
-            items.append((order, OtherItem(id, reason)))
-            continue
-        metadata = {"element": element.values["tag"]}
-        metadata |= {name: value for name, value in (("id", id), ("layer", layer)) if value}
-        curves = [(points / unit, closed) for points, closed in _flatten(element)]
-        rings = [points for points, _ in curves if not is_straight(points)]
-        is_line = not all(closed for _, closed in curves) and (
-            _paints(element.stroke) or isinstance(element, svg.Polyline) or options.closed is False
-        )
-        if rings and _paints(element.fill) and not is_line:
-            is_white = element.fill.hexrgb == "#ffffff"
-            fills.append(Fill(rings, is_white, _paints(element.stroke), id, metadata, order))
-        else:
-            strokes += [Stroke(points, closed, id, metadata, order) for points, closed in curves]
+    marks = _marks(painting, elements, options)
+    marks.left_out["kinds of marker, such as arrowheads"] += markers
+    if unstyled:
+        regions = fills.with_inner_holes(marks.fills)
+    else:
+        background = _take_background(marks, painting, has_true_size=unit.name is not None)
+        regions = fills.with_background_holes(marks.fills, background, marks.left_out)
+    if options.max_gap is not None:
+        options = replace(options, max_gap=options.max_gap / unit.factor)
+    contents = assemble(marks.strokes, options)
+    contents.left_out.update(marks.left_out)
+    for found in fills.united(regions):
+        contents.shapes.append(found)
+        contents.strokes += [Stroke(ring, True, found.origin) for ring in found.contours]
 
-    if len(fills) + len(strokes) > 1 and fills and _is_background(fills[0], document, unit):
-        items.append((fills[0].order, OtherItem(fills.pop(0).id, "it is the page's background")))
-    items += [*_cut_holes(fills), *assemble(strokes, options)]
-    for _, item in sorted(items, key=lambda pair: (type(pair[1]) is not ShapeItem, pair[0])):
+    is_icon = unit.name is None and marks.widest_stroke >= ICON_STROKE_SHARE * max(painting.size)
+    for item in _items(contents, one, is_icon):
         if isinstance(item, ShapeItem):
-            item.y_axis, item.units = "down", units
+            item.y_axis, item.units = "down", unit.name
+            item.contours = [unit.factor * points for points in item.contours]
         yield item
 
 
-def _drawn(
-    group: Any, use: str | None, layer: str | None, used: bool = False
-) -> Iterator[tuple[Any, str | None, str | None]]:
-    """Each visible element, with its id (for a copy, the id of the <use>) and its layer."""
-    for element in group:
-        if isinstance(element, svg.Use):
-            yield from _drawn(element, use or element.id, layer, used=True)
-        elif isinstance(element, svg.Group):
-            own = element.values.get("attributes", {})
-            name = own.get(LAYER_NAME) if own.get(LAYER_MARK) == "layer" else None
-            yield from _drawn(element, use, name or layer or element.id, used)
-        elif isinstance(element, svg.Shape | svg.Text | svg.Image):
-            yield element, use if used else element.id, layer
+def _items(contents: Contents, one: bool, is_icon: bool) -> list[ShapeItem | OtherItem]:
+    has_open_strokes = contents.open_strokes + contents.bend_lines > 0
+    if (one and has_open_strokes) or (
+        is_icon and (has_open_strokes or contents.has_crossing_loops)
+    ):
+        return contents.as_line_drawing()
+    if is_icon and contents.shapes:
+        rings = [ring for found in contents.shapes for ring in found.contours]
+        contents.shapes = [Found(rings, True, contents.shapes[0].origin)]
+    return contents.as_separate_shapes()
 
 
-def _paints(colour: Any) -> bool:
-    return colour is not None and colour.value is not None and colour.alpha > 0
+def _remove_markers(root: Element) -> int:
+    """Empty the markers, which decorate a line and are no part of its shape, and count them."""
+    markers = list(root.iter("marker"))
+    for marker in markers:
+        marker.clear()
+    return len(markers)
 
 
-def _why_left_out(element: Any, layer: str | None, options: ReadOptions) -> str | None:
-    if isinstance(element, svg.Text):
-        return "it is text. Convert it to paths to read its outlines"
-    if isinstance(element, svg.Image):
-        return "it is an embedded picture, or a link to something that is not in the file"
-    if not options.wants_layer(layer or ""):
-        return "it is not on a layer that was asked for"
-    values = element.values
-    hidden = values.get("visibility") in ("hidden", "collapse") or values.get("opacity") == "0"
-    if hidden or not (_paints(element.fill) or _paints(element.stroke)):
-        return "it is invisible"
-    return None
+def _marks(painting: Painting, elements: dict[str, Drawn], options: ReadOptions) -> Marks:
+    marks = Marks()
+    clips = Clips(painting.clips)
+    painted = set()
+    for path in painting.paths:
+        element = elements.get(path.id)
+        # The page's own background colour is painted by no element.
+        if element is None or element.excuse:
+            continue
+        if _add_path(marks, path, element.origin, clips, options):
+            painted.add(path.id)
+    for label, element in elements.items():
+        if label not in painted:
+            marks.left_out[element.excuse or element.why_not_painted()] += 1
+    malformed = len(set(painting.malformed) & elements.keys())
+    marks.left_out["malformed path data, which is drawn only up to its error"] += malformed
+    return marks
 
 
-def _flatten(element: Any) -> Iterator[tuple[Points, bool]]:
-    """Each subpath in the page's coordinates, and whether it is closed."""
-    segments = [
-        segment for segment in element.segments(transformed=False) if segment.end is not None
+def _add_path(
+    marks: Marks, path: PaintedPath, origin: Origin, clips: Clips, options: ReadOptions
+) -> bool:
+    """Add what a path paints, and say whether that is anything."""
+    count = len(marks.fills) + len(marks.strokes)
+    drawn = [
+        Stroke(subpath.points, subpath.closed or ends_meet(subpath.points), origin)
+        for subpath in path.subpaths
     ]
-    if not segments:
-        return
-    size = extent(from_complex([complex(segment.end) for segment in segments]))
-    subpaths: list[list[complex]] = []
-    closed: list[bool] = []
-    for segment in segments:
-        if isinstance(segment, svg.Move) or not subpaths or closed[-1]:
-            is_move = isinstance(segment, svg.Move) or segment.start is None
-            subpaths.append([complex(segment.end if is_move else segment.start)])
-            closed.append(False)
-        points = subpaths[-1]
-        if isinstance(segment, svg.Close):
-            closed[-1] = True
-        elif isinstance(segment, svg.Arc) and segment.sweep:
-            count = math.ceil(abs(segment.sweep) / math.tau * POINTS_PER_TURN)
-            points += (segment.npoint(np.linspace(0, 1, count + 1)[1:]) @ [1, 1j]).tolist()
-        elif isinstance(segment, svg.QuadraticBezier | svg.CubicBezier):
-            points += bezier([complex(control) for control in segment], size)
-        elif not isinstance(segment, svg.Move):
-            points.append(complex(segment.end))
-    # Transformed here, since the library bends arcs wrongly under a skew.
-    m = element.transform
-    for points, is_closed in zip(subpaths, closed, strict=True):
-        if len(points) > 1:
-            yield from_complex(points) @ [[m.a, m.b], [m.c, m.d]] + [m.e, m.f], is_closed
+    is_stroked = path.stroke_width > 0
+    strokes = drawn if is_stroked else []
+    if path.fill:
+        rings = [stroke.points for stroke in drawn]
+        region = clips.region(fill_region(path), path.clip)
+        fill = Fill(region, rings, path.fill.colour, path.fill.opacity, is_stroked, origin)
+        is_open = not all(stroke.closed for stroke in drawn)
+        if is_open and (options.closed is False or (is_stroked and fill.has_colour(WHITE))):
+            strokes = drawn
+        elif not region.is_empty:
+            marks.fills.append(fill)
+            strokes = [stroke for stroke in strokes if is_straight(stroke.points)]
+    if strokes:
+        marks.strokes += [piece for stroke in strokes for piece in clips.strokes(stroke, path.clip)]
+        marks.widest_stroke = max(marks.widest_stroke, path.stroke_width)
+    return len(marks.fills) + len(marks.strokes) > count
 
 
-def _is_background(fill: Fill, document: Any, unit: float) -> bool:
-    ring, page = fill.rings[0] * unit, np.array([document.width, document.height], float)
-    if len(fill.rings) > 1 or len(ring) > 5 or fill.order > 0 or fill.is_stroked:
-        return False
-    on_edge = (ring <= 1e-3 * page) | (ring >= (1 - 1e-3) * page)
-    return bool(on_edge.all() and len(ring) > 3 and fill.is_white)
-
-
-def _cut_holes(fills: list[Fill]) -> Iterator[tuple[int, ShapeItem]]:
-    """Each filled element, with the white ones that are painted over it as its holes."""
-    around: list[list[int]] = [[] for _ in fills]
-    if any(fill.is_white for fill in fills):
-        around = containers([max(fill.rings, key=extent) for fill in fills], [True] * len(fills))
-    kept: dict[int, Fill] = {}
-    for index, fill in enumerate(fills):
-        under = around[index][0] if around[index] else index
-        if fill.is_white and under in kept:
-            fills[under].rings += fill.rings
-        else:
-            kept[index] = fill
-    for fill in kept.values():
-        yield fill.order, ShapeItem(fill.rings, True, fill.id, fill.metadata)
+def _take_background(marks: Marks, painting: Painting, has_true_size: bool) -> Colour:
+    """Remove a rectangle that is the page's background, and return the background's colour."""
+    if len(marks.fills) + len(marks.strokes) < 2 or not marks.fills:
+        return WHITE
+    first, *others = marks.fills
+    if not fills.covers_page(first, shapely.box(0, 0, *painting.size)):
+        return WHITE
+    # A page is often cropped to a plate. Only white holes are painted on a plate.
+    has_figure = bool(marks.strokes) or any(
+        not (fill.has_colour(WHITE) or fill.has_colour(first.colour)) for fill in others
+    )
+    if not (first.has_colour(WHITE) or (has_figure and not has_true_size)):
+        return WHITE
+    marks.fills = others
+    marks.left_out["rectangles that are the page's background"] += 1
+    return first.colour or WHITE

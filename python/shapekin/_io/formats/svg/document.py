@@ -1,0 +1,114 @@
+"""An SVG file as an XML tree, within the limits."""
+
+import gzip
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
+
+import numpy as np
+
+from shapekin._base.errors import ShapeError
+from shapekin._io.support.drawing.limits import Expansion
+from shapekin._io.support.items import library_errors
+
+SVG_NAMESPACE = "http://www.w3.org/2000/svg"
+XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
+GZIP_SIGNATURE = b"\x1f\x8b"
+DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
+
+# The size of a document, once unpacked. It is held several times over while it is read.
+MAX_BYTES = 1 << 28
+# A file is read and checked in pieces of this many bytes.
+PIECE_BYTES = 1 << 20
+# The points of path data longer than this are counted, and those of shorter data are estimated.
+# Lower is slow on many small paths; higher leaves more to be refused only once it is parsed.
+COUNTED_LENGTH = 2000
+CHARACTERS_PER_POINT = 20
+# About the fewest points that a circle or an ellipse is flattened to.
+ELLIPSE_POINTS = 100
+
+
+def load(path: Path) -> Element:
+    """The root element. Tags are without the namespace of SVG."""
+    data = _bytes_of(path).lstrip()
+    declared = DECLARED_ENCODING.match(data)
+    with library_errors("it is not well-formed XML"):
+        # The parser knows no encoding of several bytes but Unicode's, and loads no external entity.
+        root = ElementTree.fromstring(_decoded(data, declared[1]) if declared else data)
+    for element in root.iter():
+        element.tag = element.tag.removeprefix(f"{{{SVG_NAMESPACE}}}")
+    if root.tag != "svg":
+        raise ShapeError("it is not an SVG drawing")
+    _expansion(root, elements_by_link(root), {}, 0)
+    return root
+
+
+def elements_by_link(root: Element) -> dict[str, Element]:
+    """The element that each link such as "#lid" leads to, which is the first with that id."""
+    named = [element for element in root.iter() if element.get("id")]
+    return {f"#{element.get('id')}": element for element in reversed(named)}
+
+
+def link_of(element: Element) -> str:
+    """What a `use` element refers to."""
+    link = element.get("href", element.get(XLINK_HREF, "")) if element.tag == "use" else ""
+    return link.strip()
+
+
+def _decoded(data: bytes, encoding: bytes) -> str:
+    # A declaration that could be read as ASCII is wrong if it says UTF-16, as .NET's often do.
+    name = encoding.decode().lower()
+    return data.decode("utf-8" if name.startswith("utf") else name, errors="replace")
+
+
+def _bytes_of(path: Path) -> bytes:
+    with path.open("rb") as file:
+        is_packed = file.peek(len(GZIP_SIGNATURE)).startswith(GZIP_SIGNATURE)
+        stream = gzip.GzipFile(fileobj=file) if is_packed else file
+        pieces = []
+        size = elements = 0
+        while True:
+            with library_errors("it cannot be unpacked"):
+                piece = stream.read(PIECE_BYTES)
+            if not piece:
+                return b"".join(pieces)
+            pieces.append(piece)
+            size += len(piece)
+            if size > MAX_BYTES:
+                raise ShapeError(f"it holds more than the limit of {MAX_BYTES:,} bytes")
+            elements += piece.count(b"<") - piece.count(b"</")
+            Expansion(elements=elements).checked()
+
+
+def _expansion(
+    element: Element, linked: dict[str, Element], known: dict[Element, Expansion], level: int
+) -> Expansion:
+    """The size of an element with each `use` expanded, found without expanding them."""
+    if element not in known:
+        Expansion(depth=level).checked()
+        children = list(element)
+        if (link := link_of(element)) in linked:
+            children.append(linked[link])
+        depth, elements, points = 0, 1, _points_in(element)
+        for child in children:
+            inner = _expansion(child, linked, known, level + 1)
+            depth = max(depth, inner.depth + 1)
+            elements += inner.elements
+            points += inner.points
+        known[element] = Expansion(depth, elements, points).checked()
+    return known[element]
+
+
+def _points_in(element: Element) -> int:
+    if element.tag in ("circle", "ellipse"):
+        return ELLIPSE_POINTS
+    data = element.get("d") or element.get("points") or ""
+    if len(data) < COUNTED_LENGTH:
+        return len(data) // CHARACTERS_PER_POINT
+    numbers = 0
+    for start in range(0, len(data), PIECE_BYTES):
+        characters = np.frombuffer(data[start : start + PIECE_BYTES].encode(), np.uint8)
+        in_number = (characters >= ord(".")) & (characters <= ord("9"))
+        numbers += int(np.count_nonzero(in_number[1:] & ~in_number[:-1]))
+    return numbers // 2

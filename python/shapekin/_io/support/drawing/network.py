@@ -1,0 +1,184 @@
+"""The outlines among loose lines that branch, overlap or overshoot.
+
+Joining lines end to end finds an outline only where exactly two ends meet. The other lines form a
+*network*. Shapely splits them wherever they meet and finds the faces between them, and the outline
+is the edge of all the faces together. So a bend line does not cut a plate in two.
+"""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from shapekin._base.types import Bools, Points
+from shapekin._io.support.chain import GAP_SHARE
+from shapekin._io.support.curves import is_straight
+from shapekin._io.support.drawing.nesting import Geometries, is_tangled, sizes
+from shapekin._io.support.drawing.strokes import (
+    TOUCH_SHARE,
+    Stroke,
+    as_lines,
+    joined,
+    segments_of,
+    touched_line,
+)
+from shapekin._io.support.regions import filled, rings_of
+
+# Each round finds the outermost outlines, and leaves the lines inside them to the next. Four reach
+# the holes of a part that is nested in a hole; each further one costs as much as the first.
+MAX_ROUNDS = 4
+# A line along an outline may run past a corner by this share of the outline's size. With less, a
+# sloppy corner is left as a stray line; with more, the arms of a "#" are lost.
+OVERSHOOT_SHARE = 0.05
+
+
+def with_outlines(strokes: Sequence[Stroke]) -> list[Stroke]:
+    """The same drawing, with each network replaced by its outline and its other lines."""
+    settled: list[Stroke] = []
+    for _ in range(MAX_ROUNDS):
+        in_network = _in_network(strokes, settled)
+        network = [stroke for stroke, inside in zip(strokes, in_network, strict=True) if inside]
+        rings = _outer_rings(network) if network else []
+        if not rings:
+            break
+        settled += [
+            stroke for stroke, inside in zip(strokes, in_network, strict=True) if not inside
+        ]
+        outlines, strokes = _split(network, rings)
+        settled += outlines
+    return [*settled, *strokes]
+
+
+def _in_network(strokes: Sequence[Stroke], settled: Sequence[Stroke]) -> Bools:
+    """Which strokes may be pieces of an outline that is yet to be found."""
+    in_network = np.array([not stroke.closed for stroke in strokes], bool)
+    if in_network.any():
+        loops = [stroke for stroke in (*strokes, *settled) if stroke.closed]
+        straight = [
+            index for index in np.flatnonzero(in_network) if is_straight(strokes[index].points)
+        ]
+        lines = as_lines([strokes[index].points for index in straight])
+        in_network[straight] = ~_run_into(lines, loops)
+
+    guessed = np.flatnonzero([stroke.closed and stroke.is_joined for stroke in strokes])
+    if len(guessed):
+        ends = [strokes[index].points[[0, -1]] for index in np.flatnonzero(in_network)]
+        in_network[guessed] = _have_branches([strokes[index].path for index in guessed], ends)
+    return in_network
+
+
+def _run_into(lines: Geometries, loops: Sequence[Stroke]) -> Bools:
+    """Which lines meet a loop and run inside it, as bend lines and centre lines do."""
+    result = np.zeros(len(lines), bool)
+    if len(lines) and loops:
+        rings = as_lines([loop.path for loop in loops])
+        tolerances = TOUCH_SHARE * sizes(rings)
+        ring, line = shapely.STRtree(lines).query(rings, "dwithin", tolerances)
+        regions = np.empty(len(loops), object)
+        for index in np.unique(ring):
+            regions[index] = filled([loops[index].points])
+        inside = shapely.length(shapely.intersection(lines[line], regions[ring]))
+        result[line[inside > 2 * tolerances[ring]]] = True
+    return result
+
+
+def _have_branches(loops: Sequence[Points], ends: Sequence[Points]) -> Bools:
+    """Which loops meet themselves, share a vertex with another, or are met by one of `ends`."""
+    rings = as_lines(loops)
+    result = ~shapely.is_simple(rings)
+    vertices = np.concatenate([loop[1:] for loop in loops]) @ np.array([1, 1j])
+    owners = np.repeat(np.arange(len(loops)), [len(loop) - 1 for loop in loops])
+    _, place, uses = np.unique(vertices, return_inverse=True, return_counts=True)
+    result[owners[uses[place] > 1]] = True
+    if ends:
+        tree = shapely.STRtree(np.asarray(shapely.points(np.concatenate(ends))))
+        result[tree.query(rings, "dwithin", TOUCH_SHARE * sizes(rings))[0]] = True
+    return result
+
+
+def _outer_rings(network: Sequence[Stroke]) -> list[Points]:
+    """The outlines around all the faces of a network."""
+    # Hatching has a number of crossings that is the square of its number of lines.
+    bent = [stroke for stroke in network if not is_straight(stroke.points)]
+    for strokes in (network, bent):
+        if strokes and (lines := _snapped(strokes)) is not None:
+            break
+    else:
+        return []
+    faces = shapely.get_parts(shapely.polygonize(shapely.get_parts(shapely.union_all(lines))))
+    if not len(faces):
+        return []
+    whole = shapely.get_parts(shapely.union_all(shapely.polygons(shapely.get_exterior_ring(faces))))
+    outlines = shapely.polygons(shapely.get_exterior_ring(whole))
+    # Joining two ends that overshoot a corner makes a tiny twist, which touches the true outline.
+    first, second = shapely.STRtree(outlines).query(outlines, "intersects")
+    twists = first[sizes(outlines)[first] < 2 * GAP_SHARE * sizes(outlines)[second]]
+    region = shapely.GeometryCollection(np.delete(outlines, twists).tolist())
+    return rings_of(region, [stroke.points for stroke in network if stroke.closed])
+
+
+def _snapped(strokes: Sequence[Stroke]) -> Geometries | None:
+    """The strokes' segments, each bent to pass through the ends that touch it. None if tangled.
+
+    An end that was drawn on a slanted line is beside it after rounding, and would not split it.
+    """
+    paths = [stroke.path for stroke in strokes]
+    segments, owners = segments_of(paths)
+    lines = np.asarray(shapely.linestrings(segments))
+    if is_tangled(lines):
+        return None
+    ends = np.concatenate([stroke.points[[0, -1]] for stroke in strokes])
+    tree = shapely.STRtree(np.asarray(shapely.points(ends)))
+    tolerances = TOUCH_SHARE * sizes(as_lines(paths))[owners]
+    stops: defaultdict[int, list[int]] = defaultdict(list)
+    for segment, end in tree.query(lines, "dwithin", tolerances).T.tolist():
+        if not (segments[segment] == ends[end]).all(axis=1).any():
+            stops[segment].append(end)
+    for segment, near in stops.items():
+        start, finish = segments[segment]
+        order = np.argsort(ends[near] @ (finish - start))
+        lines[segment] = shapely.LineString([start, *ends[near][order], finish])
+    return lines
+
+
+def _split(network: Sequence[Stroke], rings: Sequence[Points]) -> tuple[list[Stroke], list[Stroke]]:
+    """A network's outlines as strokes, and what is left of it without them."""
+    segments, owners = segments_of([stroke.path for stroke in network])
+    outlines = as_lines([np.vstack([ring, ring[:1]]) for ring in rings])
+
+    def are_near(share: float) -> Bools:
+        """Which segments have both ends within this share of an outline's size of it."""
+        touched = touched_line(segments.reshape(-1, 2), outlines, share)
+        near: Bools = (touched >= 0).reshape(-1, 2).all(axis=1)
+        return near
+
+    middles = segments.mean(axis=1)
+    along = touched_line(middles, outlines)
+    is_used = (along >= 0) & are_near(OVERSHOOT_SHARE)
+    # The short segment that closed a twist goes with the outline.
+    is_used |= (
+        np.isin(owners, owners[is_used])
+        & are_near(GAP_SHARE)
+        & (touched_line(middles, outlines, GAP_SHARE) >= 0)
+    )
+
+    origins = [network[0].origin] * len(rings)
+    pairs = set(zip(along.tolist(), owners.tolist(), strict=True))
+    # The earliest element along an outline is written last, and so gives it its name.
+    for ring, owner in sorted(pairs, key=lambda pair: -network[pair[1]].origin.order):
+        if ring >= 0:
+            origins[ring] = network[owner].origin
+    found = [
+        Stroke(ring, True, origin, is_joined=True)
+        for ring, origin in zip(rings, origins, strict=True)
+    ]
+
+    is_broken = np.zeros(len(network), bool)
+    is_broken[owners[is_used]] = True
+    rest = [stroke for stroke, broken in zip(network, is_broken, strict=True) if not broken]
+    rest += [
+        Stroke(segments[index], False, network[owners[index]].origin)
+        for index in np.flatnonzero(is_broken[owners] & ~is_used)
+    ]
+    return found, joined(rest, max_gap=0)
