@@ -65,7 +65,7 @@ class Searchable(ABC):
             How many hits to return. None returns every shape within `max_distance`.
         partial : bool, optional
             True if the query is cut, occluded or a piece, or if the stored shapes are. False
-            compares whole with whole. By default it is True for an open query.
+            compares whole with whole. By default it is True for a single open curve.
         rerank : bool, default False
             Also use how the stored shapes relate to one another. It needs one `ShapeDatabase`.
         exact : bool, default False

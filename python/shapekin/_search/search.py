@@ -29,12 +29,12 @@ def find_hits(
     selected = snapshot.select(search.comparison.where, search.exclude)
     eligible = selected if labelled_by is None else selected & _labelled(snapshot, labelled_by)
     results: dict[int, Hits] = {}
-    # Closed and open queries are compared with different shapes, so each kind is one batch.
-    for closed in (True, False):
-        batch = {i: query for i, query in enumerate(queries) if query.closed == closed}
-        if not batch:
-            continue
-        partial = not closed if search.partial is None else search.partial
+    # Queries that are compared with the same shapes in the same way are one batch.
+    batches: dict[tuple[bool, bool], dict[int, Shape]] = {}
+    for i, query in enumerate(queries):
+        partial = _is_piece(query) if search.partial is None else search.partial
+        batches.setdefault((query.closed, partial), {})[i] = query
+    for (closed, partial), batch in batches.items():
         allowed = eligible if partial else eligible & _same_kind(snapshot, closed)
         if search.comparison.limits.max_scale < math.inf:
             _check_units(snapshot, allowed, list(batch.values()))
@@ -53,6 +53,11 @@ def find_hits(
             )
             results[i] = Hits(hits, query)
     return [results[i] for i in range(len(queries))]
+
+
+def _is_piece(query: Shape) -> bool:
+    """A single open curve is a piece of an outline. Several strokes are a whole drawing."""
+    return not query.closed and len(query.contours) == 1
 
 
 def _labelled(snapshot: Snapshot, field: str) -> Bools:
