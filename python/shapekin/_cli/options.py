@@ -94,6 +94,9 @@ class ReadFlags:
     max_gap: Annotated[
         float | None, Option(help="Join a drawing's lines across gaps this wide.", metavar="LENGTH")
     ] = None
+    sheet: Annotated[
+        bool | None, Option(help="A drawing's outermost outline is the sheet under its parts.")
+    ] = None
 
     def keywords(self) -> dict[str, Any]:
         try:

@@ -30,6 +30,7 @@ def read(
     geographic: bool | None = None,
     layers: str | Collection[str] | None = None,
     max_gap: float | None = None,
+    sheet: bool | None = None,
 ) -> ShapeSequence:
     """Read every shape in a file or folder.
 
@@ -70,6 +71,8 @@ def read(
         The layers to read from a drawing or a GeoPackage.
     max_gap : float, optional
         The widest gap across which a drawing's lines are joined, in the drawing's units.
+    sheet : bool, optional
+        Whether a drawing's outermost outline is the sheet that its parts lie on.
 
     Returns
     -------
@@ -104,5 +107,6 @@ def read(
         geographic=geographic,
         layers=layers,
         max_gap=max_gap,
+        sheet=sheet,
     )
     return ShapeSequence(absolute(place), options, on_error, prefix, include)

@@ -10,7 +10,7 @@ READERS = {
     **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "dispatch.json_file"),
     **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
     **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
-    ".dxf": "formats.dxf",
+    ".dxf": "formats.dxf.reader",
     ".roi": "formats.imagej",
     ".tps": "formats.tps",
     ".txt": "dispatch.text_file",
@@ -24,5 +24,4 @@ EXTRAS = {
     "pyproj": "pyproj",
     "roifile": "roifile",
     "shapely": "shapely",
-    "svgelements": "svgelements shapely",
 }

@@ -27,9 +27,10 @@ class ReadOptions:
     geographic: bool | None = None
     layers: str | Collection[str] | None = None
     max_gap: float | None = None
+    sheet: bool | None = None
 
     def __post_init__(self) -> None:
-        for name in ("closed", "labels", "geographic"):
+        for name in ("closed", "labels", "geographic", "sheet"):
             check_choice(name, getattr(self, name), None, True, False)
         check_choice("units", self.units, None, *METRES_PER_UNIT)
         check_choice("y_axis", self.y_axis, None, "up", "down")
