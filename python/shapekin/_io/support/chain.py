@@ -26,6 +26,9 @@ CANDIDATES = 6
 # A curve's own ends are joined only across less than this share of its size. Higher closes a short
 # arc, whose ends are always near each other; lower leaves a small hole open.
 OWN_GAP_SHARE = 0.25
+# Unless a gap is stated, ends that lie side by side within this angle, in radians, are not joined.
+# Lower joins the lines of hatching into a zigzag; higher leaves a sharp tip open.
+PARALLEL_ANGLE = 0.05
 
 
 class Chain(NamedTuple):
@@ -48,7 +51,9 @@ def chain(curves: Sequence[Points], max_gap: float | None = None) -> list[Chain]
             reach = np.maximum(GAP_SHARE * extents, DRAWING_GAP_SHARE * size)
         else:
             reach = np.full(len(loose), max(max_gap, ROUNDING * size))
-        partners = _pair_ends(loose, extents, reach, ROUNDING * size)
+        partners = _pair_ends(
+            loose, extents, reach, ROUNDING * size, keeps_parallels_apart=max_gap is None
+        )
         if not partners:
             break
         joined = _follow(loose, partners)
@@ -66,7 +71,11 @@ def _extents(curves: list[Points]) -> Floats:
 
 
 def _pair_ends(
-    curves: list[Chain], extents: Floats, reach: Floats, rounding: float
+    curves: list[Chain],
+    extents: Floats,
+    reach: Floats,
+    rounding: float,
+    keeps_parallels_apart: bool,
 ) -> dict[int, int]:
     """Each joined end's partner. The nearest ends are paired first."""
     ends = np.array([curve.points[at] for curve in curves for at in (0, -1)])
@@ -76,6 +85,13 @@ def _pair_ends(
     closes_itself = may_loop[one // 2] & (gaps < OWN_GAP_SHARE * extents[one // 2])
     allowed = gaps <= np.maximum(reach[one // 2], reach[other // 2])
     allowed &= (one // 2 != other // 2) | closes_itself
+    if keeps_parallels_apart:
+        inner = np.array(
+            [curve.points[at % len(curve.points)] for curve in curves for at in (1, -2)]
+        )
+        headings = np.arctan2(*(ends - inner).T)
+        are_parallel = np.cos(headings[one] - headings[other]) > np.cos(PARALLEL_ANGLE)
+        allowed &= ~are_parallel | (gaps <= rounding)
     one, other, gaps = one[allowed], other[allowed], gaps[allowed]
 
     # Where three ends meet, the two that lie on a loop belong together.

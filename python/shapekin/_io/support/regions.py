@@ -12,8 +12,10 @@ import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
+from shapekin._base.errors import ShapeError
 from shapekin._base.types import Integers, Points
-from shapekin._io.support.curves import is_straight
+from shapekin._io.support.curves import extent, is_straight
+from shapekin._io.support.nesting import containers
 
 FillRule: TypeAlias = Literal["evenodd", "nonzero"]
 Polygon: TypeAlias = Sequence[Points]
@@ -21,6 +23,19 @@ Polygon: TypeAlias = Sequence[Points]
 # The pairs of a probe and an edge that are tested in one step. With more, most pairs are not even
 # level with each other; with fewer, the time goes into calling NumPy.
 PAIRS_AT_ONCE = 50_000
+# Three lines through one point cross in a speck, whose size is the rounding of their coordinates.
+# A new ring under this share of the largest coordinate is one. Higher loses true holes on a map.
+ROUNDING_SHARE = 1e-12
+# Points in no order cross a number of times that is the square of their number, and each crossing
+# makes a face. This many take seconds to repair; fewer would refuse a densely drawn ornament.
+MAX_CROSSINGS = 50_000
+# The number of edges from which the crossings are estimated. Fewer misjudge a polygon that is
+# tangled in one place; more cost time on every repair.
+CROSSING_SAMPLE = 128
+
+
+class TooManyCrossingsError(ShapeError):
+    """A polygon that is a scribble, and would take too long to repair."""
 
 
 def region_rings(polygons: Iterable[Polygon], *, minus: Iterable[Polygon] = ()) -> list[Points]:
@@ -31,7 +46,7 @@ def region_rings(polygons: Iterable[Polygon], *, minus: Iterable[Polygon] = ()) 
     and back. The list is empty if nothing is left.
 
     A ring that needed no repair is returned as the array that was given, and such rings keep their
-    order.
+    order. A polygon with more than `MAX_CROSSINGS` crossings is a ShapeError.
     """
     polygons = [rings for polygon in polygons if (rings := _enclosing(polygon))]
     cutters = [rings for polygon in minus if (rings := _enclosing(polygon))]
@@ -51,8 +66,9 @@ def filled(polygon: Polygon, rule: FillRule = "evenodd") -> BaseGeometry:
     rings = _enclosing(polygon)
     if not rings:
         return shapely.Polygon()
-    if len(rings) == 1 and _are_apart(rings):
-        return shapely.Polygon(rings[0])
+    if _are_apart(rings):
+        return shapely.Polygon(rings[0]) if len(rings) == 1 else _nested(rings, rule)
+    _check_crossings(rings)
     # The union splits the lines wherever they meet, and keeps one copy of a doubled line.
     lines = shapely.get_parts(shapely.union_all(_as_lines(rings)))
     faces = shapely.get_parts(shapely.polygonize(lines.tolist()))
@@ -67,11 +83,14 @@ def rings_of(region: BaseGeometry, given: Sequence[Points] = ()) -> list[Points]
     Shapely starts a ring where it likes. So a ring that has the same points as one of `given` is
     returned as that one. These come first, in the order of `given`.
     """
+    if len(given) == 1 and np.array_equal(shapely.get_coordinates(region)[:-1], given[0]):
+        return list(given)
     pieces = shapely.get_parts(shapely.get_parts(region))
     rings = _enclosing(shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(pieces))
     changed = {_fingerprint(ring): ring for ring in rings}
     unchanged = [ring for ring in given if changed.pop(_fingerprint(ring), None) is not None]
-    return unchanged + list(changed.values())
+    least_size = ROUNDING_SHARE * np.abs(region.bounds).max() if changed else 0
+    return unchanged + [ring for ring in changed.values() if extent(ring) > least_size]
 
 
 def winding_numbers(rings: Sequence[Points], probes: Points) -> Integers:
@@ -98,6 +117,48 @@ def winding_numbers(rings: Sequence[Points], probes: Points) -> Integers:
     if len(probes):
         count(np.argsort(probes[:, 1]), np.arange(len(starts)))
     return windings
+
+
+def _nested(rings: Sequence[Points], rule: FillRule) -> BaseGeometry:
+    """What rings that do not touch cover. The winding number changes by one across each of them."""
+    edges = shapely.get_parts(_as_lines(rings))
+    discs = np.array([shapely.Polygon(ring) for ring in rings], object)
+    around = containers(discs, copy_share=1).tolist()
+    turns = np.where(shapely.is_ccw(edges), 1, -1).tolist()
+    # For each ring, the winding number just inside it, and the outline of the piece there if that
+    # is filled. The ring -1 stands for the outside of them all.
+    winding = {-1: 0}
+    outline: dict[int, int | None] = {-1: None}
+    holes: dict[int, list[Points]] = {}
+    for ring in np.argsort(-shapely.area(discs), kind="stable").tolist():
+        winding[ring] = winding[around[ring]] + turns[ring]
+        is_filled = winding[ring] % 2 == 1 if rule == "evenodd" else winding[ring] != 0
+        outer = outline[around[ring]]
+        if not is_filled:
+            outline[ring] = None
+            if outer is not None:
+                holes[outer].append(rings[ring])
+        elif outer is None:
+            outline[ring] = ring
+            holes[ring] = []
+        else:
+            outline[ring] = outer
+    return shapely.MultiPolygon([shapely.Polygon(rings[ring], holes[ring]) for ring in holes])
+
+
+def _check_crossings(rings: Sequence[Points]) -> None:
+    """Refuse a scribble, judging by a sample of its edges."""
+    starts = np.concatenate(rings)
+    if len(starts) ** 2 / 2 <= MAX_CROSSINGS:
+        return
+    ends = np.concatenate([np.roll(ring, -1, axis=0) for ring in rings])
+    edges = np.asarray(shapely.linestrings(np.stack([starts, ends], axis=1)))
+    sample = np.random.default_rng(0).choice(edges, CROSSING_SAMPLE)
+    crossings_each = shapely.STRtree(edges).query(sample, "crosses").shape[1] / CROSSING_SAMPLE
+    if crossings_each * len(edges) / 2 > max(MAX_CROSSINGS, len(edges)):
+        raise TooManyCrossingsError(
+            f"an outline crosses itself more often than the limit of {MAX_CROSSINGS:,} times"
+        )
 
 
 def _enclosing(rings: Iterable[Points]) -> list[Points]:

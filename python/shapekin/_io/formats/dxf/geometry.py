@@ -25,6 +25,8 @@ TRIAL_CHORDS = 4
 PLANE_SHARE = 1e-4
 # A bulge below this is a straight segment. Its arc's centre would be lost to rounding.
 LEAST_BULGE = 1e-7
+# An ellipse within this many radians of a full turn is whole. Lower fails on 6.283 for two pi.
+FULL_TURN_TOLERANCE = 1e-3
 
 
 class Curve(NamedTuple):
@@ -90,7 +92,8 @@ def _in_space(entity: Any, points: Any, elevation: float) -> Floats:
         return result
     with library_errors("its plane is not valid"):
         plane = entity.ocs()
-    return result @ np.array([plane.ux.xyz, plane.uy.xyz, plane.uz.xyz])
+    placed: Floats = result @ np.array([plane.ux.xyz, plane.uy.xyz, plane.uz.xyz])
+    return placed
 
 
 def _unit_arc(start: float, sweep: float) -> Any:
@@ -117,7 +120,9 @@ def _ellipse(entity: Any) -> Curve:
         axes = np.array([entity.dxf.major_axis.xyz, entity.minor_axis.xyz])
     sweep = ellipse_param_span(entity.dxf.start_param, entity.dxf.end_param)
     # A full turn that was written with few digits may be a little over, which is no short arc.
-    closed = abs(abs(entity.dxf.end_param - entity.dxf.start_param) - math.tau) < 1e-3
+    closed = (
+        abs(abs(entity.dxf.end_param - entity.dxf.start_param) - math.tau) < FULL_TURN_TOLERANCE
+    )
     unit = _unit_arc(entity.dxf.start_param, math.tau if closed else sweep)
     points = np.column_stack([unit.real, unit.imag]) @ axes + entity.dxf.center.xyz
     return Curve(points[:-1] if closed else points, closed)

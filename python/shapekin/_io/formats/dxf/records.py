@@ -9,7 +9,6 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from ezdxf.document import Drawing
-from ezdxf.entities.dictionary import Dictionary
 from ezdxf.entities.dxfobj import XRecord
 
 from shapekin._io.formats.dxf.display import Displayed
@@ -41,7 +40,7 @@ def written_shapes(
     """The shapes that have a record, and the entities that belong to none of them."""
     records = _records(drawing)
     members: dict[str, list[Displayed]] = {}
-    others = []
+    others: list[Displayed] = []
     for one in displayed:
         is_marked = records and one.curves and one.entity.has_xdata(APPLICATION)
         name = (
@@ -61,9 +60,11 @@ def written_shapes(
 
 
 def _records(drawing: Drawing) -> dict[str, Record]:
-    dictionary = drawing.rootdict.get(APPLICATION)
+    dictionary: Any = drawing.rootdict.get(APPLICATION)
+    if dictionary is None or dictionary.dxftype() != "DICTIONARY":
+        return {}
     records = {}
-    for name, stored in dictionary.items() if isinstance(dictionary, Dictionary) else []:
+    for name, stored in dictionary.items():
         if isinstance(stored, XRecord):
             text = "".join(tag.value for tag in stored.tags if tag.code == RECORD_TEXT)
             if record := Record.parse(unquote(text)):

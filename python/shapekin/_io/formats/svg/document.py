@@ -66,7 +66,7 @@ def _bytes_of(path: Path) -> bytes:
     with path.open("rb") as file:
         is_packed = file.peek(len(GZIP_SIGNATURE)).startswith(GZIP_SIGNATURE)
         stream = gzip.GzipFile(fileobj=file) if is_packed else file
-        pieces = []
+        pieces: list[bytes] = []
         size = elements = 0
         while True:
             with library_errors("it cannot be unpacked"):

@@ -13,8 +13,8 @@ from shapely.geometry.base import BaseGeometry
 from shapekin._base.types import Points
 from shapekin._io.formats.svg.clips import HALF
 from shapekin._io.support.drawing.contents import Found
-from shapekin._io.support.drawing.nesting import OVERLAP_SHARE, containers, overlap_groups
 from shapekin._io.support.drawing.strokes import Origin
+from shapekin._io.support.nesting import OVERLAP_SHARE, containers, overlap_groups
 from shapekin._io.support.regions import rings_of
 
 Colour: TypeAlias = tuple[int, int, int]
@@ -96,16 +96,16 @@ def with_background_holes(
         shared = shapely.area(shapely.intersection(fill.region, regions[above]))
         least = OVERLAP_SHARE * np.minimum(shapely.area(regions[above]), fill.region.area)
         # White on white shows only by its stroke.
-        above = [
+        cutters = [
             other
             for other in above[shared > least].tolist()
             if fills[other].is_stroked or not is_blank[index]
         ]
-        _cut(fill, [fills[other] for other in above if is_opaque[other]])
+        _cut(fill, [fills[other] for other in cutters if is_opaque[other]])
         if fill.region.is_empty:
             left_out["elements that are painted over"] += 1
         else:
-            is_spent[above] = True
+            is_spent[cutters] = True
             kept.append(fill)
     return kept
 

@@ -4,5 +4,5 @@ A *stroke* is one drawn line, open or closed. A *loop* is a closed stroke. A *pa
 the loops just inside it as its holes.
 
 `strokes` joins strokes end to end, `network` finds the outlines among lines that branch or overlap,
-`nesting` finds what lies inside what, and `parts` puts these steps together.
+and `parts` nests the loops and sorts them into parts.
 """

@@ -7,6 +7,7 @@ is the edge of all the faces together. So a bend line does not cut a plate in tw
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import shapely
@@ -14,7 +15,6 @@ import shapely
 from shapekin._base.types import Bools, Points
 from shapekin._io.support.chain import GAP_SHARE
 from shapekin._io.support.curves import is_straight
-from shapekin._io.support.drawing.nesting import Geometries, is_tangled, sizes
 from shapekin._io.support.drawing.strokes import (
     TOUCH_SHARE,
     Stroke,
@@ -23,7 +23,8 @@ from shapekin._io.support.drawing.strokes import (
     segments_of,
     touched_line,
 )
-from shapekin._io.support.regions import filled, rings_of
+from shapekin._io.support.nesting import Geometries, is_tangled, sizes
+from shapekin._io.support.regions import rings_of
 
 # Each round finds the outermost outlines, and leaves the lines inside them to the next. Four reach
 # the holes of a part that is nested in a hole; each further one costs as much as the first.
@@ -38,13 +39,11 @@ def with_outlines(strokes: Sequence[Stroke]) -> list[Stroke]:
     settled: list[Stroke] = []
     for _ in range(MAX_ROUNDS):
         in_network = _in_network(strokes, settled)
-        network = [stroke for stroke, inside in zip(strokes, in_network, strict=True) if inside]
+        network = list(compress(strokes, in_network))
         rings = _outer_rings(network) if network else []
         if not rings:
             break
-        settled += [
-            stroke for stroke, inside in zip(strokes, in_network, strict=True) if not inside
-        ]
+        settled += compress(strokes, ~in_network)
         outlines, strokes = _split(network, rings)
         settled += outlines
     return [*settled, *strokes]
@@ -55,15 +54,14 @@ def _in_network(strokes: Sequence[Stroke], settled: Sequence[Stroke]) -> Bools:
     in_network = np.array([not stroke.closed for stroke in strokes], bool)
     if in_network.any():
         loops = [stroke for stroke in (*strokes, *settled) if stroke.closed]
-        straight = [
-            index for index in np.flatnonzero(in_network) if is_straight(strokes[index].points)
-        ]
+        candidates = np.flatnonzero(in_network).tolist()
+        straight = [index for index in candidates if is_straight(strokes[index].points)]
         lines = as_lines([strokes[index].points for index in straight])
         in_network[straight] = ~_run_into(lines, loops)
 
-    guessed = np.flatnonzero([stroke.closed and stroke.is_joined for stroke in strokes])
-    if len(guessed):
-        ends = [strokes[index].points[[0, -1]] for index in np.flatnonzero(in_network)]
+    guessed = [index for index, stroke in enumerate(strokes) if stroke.closed and stroke.is_joined]
+    if guessed:
+        ends = [stroke.points[[0, -1]] for stroke in compress(strokes, in_network)]
         in_network[guessed] = _have_branches([strokes[index].path for index in guessed], ends)
     return in_network
 
@@ -77,7 +75,7 @@ def _run_into(lines: Geometries, loops: Sequence[Stroke]) -> Bools:
         ring, line = shapely.STRtree(lines).query(rings, "dwithin", tolerances)
         regions = np.empty(len(loops), object)
         for index in np.unique(ring):
-            regions[index] = filled([loops[index].points])
+            regions[index] = loops[index].region()
         inside = shapely.length(shapely.intersection(lines[line], regions[ring]))
         result[line[inside > 2 * tolerances[ring]]] = True
     return result
@@ -110,7 +108,7 @@ def _outer_rings(network: Sequence[Stroke]) -> list[Points]:
     if not len(faces):
         return []
     whole = shapely.get_parts(shapely.union_all(shapely.polygons(shapely.get_exterior_ring(faces))))
-    outlines = shapely.polygons(shapely.get_exterior_ring(whole))
+    outlines = np.asarray(shapely.polygons(shapely.get_exterior_ring(whole)))
     # Joining two ends that overshoot a corner makes a tiny twist, which touches the true outline.
     first, second = shapely.STRtree(outlines).query(outlines, "intersects")
     twists = first[sizes(outlines)[first] < 2 * GAP_SHARE * sizes(outlines)[second]]
@@ -150,8 +148,7 @@ def _split(network: Sequence[Stroke], rings: Sequence[Points]) -> tuple[list[Str
     def are_near(share: float) -> Bools:
         """Which segments have both ends within this share of an outline's size of it."""
         touched = touched_line(segments.reshape(-1, 2), outlines, share)
-        near: Bools = (touched >= 0).reshape(-1, 2).all(axis=1)
-        return near
+        return (touched[0::2] >= 0) & (touched[1::2] >= 0)
 
     middles = segments.mean(axis=1)
     along = touched_line(middles, outlines)
@@ -176,7 +173,7 @@ def _split(network: Sequence[Stroke], rings: Sequence[Points]) -> tuple[list[Str
 
     is_broken = np.zeros(len(network), bool)
     is_broken[owners[is_used]] = True
-    rest = [stroke for stroke, broken in zip(network, is_broken, strict=True) if not broken]
+    rest = list(compress(network, ~is_broken))
     rest += [
         Stroke(segments[index], False, network[owners[index]].origin)
         for index in np.flatnonzero(is_broken[owners] & ~is_used)

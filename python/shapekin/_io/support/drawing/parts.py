@@ -11,7 +11,6 @@ from shapekin._base.messages import Message, Option
 from shapekin._base.types import Points
 from shapekin._io.support.curves import extent, is_straight
 from shapekin._io.support.drawing.contents import HOW_TO_KEEP_LINES, Contents, Found
-from shapekin._io.support.drawing.nesting import OVERLAP_SHARE, containers, overlap_groups
 from shapekin._io.support.drawing.network import with_outlines
 from shapekin._io.support.drawing.sheets import Content, Verdict, judge
 from shapekin._io.support.drawing.strokes import (
@@ -22,8 +21,9 @@ from shapekin._io.support.drawing.strokes import (
     touched_line,
     without_repeats,
 )
+from shapekin._io.support.nesting import OVERLAP_SHARE, containers, overlap_groups
 from shapekin._io.support.options import ReadOptions
-from shapekin._io.support.regions import filled, rings_of
+from shapekin._io.support.regions import rings_of
 
 # A gap of up to this share of a curve's size is pointed out as one that might be closed. Lower is
 # silent about a sloppy outline; higher remarks on curves that are plainly meant to be open.
@@ -91,7 +91,7 @@ def assemble(strokes: Sequence[Stroke], options: ReadOptions) -> Contents:
 def _loops_and_curves(strokes: Sequence[Stroke]) -> tuple[list[Loop], list[Stroke]]:
     loops, curves = [], []
     for stroke in strokes:
-        region = filled([stroke.points] if stroke.closed else [])
+        region = stroke.region()
         if rings := rings_of(region, [stroke.points]):
             loops.append(Loop(stroke, rings, region))
         else:

@@ -5,11 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 import shapely
+from shapely.geometry.base import BaseGeometry
 
 from shapekin._base.types import Floats, Integers, Metadata, Points
 from shapekin._io.support.chain import chain
 from shapekin._io.support.curves import is_straight
-from shapekin._io.support.drawing.nesting import Geometries, sizes
+from shapekin._io.support.nesting import Geometries, sizes
+from shapekin._io.support.regions import TooManyCrossingsError, filled
 
 # A point touches a stroke if it is within this share of the stroke's size. With less, rounding in
 # the file parts lines that were drawn to meet; with more, a thin wall merges with its neighbour.
@@ -37,6 +39,13 @@ class Stroke(NamedTuple):
         if self.closed and (self.points[0] != self.points[-1]).any():
             return np.vstack([self.points, self.points[:1]])
         return self.points
+
+    def region(self) -> BaseGeometry:
+        """What the stroke encloses, which is nothing if it is open or a scribble."""
+        try:
+            return filled([self.points] if self.closed else [])
+        except TooManyCrossingsError:
+            return shapely.Polygon()
 
 
 def joined(strokes: Sequence[Stroke], max_gap: float | None) -> list[Stroke]:

@@ -27,7 +27,11 @@ MAX_ATTEMPTS = 8
 # both of these allow. Lower gives up on real drawings; higher lets hatching take minutes.
 TANGLE_PAIRS = 100_000
 TANGLE_PAIRS_EACH = 30
-# The number of geometries from which the number of pairs is estimated.
+# A tangled region is compared with this many neighbours. Fewer leave more overlaps unnoticed, and
+# each further one costs as much as the first.
+TANGLE_NEIGHBOURS = 4
+# The number of geometries from which the number of pairs is estimated. Fewer misjudge a drawing
+# that is tangled in one place; more cost time on every drawing.
 TANGLE_SAMPLE = 64
 
 
@@ -47,7 +51,9 @@ def is_tangled(geometries: Geometries) -> bool:
     return bool(pairs_each > max(TANGLE_PAIRS_EACH, TANGLE_PAIRS / len(geometries)))
 
 
-def containers(regions: Geometries, lines: Geometries | None = None) -> Integers:
+def containers(
+    regions: Geometries, lines: Geometries | None = None, copy_share: float = COPY_SHARE
+) -> Integers:
     """For each region and then each line, the smallest region around it, or -1 if there is none."""
     everything = regions if lines is None else np.concatenate([regions, lines])
     result = np.full(len(everything), -1)
@@ -64,7 +70,7 @@ def containers(regions: Geometries, lines: Geometries | None = None) -> Integers
         of_outer, of_inner = shapely.STRtree(inner_boxes[inner]).query(boxes[outer], "covers")
         around, held = outer[of_outer], inner[of_inner]
         order = np.lexsort((areas[around], held))
-        order = order[(areas[held] < COPY_SHARE * areas[around])[order]]
+        order = order[(areas[held] < copy_share * areas[around])[order]]
         around, held = around[order], held[order]
         for _ in range(MAX_ATTEMPTS):
             if not len(held):
@@ -95,37 +101,39 @@ def containers(regions: Geometries, lines: Geometries | None = None) -> Integers
 
 def overlap_groups(regions: Geometries) -> list[list[int]]:
     """The regions in groups that are linked by overlaps. Regions that only abut stay apart."""
-    if len(regions) == 1:
-        return [[0]]
-    if is_tangled(regions):
-        pieces = shapely.get_parts(shapely.union_all(regions))
-        probes = shapely.STRtree(shapely.point_on_surface(regions))
-        piece, member = probes.query(pieces, predicate="intersects")
-        labels = np.arange(len(regions)) + len(pieces)
-        labels[member] = piece
-    else:
-        labels = _overlap_labels(regions)
+    pairs = _near_pairs(regions) if len(regions) > 1 else np.empty((0, 2), int)
+    pairs = pairs[shapely.intersects(*regions[pairs.T])]
+    if not len(pairs):
+        return [[index] for index in range(len(regions))]
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    shared = shapely.area(shapely.intersection(*regions[pairs.T]))
+    first, second = pairs[shared > OVERLAP_SHARE * shapely.area(regions)[pairs].min(axis=1)].T
+    links = coo_array((np.ones(len(first)), (first, second)), (len(regions), len(regions)))
     groups: dict[int, list[int]] = {}
-    for index, label in enumerate(labels.tolist()):
+    for index, label in enumerate(connected_components(links, directed=False)[1].tolist()):
         groups.setdefault(label, []).append(index)
     return list(groups.values())
 
 
-def _overlap_labels(regions: Geometries) -> Integers:
-    first, second = shapely.STRtree(regions).query(regions)
-    first, second = first[first < second], second[first < second]
-    meet = shapely.intersects(regions[first], regions[second])
-    first, second = first[meet], second[meet]
-    if not len(first):
-        return np.arange(len(regions))
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
+def _near_pairs(regions: Geometries) -> Integers:
+    """The pairs of regions that may overlap, as an (n, 2) array.
 
-    areas = shapely.area(regions)
-    shared = shapely.area(shapely.intersection(regions[first], regions[second]))
-    overlap = shared > OVERLAP_SHARE * np.minimum(areas[first], areas[second])
-    links = coo_array((shared[overlap], (first[overlap], second[overlap])), (len(regions),) * 2)
-    return connected_components(links, directed=False)[1].astype(np.int64)
+    Of tangled regions, only those are paired that are likeliest to overlap: each with the one
+    around it, and with a few whose centres are nearest.
+    """
+    if not is_tangled(regions):
+        pairs: Integers = shapely.STRtree(regions).query(regions).T
+        return pairs[pairs[:, 0] < pairs[:, 1]]
+    from scipy.spatial import KDTree
+
+    probes = shapely.get_coordinates(shapely.point_on_surface(regions))
+    nearest = np.asarray(KDTree(probes).query(probes, TANGLE_NEIGHBOURS + 1)[1])
+    partners = np.column_stack([nearest, containers(shapely.convex_hull(regions))])
+    owners = np.repeat(np.arange(len(regions)), partners.shape[1])
+    pairs = np.sort(np.column_stack([owners, partners.ravel()]))
+    return np.unique(pairs[(pairs[:, 0] >= 0) & (pairs[:, 0] < pairs[:, 1])], axis=0)
 
 
 def _shrunk_boxes(geometries: Geometries) -> Geometries:
