@@ -10,12 +10,13 @@ import shapekin as sk
 
 def draw_bracket(path, length, bore, turn=0.0):
     drawing = ezdxf.new(units=ezdxf.units.MM)
-    sheet = drawing.modelspace()
+    space = drawing.modelspace()
+    # The third number is the bulge of the edge to the next corner: 1 makes it a half circle.
     corners = [(0, 0, 0), (length, 0, 1), (length, 30, 0), (20, 30, 0), (20, 60, 0), (0, 60, 0)]
-    sheet.add_lwpolyline(corners, format="xyb", close=True)
-    sheet.add_circle((length, 15), bore / 2)
-    sheet.add_circle((10, 48), 3)
-    for entity in sheet:
+    space.add_lwpolyline(corners, format="xyb", close=True)
+    space.add_circle((length, 15), bore / 2)
+    space.add_circle((10, 48), 3)
+    for entity in space:
         entity.transform(Matrix44.z_rotate(turn))
     drawing.saveas(path)
 
@@ -28,7 +29,8 @@ draw_bracket("order.dxf", 80, 12, turn=1.0)
 
 db = sk.ShapeDatabase()
 db.add_many(sk.read("jobs"))
-hits = db.match("order.dxf", k=3, max_scale=1.01)  # at true size, holes included
+# The bound on scale compares the parts at their true size.
+hits = db.match("order.dxf", k=3, max_scale=1.01)
 print(f"The nearest job is {hits[0].key}")
 print(hits)
 hits.plot().figure.savefig("parts.png")

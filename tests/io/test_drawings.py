@@ -1,12 +1,16 @@
+import re
 from itertools import pairwise
 
 import ezdxf
 import numpy as np
 import pytest
+import shapely
 
 import shapekin as sk
 from outlines import ellipse, rectangle
 from pictures import MASK, OUTLINE, area, gap, read_text
+from shapekin._io.formats.dxf import writer as dxf_writer
+from shapekin._io.formats.svg import writer as svg_writer
 
 BOX = '<rect width="10" height="20"/>'
 PEN = 'fill="none" stroke="red"'
@@ -90,10 +94,11 @@ def test_svg_at_the_nesting_limit_is_read(tmp_path):
     assert [area(shape) for shape in svg(tmp_path, "<g>" * 98 + BOX + "</g>" * 98)] == [200]
 
 
-@pytest.mark.parametrize("data", ["M0 0L5 5L9", "M0 0L5 5L9 0 x 4 4"])
-def test_svg_with_broken_path_data_is_refused(tmp_path, data):
-    with pytest.raises(sk.ShapeError, match="path data"):
-        list(svg(tmp_path, f'<path d="{data}"/>'))
+@pytest.mark.parametrize("data", ["M0 0L5 5L9 0L3", "M0 0L5 5L9 0 x 4 4"])
+def test_svg_path_data_is_drawn_up_to_its_error_which_is_reported(tmp_path, data):
+    shapes = svg(tmp_path, f'<path d="{data}"/>')
+    assert [area(shape) for shape in shapes] == [22.5]
+    assert "path data" in shapes.skipped[0].reason
 
 
 @pytest.fixture
@@ -196,3 +201,295 @@ def test_a_drawing_and_a_picture_of_one_part_are_not_mirror_images(tmp_path, spa
     db.add_many(dxf(tmp_path, space))
     assert not db.match(MASK)[0].mirrored
     assert db.match(MASK[::-1])[0].mirrored
+
+
+def areas(shapes):
+    """For each shape, the rounded areas of its contours, or "open"."""
+    return [
+        sorted((round(shapely.Polygon(ring).area) for ring in shape.contours), reverse=True)
+        if shape.closed
+        else "open"
+        for shape in shapes
+    ]
+
+
+def told(shapes):
+    return "\n".join(reason for _, reason in shapes.skipped)
+
+
+def sides(corners):
+    return list(pairwise([*corners, corners[0]]))
+
+
+def one(path):
+    db = sk.ShapeDatabase()
+    return db[db.add(path)]
+
+
+PLATE = [(0, 0), (100, 0), (100, 60), (0, 60)]
+FOLDED = [(0, 0), (30, 0), (70, 0), (100, 0), (100, 60), (70, 60), (30, 60), (0, 60)]
+WINDOW = [(20, 30), (30, 20), (40, 30), (30, 40)]
+BASE = [(10, 10), (50, 10), (50, 50), (10, 50)]
+TRAY = [(10, 0), (50, 0), BASE[1], (60, 10), (60, 50), BASE[2], (50, 60), (10, 60), BASE[3]]
+TRAY += [(0, 50), (0, 10), BASE[0]]
+NETWORKS = {
+    "two bends": ([*sides(FOLDED), ((30, 0), (30, 60)), ((70, 0), (70, 60))], [6000]),
+    "bends that cross": (
+        sides(PLATE) + [((x, 0), (x, 60)) for x in (5, 95)] + [((0, y), (100, y)) for y in (5, 55)],
+        [6000],
+    ),
+    "a bend through a window": (
+        [*sides(FOLDED), *sides(WINDOW), ((30, 0), (30, 20)), ((30, 40), (30, 60))],
+        [6000, 200],
+    ),
+    "the bends of a tray": (sides(TRAY) + sides(BASE), [3200]),
+    "an overlap": ([((0, 0), (60, 0)), ((40, 0), (100, 0)), *sides(PLATE)[1:]], [6000]),
+    "a doubled side": ([((0, 0), (50, 0)), ((50, 0), (100, 0)), *sides(PLATE)], [6000]),
+    "half a side doubled": ([((20, 0), (70, 0)), *sides(PLATE)], [6000]),
+    "an overshoot": ([((-3, 0), (100, 0)), ((0, -2), (0, 60)), *sides(PLATE)[1:3]], [6000]),
+    "a tiny overshoot": ([((-0.3, 0), (100, 0)), ((0, -0.3), (0, 60)), *sides(PLATE)[1:3]], [6000]),
+}
+
+
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("kind", NETWORKS)
+def test_loose_lines_give_one_part_in_any_order_and_pose(tmp_path, space, kind, seed):
+    lines, expected = NETWORKS[kind]
+    rng = np.random.default_rng(seed)
+    turn = np.exp(1j * seed)
+    for line in rng.permutation(lines):
+        ends = np.round(rng.permutation(line) @ [1, 1j] * turn, 4)
+        space.add_line(*((end.real, end.imag) for end in ends))
+    assert areas(dxf(tmp_path, space)) == [expected]
+    assert areas([one(tmp_path / "a.dxf")]) == [expected]
+
+
+def test_overlapping_holes_are_one_and_parts_that_abut_are_two(tmp_path, space):
+    for width, height, at in (50, 50, 0), (50, 50, (50, 0)), (10, 10, 10), (10, 10, 15):
+        space.add_lwpolyline((rectangle(width, height) + at).tolist(), close=True)
+    assert areas(dxf(tmp_path, space)) == [[2500, 175], [2500]]
+
+
+def test_a_hole_that_is_tangent_or_drawn_twice_is_one_hole(tmp_path, space):
+    space.add_circle((0, 0), 20)
+    space.add_circle((6, 8), 10)
+    space.add_arc((6, 8), 10, 7, 187)
+    space.add_arc((6, 8), 10, 187, 7)
+    assert areas(dxf(tmp_path, space)) == [[1257, 314]]
+
+
+def test_concentric_circles_are_rings(tmp_path, space):
+    for radius in np.random.default_rng(0).permutation(np.arange(1, 301)).tolist():
+        space.add_circle((0, 0), radius)
+    radii = [[round(ring[:, 0].max()) for ring in part.contours] for part in dxf(tmp_path, space)]
+    assert sorted(radii) == [[outer, outer - 1] for outer in range(2, 301, 2)]
+
+
+def test_the_gap_that_is_suggested_closes_the_outline(tmp_path, space):
+    for line in [((4, 0), (100, 0)), *sides(PLATE)[1:]]:
+        space.add_line(*line)
+    suggested = float(re.search(r"max_gap=([\d.]+)", told(dxf(tmp_path, space)))[1])
+    assert areas(dxf(tmp_path, space, max_gap=suggested)) == [[6000]]
+
+
+@pytest.mark.parametrize("has_holes", [True, False])
+def test_parts_on_a_sheet_are_parts_or_the_option_is_named(tmp_path, space, has_holes):
+    space.add_lwpolyline(rectangle(100, 60).tolist(), close=True)
+    for at in 5, 30:
+        space.add_lwpolyline((rectangle(20, 10) + at).tolist(), close=True)
+        if has_holes:
+            space.add_circle((at + 5, at + 5), 1)
+    parts = [[200, 3] if has_holes else [200]] * 2
+    assert areas(dxf(tmp_path, space)) == (parts if has_holes else [[6000, 200, 200]])
+    assert f"sheet={not has_holes}" in told(dxf(tmp_path, space))
+    assert areas(dxf(tmp_path, space, sheet=True)) == parts
+    assert areas(dxf(tmp_path, space, sheet=False))[0] == [6000, 200, 200]
+
+
+@pytest.mark.parametrize("extrusion", [(0, -1, 0), (1, 0, 0), (1, -2, 3)])
+def test_a_flat_part_in_any_plane_keeps_its_size(tmp_path, space, extrusion):
+    space.add_lwpolyline(PLATE, close=True, dxfattribs={"extrusion": extrusion, "elevation": 7})
+    assert areas(dxf(tmp_path, space)) == [[6000]]
+
+
+def test_closed_splines_run_once_around(tmp_path, space):
+    space.add_spline(ellipse(10, 10, count=24).tolist()).closed = True
+    space.add_spline().set_closed([(x + 50, y, 0) for x, y in rectangle(12, 12)], degree=2)
+    # The second is four parabolas, each of which cuts a third off a corner triangle of 18.
+    assert areas(dxf(tmp_path, space)) == [[314], [120]]
+
+
+def test_a_hatch_is_a_part_only_where_no_outline_is_drawn(tmp_path, space):
+    space.add_lwpolyline(PLATE, close=True)
+    space.add_hatch().paths.add_polyline_path(WINDOW)
+    space.add_hatch().paths.add_polyline_path((rectangle(5, 5) + 200).tolist())
+    assert areas(dxf(tmp_path, space)) == [[6000], [25]]
+
+
+def test_a_frozen_layer_hides_a_whole_block_and_one_that_is_off_does_not(tmp_path, space):
+    space.doc.layers.add("frozen").freeze()
+    space.doc.layers.add("off").off()
+    space.doc.blocks.new("b").add_lwpolyline(PLATE, close=True, dxfattribs={"layer": "cut"})
+    space.add_blockref("b", (0, 0), {"layer": "frozen"})
+    space.add_blockref("b", (200, 0), {"layer": "off"})
+    assert [shape.points[0, 0] for shape in dxf(tmp_path, space)] == [200]
+    assert [shape.points[0, 0] for shape in dxf(tmp_path, space, layers="frozen")] == [0]
+
+
+def test_binary_and_padded_dxf_are_read_and_damaged_dxf_is_refused(tmp_path, space):
+    space.add_circle((0, 0), 10.5)
+    dxf(tmp_path, space)
+    text = (tmp_path / "a.dxf").read_text()
+    space.doc.saveas(tmp_path / "b.dxf", fmt="bin")
+    assert areas(sk.read(tmp_path / "b.dxf")) == [[346]]
+    assert areas(read_text(tmp_path / "c.dxf", text.replace("\n", "  \n"))) == [[346]]
+    with pytest.raises(sk.ShapeError, match="10,5"):
+        list(read_text(tmp_path / "d.dxf", text.replace("10.5", "10,5")))
+    with pytest.raises(sk.ShapeError, match="cut short"):
+        list(read_text(tmp_path / "e.dxf", text[: text.index("CIRCLE")]))
+
+
+def test_dxf_blocks_that_branch_at_every_level_are_refused(tmp_path, space):
+    for level in range(40):
+        for name in "ab":
+            block = space.doc.blocks.new(f"{name}{level}")
+            for inner in "ab":
+                block.add_blockref(f"{inner}{level + 1}", (0, 0))
+    space.add_blockref("a0", (0, 0))
+    with pytest.raises(sk.ShapeError, match="limit"):
+        list(dxf(tmp_path, space))
+
+
+SMALL = '<rect x="2" y="2" width="4" height="4" {}/>'
+WIDE = '<rect width="20" height="5" {}/>'
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        (BOX + WIDE.format(""), [[250]]),
+        (BOX + WIDE.format('fill="red"'), [[200], [100]]),
+        (BOX + WIDE.format('fill="white"'), [[150]]),
+        (BOX + SMALL.format(""), [[200, 16]]),
+        (BOX + SMALL.format('fill="black"'), [[200]]),
+        (SMALL.format('fill="white"') + BOX, [[16], [200]]),
+        (f'<clipPath id="c">{WIDE.format("")}</clipPath><g clip-path="url(#c)">{BOX}</g>', [[50]]),
+        (
+            f'<mask id="m"><g fill="white">{BOX}</g>{SMALL.format("")}</mask>'
+            f'<g mask="url(#m)">{BOX}</g>',
+            [[200, 16]],
+        ),
+        ('<rect width="100" height="100" fill="navy"/>' + SMALL.format('fill="red"'), [[16]]),
+        ('<path d="M0 0h9v9h-9zM3 3h3v3h-3z"/>', [[81]]),
+        ('<path d="M0 0h9v9h-9zM3 3h3v3h-3z" fill-rule="evenodd"/>', [[81, 9]]),
+        (f'<style>#b{{fill:none}}</style>{BOX}<rect id="b" x="30" width="5" height="5"/>', [[200]]),
+    ],
+)
+def test_svg_fills_are_what_a_browser_shows(tmp_path, body, expected):
+    assert areas(svg(tmp_path, body)) == expected
+
+
+@pytest.mark.parametrize(
+    ("root", "units", "width"),
+    [
+        ('width="50mm" viewBox="0 0 100 100"', "mm", 5),
+        ('height="2in" width="auto" viewBox="0 0 100 100"', "in", 0.2),
+        ('width="5cm" height="50mm" viewBox="0 0 100 100"', "cm", 0.5),
+        ('width="1in" height="1in"', "in", 10 / 96),
+    ],
+)
+def test_an_svg_is_in_the_unit_of_its_page(tmp_path, root, units, width):
+    (shape,) = svg(tmp_path, BOX, root)
+    assert (shape.units, np.ptp(shape.points[:, 0])) == (units, pytest.approx(width))
+
+
+def test_a_hidden_svg_layer_is_reported_and_can_be_asked_for(tmp_path):
+    shapes = svg(tmp_path, f'{BOX}<g id="old" display="none">{WIDE.format("")}</g>')
+    assert (areas(shapes), "'old'" in told(shapes)) == ([[200]], True)
+    assert areas(sk.read(tmp_path / "a.svg", layers="old")) == [[100]]
+
+
+FACE = '<circle cx="12" cy="12" r="10"/>'
+ICONS = {
+    "clock": FACE + '<path d="M12 5v7l5 1"/>',
+    "smiley": FACE + '<path d="M7 14q5 5 10 0M9 7v3M15 7v3"/>',
+    "ban": FACE + '<path d="M12 2v20"/>',
+    "plus": FACE + '<path d="M12 8v8M8 12h8"/>',
+}
+
+
+def test_a_folder_of_line_icons_keeps_every_stroke_and_is_compared_whole(tmp_path):
+    for name, body in ICONS.items():
+        text = f'<svg viewBox="0 0 24 24" {PEN} stroke-width="2">{body}</svg>'
+        (tmp_path / f"{name}.svg").write_text(text)
+    db = sk.ShapeDatabase()
+    db.add_many(sk.read(tmp_path))
+    assert [len(db[f"{name}.svg"].contours) for name in ICONS] == [2, 4, 2, 3]
+    for name in ICONS:
+        best, second = db.match(tmp_path / f"{name}.svg", k=2)
+        assert (best.key, best.distance) == (f"{name}.svg", pytest.approx(0, abs=1e-6))
+        assert second.distance > 1e-3
+
+
+def test_a_marked_part_is_a_part_and_as_one_shape_keeps_its_marks(tmp_path):
+    shapes = svg(tmp_path, f'<g {PEN} stroke-width="0.1">{ICONS["clock"]}</g>')
+    assert (areas(shapes), "open lines" in told(shapes)) == ([[314]], True)
+    whole = one(tmp_path / "a.svg")
+    assert (whole.closed, len(whole.contours)) == (False, 2)
+
+
+def test_queries_of_one_stroke_and_of_several_share_a_batch():
+    curve = OUTLINE[: len(OUTLINE) // 2]
+    drawing = sk.Shape.from_contours([curve, curve / 3], closed=False)
+    db = sk.ShapeDatabase()
+    db.add_many([OUTLINE, drawing], ["outline", "drawing"])
+    whole, piece = db.match_many([drawing, sk.Shape(curve, closed=False)])
+    assert ([hit.key for hit in whole], len(piece)) == (["drawing"], 2)
+
+
+WRITERS = {"a.svg": svg_writer.write, "a.dxf": dxf_writer.write}
+AWKWARD = ['"a" <b> & c', "line\nbreak\0\x1b", "=SUM(A1)", "../x", "Контур 外形 🙂", "k" * 9000]
+AWKWARD += [" \\U+0041 ^J %41 ", "]]>"]
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("name", WRITERS)
+def test_written_shapes_come_back(tmp_path, name, seed):
+    rng = np.random.default_rng(seed)
+    shapes = [
+        sk.Shape.from_contours(
+            rng.normal(rng.choice([0, 5e6]), 10, (rng.integers(1, 4), 6, 2)),
+            closed=rng.random() < 0.7,
+            key=str(key),
+            metadata={"note": str(key), "depth": rng.random(), "tags": [1, None]},
+            y_axis=rng.choice(["up", "down", None]),
+            units=rng.choice(["mm", "in", "pt", "km", None]),
+        )
+        for key in rng.permutation(np.array(AWKWARD, object))[: 1 + seed]
+    ]
+    WRITERS[name](tmp_path / name, shapes)
+    back = sk.read(tmp_path / name)
+    assert back.skipped == []
+    for old, new in zip(shapes, back, strict=True):
+        assert new.key == f"{name}#{old.key}"
+        assert (new.closed, new.y_axis, new.units) == (old.closed, old.y_axis, old.units)
+        assert new.metadata == old.metadata | {"source": str(tmp_path / name)}
+        np.testing.assert_allclose(new.contours, old.contours, rtol=1e-15)
+
+
+@pytest.mark.parametrize("y_axis", ["up", "down"])
+@pytest.mark.parametrize("name", WRITERS)
+def test_other_programs_see_a_written_shape_upright_and_at_its_size(tmp_path, name, y_axis):
+    shape = sk.Shape(OUTLINE + 5000, y_axis=y_axis, units="mm")
+    WRITERS[name](tmp_path / name, [shape])
+    plain = re.sub("(?i)shapekin", "other", (tmp_path / name).read_text())
+    (seen,) = read_text(tmp_path / name, plain)
+    upright = shape.points * [1, 1 if seen.y_axis == y_axis else -1]
+    assert seen.units == "mm"
+    assert gap(seen.points - seen.points.min(axis=0), upright - upright.min(axis=0)) < 1e-3
+
+
+def test_a_written_svg_path_that_was_edited_is_read_as_it_is_painted(tmp_path):
+    svg_writer.write(tmp_path / "a.svg", [sk.Shape(PLATE, key="plate")])
+    text = (tmp_path / "a.svg").read_text().replace('transform="', 'transform="scale(2) ')
+    assert areas(read_text(tmp_path / "a.svg", text)) == [[24000]]

@@ -3,6 +3,7 @@ import pytest
 import shapely
 from matplotlib.path import Path
 
+import shapekin as sk
 from shapekin._io.support.regions import filled, region_rings, rings_of, winding_numbers
 
 
@@ -87,3 +88,27 @@ def test_winding_numbers_count_the_squares_around_each_probe():
     probes = np.random.default_rng(0).uniform(-100, 100, (3000, 2))
     expected = 100 - np.floor(np.abs(probes).max(axis=1))
     assert (winding_numbers(squares, probes) == expected).all()
+
+
+def test_a_scribble_is_refused():
+    with pytest.raises(sk.ShapeError, match="limit"):
+        region_rings([[np.random.default_rng(0).uniform(0, 9, (5000, 2))]])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_lines_that_cross_in_one_point_leave_no_speck(seed):
+    rng = np.random.default_rng(seed)
+    angles = np.sort(rng.uniform(0, np.pi, 5))
+    rays = np.c_[np.cos(angles), np.sin(angles)]
+    star = np.concatenate([[ray, -ray][:: (-1) ** n] for n, ray in enumerate(rays)]) + rng.random(2)
+    assert min(np.ptp(ring, axis=0).max() for ring in region_rings([[star]])) > 1e-9
+
+
+def test_one_overlap_among_many_concentric_rings_is_repaired():
+    squares = [box(2 * half, 2 * half, (-half, -half)) for half in range(1, 201)]
+    assert list(map(id, region_rings([squares]))) == list(map(id, squares))
+    polygon = [*squares, box(2, 2, (49.5, 0))]
+    probes = np.random.default_rng(0).uniform((48, -1), (53, 3), (200, 2))
+    rings = region_rings([polygon])
+    assert (covered(rings, probes) == covered(polygon, probes)).all()
+    assert not any(ring is polygon[-1] for ring in rings)

@@ -8,39 +8,49 @@ from numpy.typing import ArrayLike
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
-from shapekin._base.types import Points
+from shapekin._base.types import Floats, Points
 
 # A polyline stays within this share of its shape's size of the true curve. Higher shows as
 # corners on a circle; lower only costs points.
 FLATNESS = 5e-5
+# The number of chords that keeps a circle within that share of its size.
 POINTS_PER_TURN = 256
 
-# A curve may be open if the gap between its ends is over both of these.
+# A curve may be open if the gap between its ends is over this share of its length, and over this
+# many times its longest step. Lower asks about plain polygons; higher closes profiles in silence.
 OPEN_SHARE_OF_LENGTH = 1 / 5
 OPEN_STEPS = 5
 
+# Ends that are closer than this share of their curve's size are one point, and a curve that is
+# narrower than the second share is a straight line. Lower is upset by rounding; higher closes a
+# slit, or loses a thin strip.
+SAME_POINT_SHARE = 1e-9
+STRAIGHT_SHARE = 1e-6
 
-def steps(points: Points) -> np.ndarray:
-    lengths: np.ndarray = np.hypot(*(points[1:] - points[:-1]).T)
+
+def steps(points: Points) -> Floats:
+    """The distance from each point to the next."""
+    lengths: Floats = np.hypot(*(points[1:] - points[:-1]).T)
     return lengths
 
 
 def extent(points: Points) -> float:
+    """The diagonal of the bounding box."""
     return math.hypot(*(points.max(axis=0) - points.min(axis=0)))
 
 
 def ends_meet(points: Points) -> bool:
-    return len(points) > 3 and math.dist(points[0], points[-1]) <= 1e-9 * extent(points)
+    return len(points) > 3 and math.dist(points[0], points[-1]) <= SAME_POINT_SHARE * extent(points)
 
 
 def is_straight(points: Points) -> bool:
     offsets = points - points[0]
     x, y = offsets[np.abs(offsets).sum(axis=1).argmax()]
-    return bool(np.abs(offsets @ (y, -x)).max() <= 1e-6 * (x * x + y * y))
+    return bool(np.abs(offsets @ (y, -x)).max() <= STRAIGHT_SHARE * (x * x + y * y))
 
 
 def with_area(rings: Iterable[Points]) -> list[Points]:
-    """Without the slivers and stray clicks that enclose nothing, unless there is nothing else."""
+    """The rings that enclose an area, or all of them if none does."""
     rings = list(rings)
     if len(rings) == 1:
         return rings
@@ -48,7 +58,7 @@ def with_area(rings: Iterable[Points]) -> list[Points]:
 
 
 def as_points(coordinates: ArrayLike) -> Points:
-    """Rows of x, y and perhaps a height."""
+    """The checked x and y of rows that may also hold a height."""
     points = np.asarray(coordinates, np.float64)
     if points.ndim != 2 or points.shape[1] < 2:
         raise ShapeError("its coordinates are not a list of x, y pairs")
@@ -58,12 +68,13 @@ def as_points(coordinates: ArrayLike) -> Points:
 
 
 def decide_closed(curves: Sequence[Points], closed: bool | None) -> bool:
-    """For formats that do not say."""
+    """Whether curves are closed, in a format that does not say. `closed` is the user's word."""
     if closed is not None:
         return closed
     for points in curves:
         if len(points) > 2:
-            lengths, gap = steps(points), math.dist(points[0], points[-1])
+            lengths = steps(points)
+            gap = math.dist(points[0], points[-1])
             if gap > OPEN_SHARE_OF_LENGTH * lengths.sum() and gap > OPEN_STEPS * lengths.max():
                 raise ShapeError(
                     f"its ends are far apart ({gap / lengths.sum():.0%} of its length), and the "

@@ -15,7 +15,7 @@ from shapely.geometry.base import BaseGeometry
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Integers, Points
 from shapekin._io.support.curves import extent, is_straight
-from shapekin._io.support.nesting import containers
+from shapekin._io.support.nesting import REGIONS_AT_ONCE, containers
 
 FillRule: TypeAlias = Literal["evenodd", "nonzero"]
 Polygon: TypeAlias = Sequence[Points]
@@ -173,8 +173,18 @@ def _as_lines(rings: Sequence[Points]) -> BaseGeometry:
 
 def _are_apart(rings: Sequence[Points]) -> bool:
     """Whether no ring touches itself or another."""
-    lines = shapely.linearrings(rings[0]) if len(rings) == 1 else _as_lines(rings)
-    return bool(shapely.is_simple(lines))
+    if len(rings) <= REGIONS_AT_ONCE:
+        lines = shapely.linearrings(rings[0]) if len(rings) == 1 else _as_lines(rings)
+        return bool(shapely.is_simple(lines))
+    # Shapely would compare every pair of concentric rings. It is enough to compare each ring with
+    # those just inside it.
+    edges = shapely.get_parts(_as_lines(rings))
+    if not shapely.is_simple(edges).all():
+        return False
+    families: dict[int, list[int]] = {}
+    for ring, around in enumerate(containers(np.asarray(shapely.polygons(edges))).tolist()):
+        families.setdefault(around, [] if around < 0 else [around]).append(ring)
+    return all(shapely.multilinestrings(edges[family]).is_simple for family in families.values())
 
 
 def _boxes_nest(polygons: Sequence[Polygon]) -> bool:
