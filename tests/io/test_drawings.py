@@ -83,7 +83,7 @@ def doubling(levels):
 
 
 @pytest.mark.parametrize(
-    "body", ["<g>" * 5000 + "</g>" * 5000, '<g id="a"><use href="#a"/></g>', doubling(30)]
+    "body", ["<g>" * 5000 + "</g>" * 5000, '<g id="a"><use href="#a"/></g>', doubling(30), '<path d="M1e59 0A3 3 0 0 1 0 0"/>']
 )
 def test_svg_past_a_limit_is_refused(tmp_path, body):
     with pytest.raises(sk.ShapeError, match="limit"):

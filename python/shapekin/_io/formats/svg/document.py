@@ -21,12 +21,18 @@ DECLARED_ENCODING = re.compile(rb"""<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)"""
 MAX_BYTES = 1 << 28
 # A file is read and checked in pieces of this many bytes.
 PIECE_BYTES = 1 << 20
+# Before parsing, tags are counted by their brackets, and this many may be in comments or scripts.
+# Fewer could refuse a sound file; more let the parser build a deep tree before it is refused.
+STRAY_BRACKETS = 20_000
 # The points of path data longer than this are counted, and those of shorter data are estimated.
 # Lower is slow on many small paths; higher leaves more to be refused only once it is parsed.
 COUNTED_LENGTH = 2000
 CHARACTERS_PER_POINT = 20
 # About the fewest points that a circle or an ellipse is flattened to.
 ELLIPSE_POINTS = 100
+# A number of about 1e13 or more. usvg cuts an arc into more curves the larger it is, and would run
+# out of memory on an absurd one. Earth's circumference in micrometres is still of this order.
+HUGE_NUMBER = re.compile(r"[eE]\+?0*(?:1[3-9]|[2-9]\d|[1-9]\d\d)|(?<![.\d])[1-9]\d{13}")
 
 
 def load(path: Path) -> Element:
@@ -41,6 +47,8 @@ def load(path: Path) -> Element:
     if root.tag != "svg":
         raise ShapeError("it is not an SVG drawing")
     _expansion(root, elements_by_link(root), {}, 0)
+    for element in root.iter():
+        _check_arcs(element)
     return root
 
 
@@ -67,7 +75,7 @@ def _bytes_of(path: Path) -> bytes:
         is_packed = file.peek(len(GZIP_SIGNATURE)).startswith(GZIP_SIGNATURE)
         stream = gzip.GzipFile(fileobj=file) if is_packed else file
         pieces: list[bytes] = []
-        size = elements = 0
+        size = elements = ellipses = unclosed = 0
         while True:
             with library_errors("it cannot be unpacked"):
                 piece = stream.read(PIECE_BYTES)
@@ -77,8 +85,13 @@ def _bytes_of(path: Path) -> bytes:
             size += len(piece)
             if size > MAX_BYTES:
                 raise ShapeError(f"it holds more than the limit of {MAX_BYTES:,} bytes")
-            elements += piece.count(b"<") - piece.count(b"</")
-            Expansion(elements=elements).checked()
+            end_tags = piece.count(b"</")
+            start_tags = piece.count(b"<") - end_tags - piece.count(b"<!") - piece.count(b"<?")
+            elements += start_tags
+            ellipses += piece.count(b"<circle") + piece.count(b"<ellipse")
+            unclosed += start_tags - end_tags - piece.count(b"/>")
+            depth = unclosed - STRAY_BRACKETS
+            Expansion(depth, elements, ellipses * ELLIPSE_POINTS).checked()
 
 
 def _expansion(
@@ -98,6 +111,15 @@ def _expansion(
             points += inner.points
         known[element] = Expansion(depth, elements, points).checked()
     return known[element]
+
+
+def _check_arcs(element: Element) -> None:
+    data = element.get("d", "")
+    texts = [element.get(radius, "") for radius in ("r", "rx", "ry")]
+    if "a" in data or "A" in data:
+        texts.append(data)
+    if any(map(HUGE_NUMBER.search, texts)):
+        raise ShapeError(f"a {element.tag} has an arc with a number beyond the limit of 1e13")
 
 
 def _points_in(element: Element) -> int:
