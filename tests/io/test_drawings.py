@@ -83,7 +83,13 @@ def doubling(levels):
 
 
 @pytest.mark.parametrize(
-    "body", ["<g>" * 5000 + "</g>" * 5000, '<g id="a"><use href="#a"/></g>', doubling(30), '<path d="M1e59 0A3 3 0 0 1 0 0"/>']
+    "body",
+    [
+        "<g>" * 5000 + "</g>" * 5000,
+        '<g id="a"><use href="#a"/></g>',
+        doubling(30),
+        '<path d="M1e59 0A3 3 0 0 1 0 0"/>',
+    ],
 )
 def test_svg_past_a_limit_is_refused(tmp_path, body):
     with pytest.raises(sk.ShapeError, match="limit"):
@@ -493,3 +499,16 @@ def test_a_written_svg_path_that_was_edited_is_read_as_it_is_painted(tmp_path):
     svg_writer.write(tmp_path / "a.svg", [sk.Shape(PLATE, key="plate")])
     text = (tmp_path / "a.svg").read_text().replace('transform="', 'transform="scale(2) ')
     assert areas(read_text(tmp_path / "a.svg", text)) == [[24000]]
+
+
+def test_an_open_curve_that_crosses_itself_stays_whole(tmp_path, space):
+    curve = [[0, 0], [30, 20], [20, 30], [10, 20], [40, 0]]
+    space.add_lwpolyline(curve)
+    (shape,) = dxf(tmp_path, space)
+    assert (shape.closed, shape.points.tolist()) == (False, curve)
+
+
+def test_a_stray_line_far_away_does_not_disturb_a_part(tmp_path, space):
+    for line in [*sides(PLATE), *sides(WINDOW), ((1e10, 0), (1e10, 5))]:
+        space.add_line(*line)
+    assert areas(dxf(tmp_path, space)) == [[6000, 200]]

@@ -29,6 +29,9 @@ OWN_GAP_SHARE = 0.25
 # Unless a gap is stated, ends that lie side by side within this angle, in radians, are not joined.
 # Lower joins the lines of hatching into a zigzag; higher leaves a sharp tip open.
 PARALLEL_ANGLE = 0.05
+# A drawing counts as at most this many times the size of its middle half. Lower narrows the gaps
+# in a drawing that is detailed in one place; higher lets a stray line widen them all.
+MAX_SPREAD = 20
 
 
 class Chain(NamedTuple):
@@ -41,7 +44,7 @@ def chain(curves: Sequence[Points], max_gap: float | None = None) -> list[Chain]
     """The loops and open curves that these make, in the order of their earliest curves."""
     if not curves:
         return []
-    size = extent(np.concatenate(curves))
+    size = _drawing_size(curves)
     loose = [Chain(points, False, index) for index, points in enumerate(curves)]
     loops: list[Chain] = []
     # A chain that has grown may bridge a wider gap, so joining is repeated until nothing changes.
@@ -60,6 +63,14 @@ def chain(curves: Sequence[Points], max_gap: float | None = None) -> list[Chain]
         loops += [curve for curve in joined if curve.closed]
         loose = [curve for curve in joined if not curve.closed]
     return sorted(loops + loose, key=lambda curve: curve.first)
+
+
+def _drawing_size(curves: Sequence[Points]) -> float:
+    """The size of a drawing, which a stray line far outside it does not inflate."""
+    middle = np.quantile([points[0] for points in curves], [0.25, 0.75], axis=0, method="nearest")
+    bulk = max(extent(middle), float(np.median(_extents(list(curves)))))
+    whole = extent(np.concatenate(curves))
+    return min(whole, MAX_SPREAD * bulk) if bulk else whole
 
 
 def _extents(curves: list[Points]) -> Floats:

@@ -33,6 +33,7 @@ ELLIPSE_POINTS = 100
 # A number of about 1e13 or more. usvg cuts an arc into more curves the larger it is, and would run
 # out of memory on an absurd one. Earth's circumference in micrometres is still of this order.
 HUGE_NUMBER = re.compile(r"[eE]\+?0*(?:1[3-9]|[2-9]\d|[1-9]\d\d)|(?<![.\d])[1-9]\d{13}")
+LENGTHS = {"cx", "cy", "height", "r", "rx", "ry", "width", "x", "y"}
 
 
 def load(path: Path) -> Element:
@@ -115,11 +116,11 @@ def _expansion(
 
 def _check_arcs(element: Element) -> None:
     data = element.get("d", "")
-    texts = [element.get(radius, "") for radius in ("r", "rx", "ry")]
+    texts = [value for name, value in element.items() if name in LENGTHS]
     if "a" in data or "A" in data:
         texts.append(data)
     if any(map(HUGE_NUMBER.search, texts)):
-        raise ShapeError(f"a {element.tag} has an arc with a number beyond the limit of 1e13")
+        raise ShapeError(f"a {element.tag} has a number beyond the limit of 1e13")
 
 
 def _points_in(element: Element) -> int:

@@ -5,6 +5,7 @@ Joining lines end to end finds an outline only where exactly two ends meet. The 
 is the edge of all the faces together. So a bend line does not cut a plate in two.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from itertools import compress
@@ -13,8 +14,8 @@ import numpy as np
 import shapely
 
 from shapekin._base.types import Bools, Points
-from shapekin._io.support.chain import GAP_SHARE
-from shapekin._io.support.curves import is_straight
+from shapekin._io.support.chain import GAP_SHARE, OWN_GAP_SHARE
+from shapekin._io.support.curves import extent, is_straight
 from shapekin._io.support.drawing.strokes import (
     TOUCH_SHARE,
     Stroke,
@@ -32,6 +33,9 @@ MAX_ROUNDS = 4
 # A line along an outline may run past a corner by this share of the outline's size. With less, a
 # sloppy corner is left as a stray line; with more, the arms of a "#" are lost.
 OVERSHOOT_SHARE = 0.05
+# An end is put on this many of the nearest segments. With one, it misses the twin of a doubled
+# line; with many, the short segments of a curve are all drawn to it and cross one another.
+SNAPS_PER_END = 2
 
 
 def with_outlines(strokes: Sequence[Stroke]) -> list[Stroke]:
@@ -51,7 +55,7 @@ def with_outlines(strokes: Sequence[Stroke]) -> list[Stroke]:
 
 def _in_network(strokes: Sequence[Stroke], settled: Sequence[Stroke]) -> Bools:
     """Which strokes may be pieces of an outline that is yet to be found."""
-    in_network = np.array([not stroke.closed for stroke in strokes], bool)
+    in_network = np.array([not (one.closed or _is_flourish(one)) for one in strokes], bool)
     if in_network.any():
         loops = [stroke for stroke in (*strokes, *settled) if stroke.closed]
         candidates = np.flatnonzero(in_network).tolist()
@@ -64,6 +68,14 @@ def _in_network(strokes: Sequence[Stroke], settled: Sequence[Stroke]) -> Bools:
         ends = [stroke.points[[0, -1]] for stroke in compress(strokes, in_network)]
         in_network[guessed] = _have_branches([strokes[index].path for index in guessed], ends)
     return in_network
+
+
+def _is_flourish(stroke: Stroke) -> bool:
+    """Whether one drawn curve crosses itself and ends far from its start, as a written l does."""
+    if stroke.is_joined or len(stroke.points) < 4 or shapely.LineString(stroke.points).is_simple:
+        return False
+    gap = math.dist(stroke.points[0], stroke.points[-1])
+    return gap > OWN_GAP_SHARE * extent(stroke.points)
 
 
 def _run_into(lines: Geometries, loops: Sequence[Stroke]) -> Bools:
@@ -129,9 +141,15 @@ def _snapped(strokes: Sequence[Stroke]) -> Geometries | None:
     ends = np.concatenate([stroke.points[[0, -1]] for stroke in strokes])
     tree = shapely.STRtree(np.asarray(shapely.points(ends)))
     tolerances = TOUCH_SHARE * sizes(as_lines(paths))[owners]
+    pairs = tree.query(lines, "dwithin", tolerances).T
+    is_own_end = (segments[pairs[:, 0]] == ends[pairs[:, 1], None]).all(axis=2).any(axis=1)
+    pairs = pairs[~np.asarray(is_own_end)]
+    distances = shapely.distance(lines[pairs[:, 0]], tree.geometries[pairs[:, 1]])
     stops: defaultdict[int, list[int]] = defaultdict(list)
-    for segment, end in tree.query(lines, "dwithin", tolerances).T.tolist():
-        if not (segments[segment] == ends[end]).all(axis=1).any():
+    snaps = np.zeros(len(ends), int)
+    for segment, end in pairs[np.argsort(distances, kind="stable")].tolist():
+        if snaps[end] < SNAPS_PER_END:
+            snaps[end] += 1
             stops[segment].append(end)
     for segment, near in stops.items():
         start, finish = segments[segment]

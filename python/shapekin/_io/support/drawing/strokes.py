@@ -52,7 +52,9 @@ def joined(strokes: Sequence[Stroke], max_gap: float | None) -> list[Stroke]:
     """The strokes, with the open ones joined end to end. Every closed one then encloses an area."""
     loose = [stroke for stroke in strokes if not stroke.closed]
     result = [stroke for stroke in strokes if stroke.closed] + [
-        Stroke(points, closed, loose[first].origin, is_joined=True)
+        Stroke(
+            points, closed, loose[first].origin, closed or len(points) > len(loose[first].points)
+        )
         for points, closed, first in chain([stroke.points for stroke in loose], max_gap)
     ]
     return [
