@@ -6,39 +6,34 @@ from shapekin._io.support.folders import PICTURE_SUFFIXES
 PICTURE_READER = "formats.picture"
 READERS = {
     **dict.fromkeys(PICTURE_SUFFIXES, PICTURE_READER),
-    **dict.fromkeys((".tab", ".tsv", ".xy"), "formats.table.reader"),
     **dict.fromkeys((".geojson", ".geojsonl", ".geojsons", ".json"), "dispatch.json_file"),
     **dict.fromkeys((".gpkg", ".shp"), "formats.gis"),
-    **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
-    ".csv": "dispatch.csv_file",
     **dict.fromkeys((".kml", ".kmz"), "formats.kml"),
     **dict.fromkeys((".npy", ".npz"), "formats.numpy_arrays"),
-    ".dxf": "formats.dxf",
+    **dict.fromkeys((".svg", ".svgz"), "formats.svg.reader"),
+    **dict.fromkeys((".tab", ".tsv", ".xy"), "formats.table.reader"),
+    ".csv": "dispatch.csv_file",
+    ".dxf": "formats.dxf.reader",
     ".roi": "formats.imagej.reader",
     ".tps": "formats.tps",
     ".txt": "dispatch.text_file",
-    ".xml": "formats.cvat",
     ".wkt": "formats.wkt",
+    ".xml": "formats.cvat",
     ".zip": "dispatch.zip_file",
 }
 
 # The module whose `write` makes each suffix.
 WRITERS = {
     ".csv": "formats.table.writer",
+    ".dxf": "formats.dxf.writer",
     ".geojson": "formats.geojson",
+    ".svg": "formats.svg.writer",
     ".tps": "formats.tps",
     ".zip": "formats.imagej.writer",
 }
 
-# What to install for each optional library that a reader may find missing.
-EXTRAS = {
-    "ezdxf": "ezdxf shapely",
-    "pyogrio": "pyogrio pyproj shapely",
-    "pyproj": "pyproj",
-    "roifile": "roifile",
-    "shapely": "shapely",
-    "svgelements": "svgelements shapely",
-}
+# What to install for each optional library that a reader or writer may find missing.
+EXTRAS = {"ezdxf": "ezdxf", "pyogrio": "pyogrio pyproj", "pyproj": "pyproj", "roifile": "roifile"}
 
 
 def missing_library(error: ImportError) -> str | None:

@@ -12,6 +12,7 @@ mod measure;
 mod pools;
 mod search;
 mod shape;
+mod svg;
 mod syntactic;
 mod tracing;
 mod work;
@@ -30,12 +31,13 @@ fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
     fork::register(core)?;
-    let parts: [(&str, Register); 7] = [
+    let parts: [(&str, Register); 8] = [
         ("correspond", correspond::register),
         ("graph", graph::register),
         ("measure", measure::register),
         ("search", search::register),
         ("shape", shape::register),
+        ("svg", svg::register),
         ("syntactic", syntactic::register),
         ("tracing", tracing::register),
     ];
