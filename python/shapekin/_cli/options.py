@@ -53,17 +53,9 @@ def assignment(text: str, option: str) -> tuple[str, str]:
 
 
 @dataclass
-class ReadFlags:
-    """The options of `read`."""
+class PictureFlags:
+    """The options of `read` that decide how a picture is traced."""
 
-    closed: Annotated[
-        bool | None,
-        Option("--closed/--open", help="What curves are, where the format does not say."),
-    ] = None
-    units: Annotated[
-        str | None, Option(help="The unit of the coordinates, such as mm.", metavar="UNIT")
-    ] = None
-    y_axis: Annotated[Literal["up", "down"] | None, Option(help="Which way y points.")] = None
     labels: Annotated[
         bool | None, Option(help="Pictures are label images, with one shape for each value.")
     ] = None
@@ -74,6 +66,36 @@ class ReadFlags:
     min_area: Annotated[
         float | None, Option(help="Ignore smaller pieces and holes.", metavar="PIXELS")
     ] = None
+    threshold: Annotated[
+        float | None,
+        Option(help="The grey value that divides light from dark.", metavar="VALUE"),
+    ] = None
+    largest: Annotated[
+        bool | None, Option("--largest", help="Keep only each picture's largest object.")
+    ] = None
+    fill_holes: Annotated[
+        bool | None, Option("--fill-holes", help="Fill the holes of a picture's objects.")
+    ] = None
+    one_shape: Annotated[
+        bool | None, Option("--one-shape", help="Make one shape of all that a file holds.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return given(**asdict(self))
+
+
+@dataclass
+class ReadFlags(PictureFlags):
+    """The options of `read`."""
+
+    closed: Annotated[
+        bool | None,
+        Option("--closed/--open", help="What curves are, where the format does not say."),
+    ] = None
+    units: Annotated[
+        str | None, Option(help="The unit of the coordinates, such as mm.", metavar="UNIT")
+    ] = None
+    y_axis: Annotated[Literal["up", "down"] | None, Option(help="Which way y points.")] = None
     encoding: Annotated[
         str | None, Option(help="Of text files; UTF-8 by default.", metavar="NAME")
     ] = None

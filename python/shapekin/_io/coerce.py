@@ -12,7 +12,8 @@ from shapekin._base.types import ShapeLike
 from shapekin._io.frames import is_geo_frame, only_shape_of_frame, shapes_of_frame
 from shapekin._shape.shape import Shape
 
-# An array is a picture if it is higher and wider than this, and otherwise points.
+# An array is a picture if it is higher and wider than this, and otherwise points. A lower value
+# would trace points of three or four columns, in place of saying what is wrong with them.
 LARGEST_POINT_ROW = 4
 
 
@@ -32,8 +33,26 @@ def as_shape(value: ShapeLike) -> Shape:
             from shapekin._io.support.geometry import geometry_shape
 
             return geometry_shape(geometry)
+        if hasattr(value, "getbands"):  # Pillow's images are pictures, whatever their size.
+            return Shape.from_mask(value)
         value = numeric_array(value)
-    return Shape.from_mask(value) if _is_picture(value) else Shape(value)
+    if not _is_picture(value):
+        return Shape(value)
+    check_is_not_outlines(value)
+    return Shape.from_mask(value)
+
+
+def check_is_not_outlines(array: np.ndarray) -> None:
+    """Refuse a stack of outlines, which has the layout of a grey picture with alpha.
+
+    Such a picture is of bytes, as Pillow gives it, and coordinates hardly ever are.
+    """
+    if array.ndim == 3 and array.shape[2] == 2 and array.dtype != np.uint8:
+        raise ShapeError(
+            f"an array of shape {array.shape} is {len(array):,} outlines, and not one shape or "
+            "picture. Pass it where several shapes are expected, as to add_many, or make one shape "
+            "of it with Shape.from_contours"
+        )
 
 
 def as_shapes(values: Iterable[ShapeLike]) -> Iterator[Shape | ShapeError]:
@@ -67,12 +86,9 @@ def as_queries(values: Iterable[ShapeLike]) -> Iterator[Shape]:
 
 
 def _is_picture(value: ShapeLike) -> bool:
-    return (
-        isinstance(value, np.ndarray)
-        and value.ndim > 1
-        and value.shape[1] > LARGEST_POINT_ROW
-        and value.shape[0] > LARGEST_POINT_ROW
-    )
+    if not isinstance(value, np.ndarray) or value.ndim < 2:
+        return False
+    return value.dtype == bool or min(value.shape[:2]) > LARGEST_POINT_ROW
 
 
 def _needs_decoding(value: ShapeLike) -> bool:

@@ -18,6 +18,9 @@ from shapekin._io.support.items import BrokenItem, ForeignFileError, Item, Other
 from shapekin._io.support.options import ReadOptions
 from shapekin._shape.shape import Shape
 
+# These formats list bare outlines, and have no other way to state a hole than one inside another.
+OUTLINE_SUFFIXES = (".csv", ".tab", ".tps", ".tsv", ".xy")
+
 
 @dataclass
 class Failure:
@@ -39,25 +42,37 @@ Outcome: TypeAlias = Shape | Skipped | Failure
 def read_file(
     path: Path, name: str, options: ReadOptions, *, root: Path | None = None, one: bool = False
 ) -> list[Outcome]:
-    """Everything in a file, keyed from `name`. `root` is the folder in which it was met."""
+    """Everything in a file, keyed from `name`.
+
+    `root` is the folder in which the file was met. `one` says that a single shape is expected.
+    """
     name = coerced_json(name)
     try:
         items = _items(path, options, root, one)
-        origin: Metadata = {SOURCE_FIELD: coerced_json(str(path))}
-        if root is not None:
-            origin["folder"] = coerced_json("/".join(path.parts[len(root.parts) : -1]))
-        keyed = zip(_keys(name, items), items, strict=True)
-        return [_outcome(key, item, origin, options) for key, item in keyed]
     except ForeignFileError as error:
         return [Failure(name, error.message) if root is None else Skipped(name, error.message)]
     except ShapeError as error:
         return [Failure(name, error.message)]
-    except Exception as error:  # each library has its own errors for a damaged file, and strays
-        if isinstance(error, ImportError) and (library := str(error.name).split(".")[0]) in EXTRAS:
-            reason = f"reading it needs {library}. Install it with: pip install {EXTRAS[library]}"
-        else:
-            reason = f"it cannot be read ({str(error) or type(error).__name__})"
+    except OSError as error:
+        return [Failure(name, f"it cannot be read ({error})", error)]
+    except ImportError as error:
+        library = str(error.name).split(".")[0]
+        if library not in EXTRAS:
+            raise
+        reason = f"reading it needs {library}. Install it with: pip install {EXTRAS[library]}"
         return [Failure(name, reason, error)]
+    origin: Metadata = {SOURCE_FIELD: coerced_json(str(path))}
+    if root is not None:
+        origin["folder"] = coerced_json("/".join(path.parts[len(root.parts) : -1]))
+    return keyed_outcomes(name, items, origin, options)
+
+
+def keyed_outcomes(
+    name: str, items: list[Item], origin: Metadata, options: ReadOptions
+) -> list[Outcome]:
+    """What becomes of each item of one file. `origin` is added to every shape's metadata."""
+    keyed = zip(_keys(name, items), items, strict=True)
+    return [_outcome(key, item, origin, options) for key, item in keyed]
 
 
 def _items(path: Path, options: ReadOptions, root: Path | None, one: bool) -> list[Item]:
@@ -70,8 +85,14 @@ def _items(path: Path, options: ReadOptions, root: Path | None, one: bool) -> li
     if module == PICTURE_READER and root and (annotations := annotations_of(path, root, options)):
         raise ForeignFileError(f"its shapes are read from {annotations.name}")
     reader = import_module(f"shapekin._io.{module}")
-    read = getattr(reader, "read_one", reader.read) if one else reader.read
-    return list(read(path, options)) or [OtherItem(None, "it holds no shapes")]
+    read = getattr(reader, "read_one", reader.read) if one or options.one_shape else reader.read
+    items: list[Item] = list(read(path, options)) or [OtherItem(None, "it holds no shapes")]
+    if options.one_shape:
+        # This import is put off because it loads Shapely.
+        from shapekin._io.one_shape import as_one_shape
+
+        return as_one_shape(items, nested_are_holes=path.suffix.lower() in OUTLINE_SUFFIXES)
+    return items
 
 
 def _keys(name: str, items: list[Item]) -> list[str]:
@@ -103,7 +124,8 @@ def _outcome(key: str, item: Item, origin: Metadata, options: ReadOptions) -> Ou
         f"original_{field}" if field in origin else field: value
         for field, value in coerced_json(item.metadata).items()
     }
-    y_axis, units = options.y_axis or item.y_axis, options.units or item.units
+    y_axis = options.y_axis or item.y_axis
+    units = options.units or item.units
     return Shape._restore(shape._packed, key, metadata | origin, y_axis, units, item.georeference)
 
 

@@ -16,8 +16,10 @@ from shapekin._io.support.folders import walk
 from shapekin._io.support.options import ReadOptions
 from shapekin._shape.shape import Shape
 
-# A loop keeps what it read for the next use, unless that is more than this many bytes.
+# A loop keeps what it read for the next use, unless that is more than this many bytes. A lower
+# limit reads small folders twice, and a higher one holds large ones in memory.
 KEPT_BYTES = 16 << 20
+# About what a shape's key, metadata and Python object take.
 BYTES_BESIDE_POINTS = 500
 
 
@@ -35,8 +37,11 @@ class ShapeSequence(Sequence[Shape]):
         prefix: str,
         include: Callable[[Path], bool] | None,
     ) -> None:
-        self._path, self._options, self._on_error = path, options, on_error
-        self._prefix, self._include = prefix, include
+        self._path = path
+        self._options = options
+        self._on_error = on_error
+        self._prefix = prefix
+        self._include = include
         self._kept: list[Shape] = []  # the first shapes, or all of them once complete
         self._rest: Iterator[Shape] | None = None
         self._complete = False
@@ -44,7 +49,7 @@ class ShapeSequence(Sequence[Shape]):
 
     @property
     def skipped(self) -> list[Skipped]:
-        """What was passed over, and why. Reads to the end, if nothing has yet."""
+        """What was passed over, and why. This reads to the end, if that has not been done yet."""
         if self._skipped is None:
             for _ in self:
                 pass
@@ -69,8 +74,9 @@ class ShapeSequence(Sequence[Shape]):
             yield from self._kept
             return
         # Take over from where indexing stopped.
-        kept, rest = self._kept, self._rest or self._shapes()
-        self._kept, self._rest = [], None
+        kept = self._kept
+        rest = self._rest or self._shapes()
+        self._start_again()
         yield from kept
         size = 0
         for shape in rest:
@@ -79,7 +85,9 @@ class ShapeSequence(Sequence[Shape]):
                 kept.append(shape)
             yield shape
         if size <= KEPT_BYTES:
-            self._kept, self._rest, self._complete = kept, None, True
+            self._kept = kept
+            self._rest = None
+            self._complete = True
 
     def __len__(self) -> int:
         return len(self._first(None))
@@ -111,13 +119,18 @@ class ShapeSequence(Sequence[Shape]):
                 self._rest = self._rest or self._shapes()
                 shape = next(self._rest, None)
                 if shape is None:
-                    self._rest, self._complete = None, True
+                    self._rest = None
+                    self._complete = True
                 else:
                     self._kept.append(shape)
         except BaseException:
-            self._kept, self._rest = [], None
+            self._start_again()
             raise
         return self._kept
+
+    def _start_again(self) -> None:
+        self._kept = []
+        self._rest = None
 
     def _shapes(self) -> Iterator[Shape]:
         skipped = []
@@ -132,18 +145,26 @@ class ShapeSequence(Sequence[Shape]):
         self._skipped = skipped
 
     def _files(self) -> Iterator[list[Outcome]]:
-        root = self._path
-        if not root.is_dir():
-            if self._include is None or self._include(root):
-                yield read_file(root, self._prefix + root.name, self._options)
-            return
+        """The outcomes of each file in turn."""
+        for _, outcomes in read_files(self._path, self._options, self._prefix, self._include):
+            yield outcomes
 
-        def read_member(path: Path) -> list[Outcome]:
-            name = "/".join(path.parts[len(root.parts) :])
-            return read_file(path, self._prefix + name, self._options, root=root)
 
-        paths = filter(self._include, filterfalse(is_part_of_shapefile, walk(root)))
-        with progress("Reading", None, "files") as advance:
-            for outcomes in map_ahead(read_member, paths, lambda _: True):
-                advance(1)
-                yield outcomes
+def read_files(
+    root: Path, options: ReadOptions, prefix: str, include: Callable[[Path], bool] | None
+) -> Iterator[tuple[Path, list[Outcome]]]:
+    """The file `root`, or each file in that folder, with its outcomes. All cores are used."""
+    if not root.is_dir():
+        if include is None or include(root):
+            yield root, read_file(root, prefix + root.name, options)
+        return
+
+    def read_member(path: Path) -> tuple[Path, list[Outcome]]:
+        name = "/".join(path.parts[len(root.parts) :])
+        return path, read_file(path, prefix + name, options, root=root)
+
+    paths = filter(include, filterfalse(is_part_of_shapefile, walk(root)))
+    with progress("Reading", None, "files") as advance:
+        for member in map_ahead(read_member, paths, lambda _: True):
+            advance(1)
+            yield member

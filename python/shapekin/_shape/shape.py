@@ -120,6 +120,9 @@ class Shape(Drawable):
         *,
         background: Literal["light", "dark"] | None = None,
         min_area: float | None = None,
+        threshold: float | None = None,
+        largest: bool = False,
+        fill_holes: bool = False,
         key: str | None = None,
         metadata: Mapping[str, Any] | None = None,
         y_axis: YAxis | None = "down",
@@ -130,11 +133,19 @@ class Shape(Drawable):
         Parameters
         ----------
         image : array_like
-            A mask, or a grey or colour picture. x is the column, and y the row.
+            A mask, or a grey or colour picture. x is the column, and y the row. In a boolean array,
+            True is the object.
         background : {"light", "dark"}, optional
             By default, the background is what lies along the image's border.
         min_area : float, optional
             Pieces and holes of fewer pixels are ignored. By default, dust and pinholes are.
+        threshold : float, optional
+            The grey value that divides the picture into light and dark, in its own values. By
+            default the background is modelled, and a level is chosen.
+        largest : bool, default False
+            Whether to keep only the largest piece.
+        fill_holes : bool, default False
+            Whether to fill all holes.
         key, metadata, y_axis, units
             As for `Shape`.
 
@@ -150,8 +161,10 @@ class Shape(Drawable):
         [40.0, 20.0]
         """
         from shapekin._tracing.mask import trace_mask
+        from shapekin._tracing.options import TracingOptions
 
-        rings = trace_mask(image, background, min_area)
+        options = TracingOptions(background, min_area, threshold, largest, fill_holes)
+        rings = trace_mask(image, options)
         return cls.from_contours(rings, key=key, metadata=metadata, y_axis=y_axis, units=units)
 
     def _set_fields(

@@ -1,122 +1,135 @@
-"""The ground of a picture: its colour, the fall of light across it, and its noise."""
+"""The background of a photo: its colour, and the way that the light falls across it.
 
-from functools import cache, reduce
-from typing import Literal, NamedTuple, TypeAlias
+The background is a smooth surface in each channel. It is fitted to a grid of samples, first along
+the border and then wherever the samples agree with it. The colours here are *tones*, as
+`photo.py` defines them.
+"""
+
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from shapekin._base.types import Floats
-from shapekin._core import tracing
+from shapekin._tracing.level import otsu_level
+from shapekin._tracing.pixels import Singles
 
-Background: TypeAlias = Literal["light", "dark"]
-Bytes: TypeAlias = NDArray[np.uint8]  # (height, width, channels), or (n, channels)
+# The number of samples along each side. Fewer miss the background between crowded objects, and
+# more only cost time.
+GRID = 48
+# The surface is a polynomial of this degree. A lower one cannot follow a lamp's spot, and a higher
+# one swings about behind the objects.
+DEGREE = 4
 
-# The light is fitted to a grid of this many points a side, by polynomials of this degree.
-# Lower cannot follow a lamp's spot; higher swings about behind the object.
-GRID = 32
-DEGREE = 5
-# How strongly terms beyond a vignette's are held to zero, in samples.
-STIFFNESS = 0.012
-# The share of the frame that is surely ground. Higher takes in objects that touch the frame.
-TRUSTED = 0.4
-# The typical error, over the greatest among that share.
-TYPICAL = 1.4
-# Uneven light must leave less than this share of the error of one flat colour. Higher bends the
-# ground to fit noise; lower leaves a gradient for the level to trip over.
-UNEVEN = 0.8
-# A sample is ground within this many typical errors of the fit, or within LEAST_ERROR.
-INLIER = 4.0
-LEAST_ERROR = 5.0
-# Each fit's extra stiffness, and the share of the objects' contrast that then still counts as
-# ground. A stiff sheet cannot follow objects, and the leeway lets it reach ground unlike the frame.
-ROUNDS = ((1e4, 0.3), (1e2, 0.3), (1e1, 0.25), (1, 0.15), (1, 0.0), (1, 0.0))
+# The stiffness of each fit to the border, and then of each fit to the whole picture. A stiff
+# surface cannot bend towards an object, and a supple one follows a vignette into its corners.
+BORDER_STIFFNESSES = (1.0, 1.0, 1.0)
+PICTURE_STIFFNESSES = (0.3, 0.03, 0.03)
 
+# A change of brightness counts this much beside a change of colour of the same size. A higher
+# weight takes shadows for objects, and a lower one loses grey objects beside coloured ones.
+BRIGHTNESS_WEIGHT = 0.2
 
-class Ground(NamedTuple):
-    colours: NDArray[np.float32]  # a coarse picture of it
-    noise: float = 0.0  # its typical contrast with that
+# This share of the border is surely background, and so shows the noise. A higher share takes in
+# objects that cross the border, and a lower one sees only the quietest stretch.
+QUIET_SHARE = 0.3
+# The median of the noise is about this many times the greatest contrast within that share.
+MEDIAN_OVER_QUIET = 1.6
+# A sample of the border within this many times the noise is background. A lower value drops the
+# corners of a vignette, and a higher one takes in faint objects.
+INLIER_NOISES = 3.0
 
-    @classmethod
-    def plain(cls, colour: Bytes, noise: float = 0.0) -> "Ground":
-        return cls(colour.astype(np.float32).reshape(1, 1, -1), noise)
-
-    def contrast(self, pixels: Bytes) -> Bytes:
-        return tracing.contrast(pixels, self.colours)
-
-    def is_straddled(self, pixels: Bytes, level: float) -> bool:
-        """Whether objects have parts both lighter and darker than the ground."""
-        if self.colours.max() <= level or self.colours.min() >= 255 - level:
-            return False
-        lighter = (_sample(pixels) - self.colours) @ np.full(pixels.shape[2], 1 / pixels.shape[2])
-        counts = np.count_nonzero(lighter > level), np.count_nonzero(lighter < -level)
-        return bool(min(counts) > 0.02 * sum(counts))
+# This many of the strongest samples are ignored when objects are told from background. Fewer let a
+# glint pass for the only object, and more overlook small objects.
+OUTLYING_SAMPLES = 6
 
 
-def frame_of(pixels: np.ndarray) -> np.ndarray:
-    return np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]])
+class BackgroundFit(NamedTuple):
+    tones: Singles  # (GRID, GRID, channels), with the grid's corners on the picture's corners
+    noise: float  # the typical contrast of the background with the fit
 
 
-def median_colour(colours: Bytes) -> Bytes:
-    median: Bytes = np.sort(colours, axis=0, kind="stable")[(len(colours) - 1) // 2]
-    return median
+class _Model(NamedTuple):
+    at_samples: Floats  # each term of the polynomial at each sample
+    at_nodes: Floats  # each term at each node of `BackgroundFit.tones`
+    penalties: Floats  # the cost of using each term, as a diagonal matrix
+    border: NDArray[np.intp]  # the outermost samples
 
 
-def stated_colour(pixels: Bytes, background: Background) -> Bytes:
-    """The colour of the light, or the dark, part of the frame."""
-    frame, low, high = frame_of(pixels), pixels.min(), pixels.max()
-    is_light = frame.mean(axis=1) > (int(low) + int(high)) / 2
-    ground = frame[is_light == (background == "light")]
-    if len(ground):
-        return median_colour(ground)
-    return np.full(pixels.shape[2], high if background == "light" else low)
+def sample_grid(image: np.ndarray) -> Floats:
+    """The slightly blurred pixels at the centres of GRID by GRID cells, as (GRID², channels)."""
+    weights = np.array([0.25, 0.5, 0.25])
+    for _ in range(2):
+        centres = ((np.arange(GRID) + 0.5) * len(image) / GRID).astype(int)
+        neighbours = np.clip(centres + np.array([[-1], [0], [1]]), 0, len(image) - 1)
+        image = np.einsum("n,nijc->jic", weights, image[neighbours])
+    return image.reshape(GRID**2, -1)
 
 
-def find_ground(pixels: Bytes, colour: Bytes, share: float = 1.0) -> Ground:
-    """The ground that is roughly of that colour, and holds up to that share of the frame."""
-    frame = frame_of(pixels)
-    if np.count_nonzero(frame == colour) >= min(share, 0.5) * frame.size:
-        return Ground.plain(colour)
-    samples = _sample(pixels).reshape(GRID**2, -1).astype(np.float64)
-    terms, stiffness, around = _model()
+def fit_background(samples: Floats, tone: Floats | None, share: float) -> BackgroundFit:
+    """The background that holds `share` of the border, and is about `tone` there.
 
-    def errors(expected: Floats | Bytes) -> tuple[Floats, float]:
-        error = reduce(np.maximum, np.abs(samples - expected).T)  # faster than max(axis=1)
-        return error, TYPICAL * float(np.sort(error[around])[int(TRUSTED * share * len(around))])
+    Without a tone, the background is what holds most of the border.
+    """
+    model = _model()
+    border = model.border
+    if tone is None:
+        tone = _medoid(samples[border])
+    nearest_first = np.argsort(_contrast(samples[border] - tone), kind="stable")
+    chosen = border[nearest_first[: 1 + int(share * len(border) / 2)]]
+    quiet_rank = int(QUIET_SHARE * share * len(border))
 
-    error, flat_noise = errors(colour)
-    if flat_noise <= TYPICAL:
-        return Ground.plain(colour, flat_noise)
-    # Light changes gradually along the frame, and an object begins with a jump.
-    jumps = np.abs(samples[around] - samples[np.roll(around, 1)]).max(axis=1)
-    stretch = np.cumsum(jumps > 2 * max(INLIER * np.median(jumps), LEAST_ERROR))
-    stretch[stretch == stretch[-1]] = 0
-    chosen = around[np.isin(stretch, stretch[error[around] <= flat_noise])]
-    for stiffer, leeway in ROUNDS:
-        known = terms[chosen]
-        weights = np.linalg.solve(known.T @ known + stiffer * stiffness, known.T @ samples[chosen])
-        fitted = np.clip(terms @ weights, 0, 255)
-        error, noise = errors(fitted)
-        limit = max(INLIER * noise, LEAST_ERROR, leeway * np.sort(error)[-len(error) // 20])
-        chosen = np.flatnonzero(error <= limit)
-    if noise < UNEVEN * flat_noise:
-        return Ground(fitted.astype(np.float32).reshape(GRID, GRID, -1), noise)
-    return Ground.plain(colour, flat_noise)
+    for number, stiffness in enumerate(BORDER_STIFFNESSES + PICTURE_STIFFNESSES, 1):
+        terms = model.at_samples[chosen]
+        normal_matrix = terms.T @ terms + stiffness * model.penalties
+        weights = np.linalg.solve(normal_matrix, terms.T @ samples[chosen])
+        contrast = _contrast(samples - model.at_samples @ weights)
+        noise = MEDIAN_OVER_QUIET * float(np.sort(contrast[border])[quiet_rank])
+        limit = otsu_level(np.sort(contrast)[:-OUTLYING_SAMPLES]) / 2
+        if number < len(BORDER_STIFFNESSES):
+            chosen = border[contrast[border] <= max(limit, INLIER_NOISES * noise)]
+        else:
+            chosen = np.flatnonzero(contrast <= max(limit, noise))
+    tones = (model.at_nodes @ weights).astype(np.float32).reshape(GRID, GRID, -1)
+    return BackgroundFit(tones, noise)
 
 
-def _sample(pixels: Bytes) -> Bytes:
-    rows, columns = (np.arange(GRID) * (size - 1) // (GRID - 1) for size in pixels.shape[:2])
-    samples: Bytes = pixels[rows[:, None], columns]
-    return samples
+def _medoid(tones: Floats) -> Floats:
+    """The tone with the least median distance to the others. Every other tone is enough to try."""
+    tones = tones[::2]
+    distances = _contrast((tones[:, None] - tones).reshape(-1, tones.shape[1]))
+    medians = np.sort(distances.reshape(len(tones), -1), axis=1)[:, len(tones) // 2]
+    medoid: Floats = tones[np.argmin(medians)]
+    return medoid
+
+
+def _contrast(differences: Floats) -> Floats:
+    """The length of each difference of tones, with its brightness weighted down.
+
+    `rust/tracing/src/photo.rs` computes the same for every pixel.
+    """
+    if differences.shape[1] == 1:
+        return np.abs(differences[:, 0])
+    squares = np.einsum("ij,ij->i", differences, differences)
+    brightness_squares = (differences @ np.ones(3)) ** 2 / 3
+    lengths: Floats = np.sqrt(squares - (1 - BRIGHTNESS_WEIGHT**2) * brightness_squares)
+    return lengths
 
 
 @cache
-def _model() -> tuple[Floats, Floats, np.ndarray]:
-    """Each term at each grid point, the cost of using it, and the points around the frame."""
-    line = np.polynomial.legendre.legvander(np.linspace(-1, 1, GRID), DEGREE)
+def _model() -> _Model:
     degrees = np.add.outer(range(DEGREE + 1), range(DEGREE + 1)).ravel()
-    terms = np.kron(line, line)[:, degrees <= DEGREE].astype(np.float64)
-    costs = np.where(degrees > 2, STIFFNESS * degrees**2, 1e-9)[degrees <= DEGREE]
-    at = np.arange(GRID**2).reshape(GRID, GRID)
-    around = np.concatenate([np.rot90(at, turns)[0, :-1] for turns in range(4)])
-    return terms, np.diag(costs), around
+    is_used = degrees <= DEGREE
+
+    def terms_at(positions: Floats) -> Floats:
+        line = np.polynomial.legendre.legvander(positions, DEGREE)
+        return np.kron(line, line)[:, is_used].astype(np.float64)
+
+    is_inner = np.pad(np.ones((GRID - 2, GRID - 2), bool), 1)
+    return _Model(
+        at_samples=terms_at((2 * np.arange(GRID, dtype=np.float64) + 1) / GRID - 1),
+        at_nodes=terms_at(np.linspace(-1, 1, GRID)),
+        penalties=np.diag(degrees[is_used] ** 2.0),
+        border=np.flatnonzero(~is_inner),
+    )

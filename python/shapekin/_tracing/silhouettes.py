@@ -1,200 +1,215 @@
-"""Finding the objects in an array of pixels."""
+"""Finding the objects in an array of pixels, whatever kind of picture it is."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from shapekin._base.errors import ShapeError, check_choice, option_error
+from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
-from shapekin._base.types import Points
-from shapekin._core import tracing
-from shapekin._tracing.background import (
-    Background,
-    Bytes,
-    Ground,
-    find_ground,
-    frame_of,
-    median_colour,
-    stated_colour,
-)
-from shapekin._tracing.pixels import as_bytes
+from shapekin._base.types import Bools, Points
+from shapekin._tracing.border_strips import trace_without_strips
+from shapekin._tracing.contrast import Contrast, Silhouette, Trace, trace_contrast
+from shapekin._tracing.dust import ANNOTATION_DUST, DRAWN_DUST
+from shapekin._tracing.options import Background, TracingOptions
+from shapekin._tracing.photo import photo_contrast
+from shapekin._tracing.pixels import border_of, mask_bytes, median_colour, value_range
+from shapekin._tracing.threshold import threshold_contrast
+from shapekin._tracing.two_tone import two_tone_contrast
 
-# Dust is under this share of the largest piece. Lower keeps crumbs; higher loses small objects.
-DUST_SHARE = 0.005
-# A pinhole is under this share of its piece. A 2 mm hole in a 100 mm plate is just above it.
-PINHOLE_SHARE = 0.0002
-# An object is shaded if the level is under this share of its contrast. Its cracks look like ground,
-# so its pinholes may be this many times larger.
-SHADED = 0.35
-SHADED_PINHOLES = 2.5
-# Below this many pixels, a piece or a hole of a picture has no shape of its own.
-LEAST_PIXELS = 5
-# Where nothing stands well clear of the noise, its own peaks reach about this size.
-LEAST_PIXELS_IN_NOISE = 100
-
-# The level stays this many times above the ground's noise. Lower finds objects on blank paper;
-# higher loses faint ones.
-NOISE_MARGIN = 5.0
-# On a ground other than black, less contrast than this is the rounding of compression.
-LEAST_LEVEL = 3.5
-# A ground with more noise than this, even after smoothing, is a scene.
-BUSIEST_GROUND = 20.0
-
-# A picture with less than this share transparent has only rounded corners or stray pixels.
+# A picture with less than this share transparent has only rounded corners or stray pixels. A lower
+# share takes such a picture for one cut-out, and a higher one misses a cut-out that is cropped
+# tight.
 STRAY_ALPHA = 0.005
 
-# The ground of an object cropped tight holds the corners, or at least this share of the frame.
-# Lower mistakes objects that cross the frame for ground.
-CROPPED_GROUND = 0.15
-# True is the object in a mask, however tight the crop, until it holds this share of the frame.
+# The background of an object that is cropped tight holds the corners or, in a mask, this share of
+# the border. A lower share mistakes objects that cross the border for background, and a higher one
+# misses tight crops.
+CROPPED_BACKGROUND = 0.15
+# In a mask of the numbers 0 and 1, the ones are the object until they hold this share of the
+# border. A lower share inverts tight crops, and a higher one misses masks that were saved inverted.
 INVERTED_MASK = 0.9
 
-
-class Silhouette(NamedTuple):
-    """One object: its outer ring, then the rings inside it."""
-
-    rings: list[Points]
-    area: float
-
-
-class Segmentation(NamedTuple):
-    objects: list[Silhouette]
-    covered: np.ndarray  # which pixels of the frame are not ground
-    noise: float
+# In a photo, an "object" that spans the picture and holds this share of the border may be the
+# background between crowded objects. A lower share doubts every large object, and a higher one
+# inverts more crowded fields.
+CROWDED_BORDER = 0.25
+# It is the background if, of all that it would leave as objects, this share lies clear of the
+# border. A lower share inverts a leaf with holes, and a higher one misses a field of few objects.
+CROWD_INNER_SHARE = 0.2
 
 
-def check_tracing_options(background: Background | None, min_area: float | None) -> None:
-    check_choice("background", background, None, "light", "dark")
-    if min_area is not None and not min_area >= 0:
-        raise option_error("min_area", f"must be 0 or more, not {min_area!r}")
-
-
-def dust_limits(min_area: float | None, least: float = LEAST_PIXELS) -> tuple[float, float, float]:
-    return (least, DUST_SHARE, PINHOLE_SHARE) if min_area is None else (min_area, 0, 0)
+class _Segmentation(NamedTuple):
+    trace: Trace
+    contrast: Contrast
+    is_photo: bool
 
 
 def trace_region(mask: np.ndarray, min_area: float | None = None) -> list[Points]:
-    """The rings of an annotation's mask, where True is the object beyond doubt."""
-    objects = tracing.trace(as_bytes(mask), 0.5, dust_limits(min_area, least=0))
-    return [ring for rings, _ in objects for ring in rings]
+    """The rings of an annotation's mask, in which every pixel that is set is the object."""
+    contrast = Contrast(mask_bytes(mask), 0.5, ANNOTATION_DUST)
+    trace = trace_contrast(contrast, TracingOptions(min_area=min_area))
+    return [ring for found in trace.objects for ring in found.rings]
 
 
-def find_objects(
-    image: np.ndarray, background: Background | None = None, min_area: float | None = None
-) -> list[Silhouette]:
+def find_objects(image: np.ndarray, options: TracingOptions) -> Trace:
     """The objects of a mask, or of a grey or colour picture with or without alpha."""
     image = np.atleast_3d(image)
-    if image.shape[2] in (1, 3):
-        return _find_by_colour(image, background, min_area)
-    alpha = np.ascontiguousarray(image[:, :, -1:])
-    clear = np.count_nonzero(alpha < alpha.max() / 2) / alpha.size
-    if clear < STRAY_ALPHA:
-        try:
-            return _find_by_colour(_without_alpha(image), background, min_area)
-        except ShapeError:
-            if not clear:
-                raise
-    return _find_by_colour(alpha, "dark", min_area)
-
-
-def _without_alpha(image: np.ndarray) -> np.ndarray:
-    # Channel by channel is several times faster than one copy with a short inner loop.
-    return np.stack([image[:, :, channel] for channel in range(image.shape[2] - 1)], axis=2)
-
-
-def _find_by_colour(
-    image: np.ndarray, background: Background | None, min_area: float | None
-) -> list[Silhouette]:
-    pixels = as_bytes(image)
-    if background is None:
-        objects, _, noise = _segment_by_frame(image, pixels, min_area)
+    if image.dtype == bool:
+        trace = _trace_booleans(image, options)
+    elif image.shape[2] in (2, 4):
+        trace = _trace_with_alpha(image, options)
     else:
-        colour = stated_colour(pixels, background)
-        share = (np.abs(frame_of(pixels) - colour.astype(int)) < np.ptp(pixels) / 2).mean()
-        objects, _, noise = _segment(pixels, colour, min_area, share)
-    if noise > BUSIEST_GROUND:
-        raise ShapeError(
-            "there is no uniform background at the image's border. Crop it or mask it, or pass ",
-            Option("background", "light"),
-            " or 'dark'",
-        )
-    if not objects:
-        size = "" if min_area is None else f" of {min_area:g} pixels or more"
-        raise ShapeError(f"the picture is blank: no object{size} stands out from the ground")
-    return objects
+        trace = _trace_opaque(image, options)
+    if not trace.objects:
+        raise _blank_error(image, options)
+    if options.largest:
+        largest = max(trace.objects, key=lambda found: found.area)
+        return replace(trace, objects=[largest], smaller_objects=len(trace.objects) - 1)
+    return trace
 
 
-def _segment(pixels: Bytes, colour: Bytes, min_area: float | None, share: float) -> Segmentation:
-    def measure() -> tuple[Ground, Bytes, float]:
-        ground = find_ground(pixels, colour, share)
-        contrast = ground.contrast(pixels)
-        return ground, contrast, tracing.choose_level(contrast)
-
-    ground, contrast, level = measure()
-    if level < NOISE_MARGIN * ground.noise:
-        pixels = _smoothed(pixels)
-        ground, contrast, level = measure()
-    floor = max(NOISE_MARGIN * ground.noise, LEAST_LEVEL if colour.max() > 1 else 0)
-    least: float = LEAST_PIXELS if level >= floor else LEAST_PIXELS_IN_NOISE
-    level = max(level, floor)
-    if ground.is_straddled(pixels, level):
-        contrast = _without_seams(contrast)
-    least, piece_share, hole_share = dust_limits(min_area, least)
-    if level < SHADED * contrast.max():
-        hole_share *= SHADED_PINHOLES
-    objects = tracing.trace(contrast, level, (least, piece_share, hole_share))
-    return Segmentation(
-        [Silhouette(*found) for found in objects], frame_of(contrast) > level, ground.noise
+def _blank_error(image: np.ndarray, options: TracingOptions) -> ShapeError:
+    size = "" if options.min_area is None else f" of {options.min_area:g} pixels or more"
+    if options.threshold is None:
+        return ShapeError(f"the picture is blank: no object{size} stands out from the background")
+    low, high = value_range(image)
+    return ShapeError(
+        Option("threshold", options.threshold),
+        f" leaves no object{size}. The picture's values run from {low:g} to {high:g}",
     )
 
 
-def _without_seams(contrast: Bytes) -> Bytes:
-    """Between a light part of an object and a dark one runs a line of the ground's own tone."""
-    from scipy.ndimage import grey_closing
-
-    closed: Bytes = grey_closing(contrast, size=5 + max(contrast.shape) // 1000 * 2)
-    return closed
-
-
-def _smoothed(pixels: Bytes) -> Bytes:
-    from PIL import Image, ImageFilter
-
-    image = Image.fromarray(pixels[:, :, 0] if pixels.shape[2] == 1 else pixels)
-    return np.asarray(image.filter(ImageFilter.BoxBlur(2))).reshape(pixels.shape)
+def _trace_booleans(image: np.ndarray, options: TracingOptions) -> Trace:
+    mask = image[:, :, 0] if image.shape[2] == 1 else image.any(axis=2)
+    if options.background == "light":
+        mask = ~mask
+    return trace_contrast(Contrast(mask_bytes(mask), 0.5, DRAWN_DUST), options)
 
 
-def _segment_by_frame(image: np.ndarray, pixels: Bytes, min_area: float | None) -> Segmentation:
-    """The ground is what holds most of the frame, unless that is an object cropped tight."""
-    frame = frame_of(pixels)
-    colour = median_colour(frame)
-    first = _segment(pixels, colour, min_area, 1.0)
-    share = np.count_nonzero(first.covered) / len(frame)
+def _trace_with_alpha(image: np.ndarray, options: TracingOptions) -> Trace:
+    alpha = np.ascontiguousarray(image[:, :, -1:])
+    is_clear = alpha < alpha.max() / 2
+    clear_share = np.count_nonzero(is_clear) / alpha.size
+    if clear_share < STRAY_ALPHA:
+        trace = _trace_opaque(_without_alpha(image), options)
+        if trace.objects or not clear_share:
+            return trace
+    if options.threshold is None:
+        # Opacity has no light or shade to model, so a cut-out ends where it is half opaque.
+        contrast = threshold_contrast(alpha, float(alpha.max()) / 2, "dark")
+        return trace_contrast(contrast._replace(dust=DRAWN_DUST), options)
+    # The user's threshold divides the colours, and the clear part is background on either side.
+    contrast = threshold_contrast(
+        _without_alpha(image), options.threshold, options.background or "light"
+    )
+    contrast.values[is_clear[:, :, 0]] = 0
+    return trace_contrast(contrast, options)
+
+
+def _without_alpha(image: np.ndarray) -> np.ndarray:
+    # Copying channel by channel is several times faster than one copy with a short inner loop.
+    return np.stack([image[:, :, channel] for channel in range(image.shape[2] - 1)], axis=2)
+
+
+def _trace_opaque(image: np.ndarray, options: TracingOptions) -> Trace:
+    if options.threshold is not None:
+        contrast = threshold_contrast(image, options.threshold, options.background)
+        return trace_contrast(contrast, options)
+    if image.dtype.kind == "f":
+        value_range(image)  # This refuses NaN, which a sample of the rows could miss.
+    if options.background is None:
+        return _trace_by_border(image, options)
+    colour, share = _stated_background(image, options.background)
+    return _segment(image, colour, share, options).trace
+
+
+def _stated_background(image: np.ndarray, background: Background) -> tuple[np.ndarray, float]:
+    """The colour of the light or the dark part of the border, and that part's share of it."""
+    border = border_of(image)
+    low, high = value_range(image)
+    is_light = border.mean(axis=1) > (low + high) / 2
+    part = border[is_light == (background == "light")]
+    if len(part):
+        return median_colour(part), len(part) / len(border)
+    return np.full(image.shape[2], high if background == "light" else low, image.dtype), 0.0
+
+
+def _segment(
+    image: np.ndarray, colour: np.ndarray | None, share: float, options: TracingOptions
+) -> _Segmentation:
+    """Trace against the background that holds `share` of the border, and is about `colour`."""
+    flat_colour = median_colour(border_of(image)) if colour is None else colour
+    two_tone = two_tone_contrast(image, flat_colour, share)
+    contrast = two_tone or photo_contrast(image, colour, share)
+    if options.min_area == 0:
+        trace = trace_contrast(contrast, options)
+    else:
+        trace = trace_without_strips(contrast, options, *image.shape[:2])
+    return _Segmentation(trace, contrast, is_photo=two_tone is None)
+
+
+def _trace_by_border(image: np.ndarray, options: TracingOptions) -> Trace:
+    """The background is what holds most of the border, unless the result shows otherwise.
+
+    An object that is cropped tight can hold most of the border, and so can a crowd of objects.
+    """
+    first, contrast, is_photo = _segment(image, None, 1.0, options)
+    is_covered = border_of(contrast.values) > contrast.level
+    share = np.count_nonzero(is_covered) / len(is_covered)
     if share == 0:
         return first
 
-    size = np.array(pixels.shape[1::-1])
-    cornered = bool(first.covered[[0, size[0] - 1, size[0], 2 * size[0] - 1]].all())
-    if (share > 1 - INVERTED_MASK and colour.any() and _is_mask(image)) or (
-        (cornered or share > CROPPED_GROUND) and _are_offcuts(first.objects, size, cornered)
+    size = np.array(image.shape[1::-1])
+    corners = np.count_nonzero(contrast.values[[0, 0, -1, -1], [0, -1, 0, -1]] > contrast.level)
+    holds_corners = bool(corners == 4)
+    # Masks are often cropped to their box, but in a photo it is likelier that objects were cut.
+    may_be_background = holds_corners or (share > CROPPED_BACKGROUND and not is_photo)
+    if (share > 1 - INVERTED_MASK and _is_mask_bordered_by_ones(image)) or (
+        may_be_background and _are_offcuts(first.objects, size, holds_corners)
     ):
-        second = _segment(pixels, median_colour(frame[first.covered]), min_area, share)
+        colour = _covered_colour(image, is_covered, contrast.block)
+        second = _segment(image, colour, share, options).trace
         if len(second.objects) == 1 and _sides_reached(second.objects[0], size) == 4:
+            return second
+    elif is_photo and share > CROWDED_BORDER and _spans_picture(first.objects, size):
+        colour = _covered_colour(image, is_covered, contrast.block)
+        second = _segment(image, colour, share, options).trace
+        if _is_crowded_field(second.objects):
             return second
     return first
 
 
-def _is_mask(image: np.ndarray) -> bool:
-    return bool(image.max() == 1 and ((image == 0) | (image == 1)).all())
+def _covered_colour(image: np.ndarray, is_covered: Bools, block: int) -> np.ndarray:
+    return median_colour(border_of(image[::block, ::block])[is_covered])
+
+
+def _is_mask_bordered_by_ones(image: np.ndarray) -> bool:
+    is_bordered = (median_colour(border_of(image)) == 1).all()
+    return bool(is_bordered and ((image == 0) | (image == 1)).all())
 
 
 def _sides_reached(silhouette: Silhouette, size: np.ndarray) -> int:
+    if not silhouette.touches_border:
+        return 0
     outline = silhouette.rings[0]
     return int((outline.min(axis=0) < 0.5).sum() + (outline.max(axis=0) > size - 1.5).sum())
 
 
-def _are_offcuts(objects: list[Silhouette], size: np.ndarray, cornered: bool) -> bool:
-    """Whether these look like the scraps of ground that a tight crop leaves along the frame."""
+def _spans_picture(objects: list[Silhouette], size: np.ndarray) -> bool:
+    return any(_sides_reached(found, size) >= 3 for found in objects)
+
+
+def _is_crowded_field(objects: list[Silhouette]) -> bool:
+    inner = [found.area for found in objects if not found.touches_border]
+    total = sum(found.area for found in objects)
+    return len(inner) > 1 and sum(inner) > CROWD_INNER_SHARE * total
+
+
+def _are_offcuts(objects: list[Silhouette], size: np.ndarray, holds_corners: bool) -> bool:
+    """Whether these look like the scraps of background that a tight crop leaves at the border."""
     sides = [_sides_reached(found, size) for found in objects]
-    inner = sides.count(0)  # many of these are a field of objects, some cut by the frame
+    # Many objects that are clear of the border show a field of objects, some of which it cuts.
+    inner = sides.count(0)
     scraps = len(sides) - inner
-    return scraps > 1 and max(sides) < 4 and (cornered or inner <= scraps / 2)
+    return scraps > 1 and max(sides) < 4 and (holds_corners or inner <= scraps / 2)

@@ -8,47 +8,70 @@ use crate::rings::{Crack, Rings};
 use crate::{runs, staircase};
 use shapekin_geometry::{Point, ShapeError};
 
-/// A hole whose mean contrast is above this share of the level is shading, not background.
-/// Lower fills real holes that lie in shadow; higher leaves dark patches open.
-const SHADING: f64 = 0.6;
-
-/// The areas below which a piece or a hole is ignored as noise.
+/// A least area: `share` of a reference area, but between `least` and `most` pixels.
 #[derive(Clone, Copy)]
-pub struct MinimumAreas {
-    /// The least area of any ring, in pixels.
-    pub pixels: f64,
-    /// The least area of a piece, as a share of the largest piece.
-    pub piece_share: f64,
-    /// The least area of a hole, as a share of the piece around it.
-    pub hole_share: f64,
+pub struct AreaLimit {
+    pub share: f64,
+    pub least: f64,
+    pub most: f64,
+}
+
+impl AreaLimit {
+    fn pixels(self, reference: f64) -> f64 {
+        (self.share * reference).max(self.least).min(self.most)
+    }
+}
+
+/// The areas below which a piece is a speck of dust and a hole is a pinhole.
+#[derive(Clone, Copy)]
+pub struct DustLimits {
+    /// The limit for a piece, whose reference is the largest piece.
+    pub piece: AreaLimit,
+    /// The limit for a hole, whose reference is the piece around it.
+    pub hole: AreaLimit,
 }
 
 /// One traced object.
+#[derive(Default)]
 pub struct Object {
     /// The outer ring, and then every ring inside it.
     pub rings: Vec<Vec<Point>>,
     /// The number of pixels that the object covers.
     pub area: f64,
+    /// Whether the object has a pixel in the picture's first or last row or column.
+    pub touches_border: bool,
 }
 
-/// Traces the objects whose contrast is above `level`, and returns them in reading order.
+/// The objects of a region in reading order, and the numbers of rings that were too small.
+#[derive(Default)]
+pub struct Trace {
+    pub objects: Vec<Object>,
+    pub specks: usize,
+    pub pinholes: usize,
+}
+
+/// Traces the objects whose contrast is above `level`.
+///
+/// A hole is only shading, and is filled, if most of its pixels are above `clear_level`.
 pub fn trace(
     contrast: Raster<u8>,
     level: f64,
-    minimum: MinimumAreas,
-) -> Result<Vec<Object>, ShapeError> {
+    clear_level: f64,
+    dust: DustLimits,
+) -> Result<Trace, ShapeError> {
     let runs = runs::above(contrast, level as u8)?;
     let rings = Rings::new(&runs);
-    let mut excess_contrast = vec![0.0; rings.rings.len()];
-    for (hole, gap) in rings.gaps() {
-        let values = &contrast.row(gap.y as usize)[gap.start as usize..gap.stop as usize];
-        let total: u64 = values.iter().map(|&value| u64::from(value)).sum();
-        excess_contrast[hole] += total as f64 - SHADING * level * values.len() as f64;
+    let mut shaded_majority = vec![0i64; rings.rings.len()];
+    if clear_level < level {
+        for (hole, gap) in rings.gaps() {
+            let values = &contrast.row(gap.y as usize)[gap.start as usize..gap.stop as usize];
+            let shaded = values.iter().filter(|&&v| v > clear_level as u8).count();
+            shaded_majority[hole] += 2 * shaded as i64 - values.len() as i64;
+        }
     }
     let value = |x: i64, y: i64| {
-        let within = (0..contrast.width as i64).contains(&x) && y >= 0;
-        let index = within.then(|| y as usize * contrast.width + x as usize)?;
-        contrast.values.get(index).map(|&value| f64::from(value))
+        let is_within = contrast.contains(x, y);
+        is_within.then(|| f64::from(contrast.row(y as usize)[x as usize]))
     };
     let crossing = |&Crack { inside, outward }: &Crack| {
         let (x, y) = inside;
@@ -59,61 +82,66 @@ pub fn trace(
             _ => 0.5,
         }
     };
-    Ok(assemble(
-        &rings,
-        minimum,
-        |ring| excess_contrast[ring] > 0.0,
-        crossing,
-    ))
+    let is_shading = |ring: usize| shaded_majority[ring] > 0;
+    Ok(assemble(contrast, &rings, dust, is_shading, crossing))
 }
 
 /// Traces the objects of each label other than 0, and returns them in the order of the labels.
 pub fn trace_labels(
     labels: Raster<u32>,
-    minimum: MinimumAreas,
-) -> Result<Vec<(u32, Vec<Object>)>, ShapeError> {
-    let objects = |runs: &[_]| assemble(&Rings::new(runs), minimum, |_| false, |_| 0.5);
+    dust: DustLimits,
+) -> Result<Vec<(u32, Trace)>, ShapeError> {
+    let trace = |runs: &[_]| assemble(labels, &Rings::new(runs), dust, |_| false, |_| 0.5);
     let regions = runs::by_label(labels)?.into_iter();
-    Ok(regions.map(|(id, runs)| (id, objects(&runs))).collect())
+    Ok(regions.map(|(id, runs)| (id, trace(&runs))).collect())
 }
 
 /// Groups and smooths the rings that are kept. `crossing` tells where the outline crosses a crack,
 /// from 0 at the inner pixel's centre to 1 at the outer pixel's.
-fn assemble(
+fn assemble<T>(
+    picture: Raster<T>,
     rings: &Rings,
-    minimum: MinimumAreas,
+    dust: DustLimits,
     is_shading: impl Fn(usize) -> bool,
     crossing: impl Fn(&Crack) -> f64,
-) -> Vec<Object> {
+) -> Trace {
     let largest = rings.rings.iter().map(|ring| ring.area).fold(0.0, f64::max);
-    let mut objects: Vec<Object> = Vec::new();
+    let mut trace = Trace::default();
     let mut owners: Vec<Option<usize>> = vec![None; rings.rings.len()];
     for (index, ring) in rings.rings.iter().enumerate() {
-        let min_area = match (ring.is_hole(), ring.parent) {
-            (true, Some(piece)) => minimum.hole_share * rings.rings[piece].area,
-            _ => minimum.piece_share * largest,
-        };
         let in_ignored_ring = ring.parent.is_some_and(|parent| owners[parent].is_none());
-        if ring.area < min_area.max(minimum.pixels) || in_ignored_ring || is_shading(index) {
+        if in_ignored_ring || is_shading(index) {
+            continue;
+        }
+        let (min_area, dropped) = match (ring.is_hole(), ring.parent) {
+            (true, Some(piece)) => (
+                dust.hole.pixels(rings.rings[piece].area),
+                &mut trace.pinholes,
+            ),
+            _ => (dust.piece.pixels(largest), &mut trace.specks),
+        };
+        if ring.area < min_area {
+            *dropped += 1;
             continue;
         }
         let owner = ring.parent.and_then(|parent| owners[parent]);
         let owner = owner.unwrap_or_else(|| {
-            objects.push(Object {
-                rings: Vec::new(),
-                area: 0.0,
-            });
-            objects.len() - 1
+            trace.objects.push(Object::default());
+            trace.objects.len() - 1
         });
         owners[index] = Some(owner);
 
         let cracks = rings.cracks(ring);
         let point = |(x, y): (i64, i64)| Point::new(x as f64, y as f64);
         let on_crack = |crack: &Crack| point(crack.inside) + point(crack.outward) * crossing(crack);
+        let is_on_border = |&Crack { inside, outward }: &Crack| {
+            !picture.contains(inside.0 + outward.0, inside.1 + outward.1)
+        };
         let points: Vec<Point> = cracks.iter().map(on_crack).collect();
-        let object = &mut objects[owner];
+        let object = &mut trace.objects[owner];
         object.rings.push(staircase::smooth(&points, &cracks));
         object.area += ring.area * if ring.is_hole() { -1.0 } else { 1.0 };
+        object.touches_border |= cracks.iter().any(is_on_border);
     }
-    objects
+    trace
 }

@@ -13,6 +13,11 @@ impl<'a, T> Raster<'a, T> {
         self.values.len() / self.width
     }
 
+    /// Whether a raster of one channel has a pixel in column `x` and row `y`.
+    pub fn contains(&self, x: i64, y: i64) -> bool {
+        (0..self.width as i64).contains(&x) && y >= 0 && y as usize * self.width < self.values.len()
+    }
+
     pub fn row(&self, y: usize) -> &'a [T] {
         &self.values[y * self.width..][..self.width]
     }

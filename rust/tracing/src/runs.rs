@@ -77,7 +77,7 @@ fn skip<T: Copy>(row: &[T], mut x: usize, test: impl Fn(T) -> bool) -> usize {
 fn check_count(runs: usize) -> Result<(), ShapeError> {
     if runs > MAX_RUNS {
         return Err(ShapeError(
-            "the picture is noise or texture throughout, not objects on a plain ground".into(),
+            "the picture is noise or texture throughout, not objects on a plain background".into(),
         ));
     }
     Ok(())

@@ -1,141 +1,196 @@
-"""Picture files as arrays, upright and in the colours that a viewer shows."""
+"""Picture files as arrays, upright and in the colours that a viewer shows.
 
-import threading
+TIFF files go to `tiff.py`, and Pillow decodes the rest.
+"""
+
+import struct
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from itertools import count
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps
 
 from shapekin._base.errors import ShapeError
-from shapekin._tracing.pixels import BAND_PIXELS, bands, check_layout, check_size
+from shapekin._io.support.items import library_errors
+from shapekin._io.support.pages import Page, pixel_aspect, swaps_axes, upright
+from shapekin._tracing.pixels import BAND_PIXELS, bands, check_size, picture_array
 
-# Only formats that Pillow decodes itself: for EPS it would start another program.
-FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "JPEG2000", "AVIF")
+# Only formats that Pillow decodes itself are listed. For EPS it would start another program.
+PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "JPEG2000", "AVIF")
+# The first bytes of TIFF and of BigTIFF, in either byte order.
+TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
+# This many bytes tell every format, and hold the size of those in `_declared_size`.
+HEADER_BYTES = 32
+PNG_BIT_DEPTH_AT = 24
 
-_giant_picture = threading.Lock()
+# A picture of up to this many pixels is converted whole. For a larger one, converting a band at a
+# time saves two copies; for a smaller one it only costs time.
+WHOLE_PIXELS = 8 * BAND_PIXELS
 
-
-class Page(NamedTuple):
-    pixels: np.ndarray
-    indices: np.ndarray | None = None  # into a palette of colours, which may stand for labels
-    is_lossy: bool = False
+DAMAGED = "the picture is damaged"
 
 
 def read_pages(path: Path, indices: bool) -> Iterator[Page]:
     """Each page of a stack or frame of an animation. `indices` leaves a palette unapplied."""
     with path.open("rb") as file:
-        image = _identify(file)
-        if image is None:
-            yield from _read_scientific_tiff(path)
+        header = _header(file)
+        if header.startswith(TIFF_SIGNATURES):
+            from shapekin._io.support.tiff import tiff_pages
+
+            yield from tiff_pages(file, indices)
             return
-        # A camera's further pictures are previews and depth maps.
-        for page in [image] if image.format == "MPO" else ImageSequence.Iterator(image):
-            if not _is_thumbnail(page):
-                check_size(page.height, page.width)
-                with _own_limit(page):
-                    decoded = _decode(page, indices)
-                yield decoded
+        image = _open(file, header)
+        for frame in count(1):
+            check_size(image.height, image.width)
+            if frame == 1 and (pixels := _deep_colour(image, file, header)) is not None:
+                yield upright(Page(pixels, aspect=_aspect(image)), _orientation(image))
+                return
+            yield _decode(image, indices)
+            # A camera's further pictures are previews and depth maps.
+            if image.format == "MPO" or not _seek(image, frame):
+                return
 
 
 def upright_size(path: Path) -> tuple[int, int]:
+    """The width and the height that a viewer shows, found without decoding the picture."""
     with path.open("rb") as file:
-        image = _identify(file)
-        if image is None:
-            raise ShapeError(f"{path.name} is not a picture")
-        turned = image.format != "TIFF" and "exif" in image.info and _orientation(image) > 4
-        return (image.height, image.width) if turned else image.size
+        header = _header(file)
+        if header.startswith(TIFF_SIGNATURES):
+            from shapekin._io.support.tiff import tiff_size
+
+            return tiff_size(file)
+        image = _open(file, header)
+        return (image.height, image.width) if swaps_axes(_orientation(image)) else image.size
 
 
-def _identify(file: IO[bytes]) -> Image.Image | None:
+def _header(file: IO[bytes]) -> bytes:
+    header = file.read(HEADER_BYTES)
+    file.seek(0)
+    return header
+
+
+def _open(file: IO[bytes], header: bytes) -> Image.Image:
     """`Image.open` without its limit on pixels, which is below the size of a large scan."""
-    start = file.read(16)
+    width, height = _declared_size(header)
+    check_size(height, width)
     Image.preinit()
-    for name in FORMATS:
+    for name in PILLOW_FORMATS:
         if name not in Image.OPEN:
             Image.init()
         opener, accepts = Image.OPEN.get(name, (None, None))
-        if opener and accepts and accepts(start) is True:
-            file.seek(0)
-            try:
+        if opener and accepts and len(header) > 1 and accepts(header) is True:
+            with library_errors(DAMAGED):
                 return opener(file, "")
-            except SyntaxError:  # how Pillow says that it does not know this variant
-                if name == "TIFF":
-                    return None
-                raise
     raise ShapeError("it is not a picture, nor of another format that holds shapes")
 
 
-def _own_limit(image: Image.Image) -> AbstractContextManager[None]:
-    limit = Image.MAX_IMAGE_PIXELS
-    fits = limit is not None and image.width * image.height <= limit
-    return nullcontext() if fits else _without_pillow_limit()
+def _declared_size(header: bytes) -> tuple[int, int]:
+    """The width and height of an animation's canvas, which Pillow allocates when it opens one."""
+    header = header.ljust(HEADER_BYTES, b"\0")
+    if header.startswith(b"\x89PNG") and header[12:16] == b"IHDR":
+        return struct.unpack_from(">II", header, 16)
+    if header.startswith(b"GIF8"):
+        return struct.unpack_from("<HH", header, 6)
+    if header[8:16] == b"WEBPVP8X":
+        width = int.from_bytes(header[24:27], "little") + 1
+        height = int.from_bytes(header[27:30], "little") + 1
+        return width, height
+    return 0, 0
 
 
-@contextmanager
-def _without_pillow_limit() -> Iterator[None]:
-    with _giant_picture:
-        limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+def _seek(image: Image.Image, frame: int) -> bool:
+    """Go to a frame, and say whether there is one."""
+    with library_errors(DAMAGED):
         try:
-            yield
-        finally:
-            Image.MAX_IMAGE_PIXELS = limit
-
-
-def _is_thumbnail(page: Image.Image) -> bool:
-    tags = getattr(page, "tag_v2", {})
-    return page.tell() > 0 and bool(tags.get(ExifTags.Base.NewSubfileType, 0) & 1)
+            image.seek(frame)
+        except EOFError:
+            return False
+    return True
 
 
 def _orientation(image: Image.Image) -> int:
-    return int(image.getexif().get(ExifTags.Base.Orientation, 1))
+    if "exif" not in image.info and "xmp" not in image.info:
+        return 1
+    with library_errors("the picture's EXIF data are damaged"):
+        orientation = image.getexif().get(ExifTags.Base.Orientation)
+    return orientation if isinstance(orientation, int) else 1
+
+
+def _aspect(image: Image.Image) -> float:
+    for name in ("jfif_density", "dpi", "aspect"):
+        if isinstance(resolution := image.info.get(name), tuple):
+            return pixel_aspect(*map(float, resolution))
+    return 1.0
+
+
+def _deep_colour(image: Image.Image, file: IO[bytes], header: bytes) -> np.ndarray | None:
+    """The pixels of a colour picture of over 8 bits, of which Pillow keeps only the high byte."""
+    if image.mode not in ("RGB", "RGBA", "LA"):
+        return None
+    is_deep_png = image.format == "PNG" and header[PNG_BIT_DEPTH_AT] == 16
+    # Pillow does not tell the depth of a JPEG 2000 in colour.
+    if not (is_deep_png or image.format == "JPEG2000"):
+        return None
+    from imagecodecs import jpeg2k_decode, png_decode
+
+    file.seek(0)
+    data = file.read()
+    with library_errors(DAMAGED):
+        pixels = png_decode(data) if is_deep_png else jpeg2k_decode(data, planar=False)
+    return picture_array(pixels)
 
 
 def _decode(image: Image.Image, indices: bool) -> Page:
-    is_lossy, is_gif = image.format in ("JPEG", "MPO"), image.format == "GIF"
-    image.load()
-    if image.info and _orientation(image) != 1:
-        image = ImageOps.exif_transpose(image)
-    mode, palette = image.mode, image.getpalette() or []
-    if mode.startswith(("I", "F")) or (mode == "P" and indices):
-        pass  # the values themselves
-    elif image.has_transparency_data:
-        mode = "LA" if mode in ("1", "L", "LA") else "RGBA"
-    elif mode in ("1", "L") or (mode == "P" and palette[::3] == palette[1::3] == palette[2::3]):
-        mode = "L"
-    else:
-        mode = "RGB"
-    coloured = (image.mode, mode) == ("P", "RGB") and not is_gif
-    return Page(_as_array(image, mode), _as_array(image, "P") if coloured else None, is_lossy)
+    is_lossy = image.format in ("JPEG", "MPO")
+    is_gif = image.format == "GIF"
+    with library_errors(DAMAGED):
+        image.load()
+    aspect = _aspect(image)
+    orientation = _orientation(image)
+    if orientation != 1:
+        # Pillow turns a photo several times faster than NumPy does.
+        with library_errors("the picture's EXIF data are damaged"):
+            image = ImageOps.exif_transpose(image)
+        aspect = 1 / aspect if swaps_axes(orientation) else aspect
+    mode = _array_mode(image, indices)
+    # A GIF always has a palette, so there it is no sign of labels.
+    may_hold_labels = image.mode == "P" and mode == "RGB" and not is_gif
+    palette_indices = _as_array(image, "P") if may_hold_labels else None
+    return Page(_as_array(image, mode), palette_indices, is_lossy, aspect)
+
+
+def _array_mode(image: Image.Image, indices: bool) -> str:
+    """The mode, in Pillow's terms, of the array that the picture becomes."""
+    if image.mode.startswith(("I", "F")) or (image.mode == "P" and indices):
+        return image.mode
+    if image.mode == "P" and image.palette is None:
+        raise ShapeError(f"{DAMAGED} (it has no palette)")
+    if image.has_transparency_data:
+        return "LA" if image.mode in ("1", "L", "LA") else "RGBA"
+    if image.mode == "P":
+        palette = image.getpalette() or []
+        return "L" if palette[::3] == palette[1::3] == palette[2::3] else "RGB"
+    return "L" if image.mode in ("1", "L") else "RGB"
 
 
 def _as_array(image: Image.Image, mode: str) -> np.ndarray:
-    """A large picture goes a band at a time, which saves two copies of the whole."""
-
-    def convert(part: Image.Image) -> np.ndarray:
-        if (part.mode, mode) == ("P", "L"):  # several times faster than Pillow's conversion
-            greys = bytes((part.getpalette() or [])[::3]).ljust(256, b"\0")
-            return np.frombuffer(part.tobytes().translate(greys), np.uint8).reshape(part.height, -1)
-        return np.asarray(part if part.mode == mode else part.convert(mode))
-
-    if image.width * image.height <= 8 * BAND_PIXELS:
-        return convert(image)
-    corner = convert(image.crop((0, 0, 1, 1)))
+    if image.width * image.height <= WHOLE_PIXELS:
+        return _converted(image, mode)
+    corner = _converted(image.crop((0, 0, 1, 1)), mode)
     pixels = np.empty((image.height, image.width, *corner.shape[2:]), corner.dtype)
     for rows in bands(image.height, image.width):
-        pixels[rows] = convert(image.crop((0, rows.start, image.width, rows.stop)))
+        pixels[rows] = _converted(image.crop((0, rows.start, image.width, rows.stop)), mode)
     return pixels
 
 
-def _read_scientific_tiff(path: Path) -> Iterator[Page]:
-    """The sample types that Pillow lacks, such as the 64-bit ones that NumPy users save."""
-    import tifffile
-
-    with tifffile.TiffFile(path) as file:
-        if not file.pages:
-            raise ShapeError("the TIFF file is damaged: it has no pages")
-        for page in file.pages:
-            check_layout(page.shape)
-            yield Page(page.asarray())
+def _converted(image: Image.Image, mode: str) -> np.ndarray:
+    if image.mode == "P" and mode == "L":
+        # This is several times faster than Pillow's conversion.
+        greys = bytes((image.getpalette() or [])[::3]).ljust(256, b"\0")
+        return np.frombuffer(image.tobytes().translate(greys), np.uint8).reshape(image.height, -1)
+    if image.mode != mode:
+        with library_errors(DAMAGED):
+            image = image.convert(mode)
+    return np.asarray(image)
