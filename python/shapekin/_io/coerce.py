@@ -88,7 +88,7 @@ def as_queries(values: Iterable[ShapeLike]) -> Iterator[Shape]:
 def _is_picture(value: ShapeLike) -> bool:
     if not isinstance(value, np.ndarray) or value.ndim < 2:
         return False
-    return value.dtype == bool or min(value.shape[:2]) > LARGEST_POINT_ROW
+    return bool(value.dtype == bool or min(value.shape[:2]) > LARGEST_POINT_ROW)
 
 
 def _needs_decoding(value: ShapeLike) -> bool:

@@ -81,7 +81,7 @@ def _blank_error(image: np.ndarray, options: TracingOptions) -> ShapeError:
 
 
 def _trace_booleans(image: np.ndarray, options: TracingOptions) -> Trace:
-    mask = image[:, :, 0] if image.shape[2] == 1 else image.any(axis=2)
+    mask = image[:, :, 0] if image.shape[2] == 1 else image.max(axis=2)
     if options.background == "light":
         mask = ~mask
     return trace_contrast(Contrast(mask_bytes(mask), 0.5, DRAWN_DUST), options)

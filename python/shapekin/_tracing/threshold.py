@@ -32,7 +32,7 @@ def threshold_contrast(
     reach = min(threshold - low, high - threshold)
     scale = LEVEL / (reach if reach > 0 else (high - low) or 1)
     values = np.empty(image.shape[:2], np.uint8)
-    for rows in bands(*values.shape):
+    for rows in bands(*image.shape[:2]):
         excess = (_grey(image[rows]) - threshold) * scale
         # Rounding up keeps every pixel on its own side of the level.
         lightness = np.clip(np.ceil(excess) + int(LEVEL), 0, 255)

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image
 
 from shapekin._base.errors import ShapeError
 from shapekin._io.support.items import library_errors
@@ -28,6 +28,19 @@ PNG_BIT_DEPTH_AT = 24
 # A picture of up to this many pixels is converted whole. For a larger one, converting a band at a
 # time saves two copies; for a smaller one it only costs time.
 WHOLE_PIXELS = 8 * BAND_PIXELS
+
+# What makes a picture of each EXIF orientation upright.
+TRANSPOSITIONS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+# In these orientations the top of the picture is stored last: at the bottom, or at the right.
+ORIENTATIONS_FROM_FAR_END = (3, 4, 7, 8)
 
 DAMAGED = "the picture is damaged"
 
@@ -149,16 +162,13 @@ def _decode(image: Image.Image, indices: bool) -> Page:
         image.load()
     aspect = _aspect(image)
     orientation = _orientation(image)
-    if orientation != 1:
-        # Pillow turns a photo several times faster than NumPy does.
-        with library_errors("the picture's EXIF data are damaged"):
-            image = ImageOps.exif_transpose(image)
-        aspect = 1 / aspect if swaps_axes(orientation) else aspect
+    if swaps_axes(orientation):
+        aspect = 1 / aspect
     mode = _array_mode(image, indices)
     # A GIF always has a palette, so there it is no sign of labels.
     may_hold_labels = image.mode == "P" and mode == "RGB" and not is_gif
-    palette_indices = _as_array(image, "P") if may_hold_labels else None
-    return Page(_as_array(image, mode), palette_indices, is_lossy, aspect)
+    palette_indices = _as_array(image, "P", orientation) if may_hold_labels else None
+    return Page(_as_array(image, mode, orientation), palette_indices, is_lossy, aspect)
 
 
 def _array_mode(image: Image.Image, indices: bool) -> str:
@@ -175,13 +185,25 @@ def _array_mode(image: Image.Image, indices: bool) -> str:
     return "L" if image.mode in ("1", "L") else "RGB"
 
 
-def _as_array(image: Image.Image, mode: str) -> np.ndarray:
+def _as_array(image: Image.Image, mode: str, orientation: int) -> np.ndarray:
+    """The picture in that mode, turned upright."""
+
+    def upright_array(part: Image.Image) -> np.ndarray:
+        transposition = TRANSPOSITIONS.get(orientation)
+        return _converted(part if transposition is None else part.transpose(transposition), mode)
+
     if image.width * image.height <= WHOLE_PIXELS:
-        return _converted(image, mode)
-    corner = _converted(image.crop((0, 0, 1, 1)), mode)
-    pixels = np.empty((image.height, image.width, *corner.shape[2:]), corner.dtype)
-    for rows in bands(image.height, image.width):
-        pixels[rows] = _converted(image.crop((0, rows.start, image.width, rows.stop)), mode)
+        return upright_array(image)
+    is_swapped = swaps_axes(orientation)
+    height, width = image.size if is_swapped else image.size[::-1]
+    corner = upright_array(image.crop((0, 0, 1, 1)))
+    pixels = np.empty((height, width, *corner.shape[2:]), corner.dtype)
+    for rows in bands(height, width):
+        is_reversed = orientation in ORIENTATIONS_FROM_FAR_END
+        start = height - rows.stop if is_reversed else rows.start
+        stop = start + rows.stop - rows.start
+        box = (start, 0, stop, width) if is_swapped else (0, start, width, stop)
+        pixels[rows] = upright_array(image.crop(box))
     return pixels
 
 
