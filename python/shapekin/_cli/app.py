@@ -12,6 +12,7 @@ from shapekin._cli.commands.demo import demo
 from shapekin._cli.commands.duplicates import duplicates
 from shapekin._cli.commands.info import info
 from shapekin._cli.commands.match import match
+from shapekin._cli.commands.trace import trace
 
 app = Typer(
     add_completion=False,
@@ -42,5 +43,5 @@ def shapekin(
     """
 
 
-for command in (add, match, correspond, cluster, duplicates, info, demo):
+for command in (add, trace, match, correspond, cluster, duplicates, info, demo):
     app.command()(command)
