@@ -18,18 +18,21 @@ from shapekin._tracing.pixels import Singles
 # The number of samples along each side. Fewer miss the background between crowded objects, and
 # more only cost time.
 GRID = 48
+# The samples keep clear of this many pixels at the border. With fewer, a line that is ruled around
+# the picture is taken for its background, and with more a tight crop shows none.
+RULED_LINE_PIXELS = 2
 # The surface is a polynomial of this degree. A lower one cannot follow a lamp's spot, and a higher
 # one swings about behind the objects.
 DEGREE = 4
 
 # The stiffness of each fit to the border, and then of each fit to the whole picture. A stiff
 # surface cannot bend towards an object, and a supple one follows a vignette into its corners.
-BORDER_STIFFNESSES = (1.0, 1.0, 1.0)
-PICTURE_STIFFNESSES = (0.3, 0.03, 0.03)
+BORDER_STIFFNESSES = (1.0, 0.3, 0.1)
+PICTURE_STIFFNESSES = (0.1, 0.03, 0.03)
 
 # A change of brightness counts this much beside a change of colour of the same size. A higher
 # weight takes shadows for objects, and a lower one loses grey objects beside coloured ones.
-BRIGHTNESS_WEIGHT = 0.2
+BRIGHTNESS_WEIGHT = 0.18
 
 # This share of the border is surely background, and so shows the noise. A higher share takes in
 # objects that cross the border, and a lower one sees only the quietest stretch.
@@ -62,6 +65,8 @@ def sample_grid(image: np.ndarray) -> Floats:
     weights = np.array([0.25, 0.5, 0.25])
     for _ in range(2):
         centres = ((np.arange(GRID) + 0.5) * len(image) / GRID).astype(int)
+        if len(image) >= 2 * GRID:
+            centres = np.clip(centres, RULED_LINE_PIXELS + 1, len(image) - RULED_LINE_PIXELS - 2)
         neighbours = np.clip(centres + np.array([[-1], [0], [1]]), 0, len(image) - 1)
         image = np.einsum("n,nijc->jic", weights, image[neighbours])
     return image.reshape(GRID**2, -1)

@@ -18,11 +18,8 @@ STRIP_ELONGATION = 8
 FULL_LINE_SHARE = 0.9
 
 
-def trace_without_strips(
-    contrast: Contrast, options: TracingOptions, height: int, width: int
-) -> Trace:
-    """The objects of a picture of this size, without any strips unless they are all that it has."""
-    trace = _trace_inside_full_strips(contrast, options)
+def without_strips(trace: Trace, height: int, width: int) -> Trace:
+    """The trace of a picture of this size without its strips, unless they are all that it has."""
     if len(trace.objects) < 2:
         return trace
     size = np.array([width, height])
@@ -31,8 +28,11 @@ def trace_without_strips(
     return replace(trace, objects=objects, border_strips=strips)
 
 
-def _trace_inside_full_strips(contrast: Contrast, options: TracingOptions) -> Trace:
-    """Strips that run a whole side are cropped first, as they would join whatever they touch."""
+def trace_inside_full_strips(contrast: Contrast, options: TracingOptions) -> Trace:
+    """Trace a photo without the strips that run a whole side, which join whatever they touch.
+
+    This is not for masks, which are often cropped tight: there such a strip is the foot of a glass.
+    """
     values = contrast.values
     depths = [
         _full_strip_depth(lines, contrast.level)

@@ -22,7 +22,7 @@ from shapekin._tracing.background import (
 )
 from shapekin._tracing.contrast import Contrast
 from shapekin._tracing.dust import DRAWN_DUST, NOISY_PHOTO_DUST, PHOTO_DUST, DustLimits
-from shapekin._tracing.level import NOISE_MARGIN, choose_level, otsu_level
+from shapekin._tracing.level import choose_level, otsu_level
 from shapekin._tracing.pixels import Bytes, Singles, bands, sampled_rows, stretched, value_range
 
 # The working copy's longer side is about this many pixels. A smaller copy blurs small objects
@@ -47,10 +47,11 @@ LEAST_EXACT_STEP = 0.01
 NOISY_MARGIN = 3.5
 NOISY_SHRINK = 2
 
-# If no object stands clear of the noise, and that is above this share of the step from black to
-# white, the border shows a scene. A lower share refuses cloth and wood, and a higher one traces
-# nonsense in a landscape.
-BUSIEST_BACKGROUND = 0.07
+# The border shows a scene if Otsu's level is under this many times the noise, and the noise is
+# above this share of the step from black to white. Stricter values refuse cloth and wood, and
+# looser ones trace nonsense in a landscape.
+SCENE_MARGIN = 4.5
+BUSIEST_BACKGROUND = 0.08
 
 # The byte that the level becomes. A higher one clips the strong edges that place an outline
 # between pixels, and a lower one rounds the weak edges.
@@ -110,7 +111,7 @@ def photo_contrast(image: np.ndarray, colour: np.ndarray | None, share: float) -
     if is_noisy and min(survey.contrast.shape) >= NOISY_SHRINK * GRID:
         survey = _survey(pixels, NOISY_SHRINK * block, colour, share)
     stands_clear = survey.otsu >= NOISY_MARGIN * survey.background.noise
-    if survey.otsu < NOISE_MARGIN * survey.background.noise and colour is None:
+    if survey.otsu < SCENE_MARGIN * survey.background.noise and colour is None:
         _refuse_a_scene(survey, pixels.shape[2])
 
     values, block = _finest_contrast(pixels, survey)

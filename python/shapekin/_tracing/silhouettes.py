@@ -8,7 +8,7 @@ import numpy as np
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
 from shapekin._base.types import Bools, Points
-from shapekin._tracing.border_strips import trace_without_strips
+from shapekin._tracing.border_strips import trace_inside_full_strips, without_strips
 from shapekin._tracing.contrast import Contrast, Silhouette, Trace, trace_contrast
 from shapekin._tracing.dust import ANNOTATION_DUST, DRAWN_DUST
 from shapekin._tracing.options import Background, TracingOptions
@@ -139,13 +139,13 @@ def _segment(
     image: np.ndarray, colour: np.ndarray | None, share: float, options: TracingOptions
 ) -> _Segmentation:
     """Trace against the background that holds `share` of the border, and is about `colour`."""
-    flat_colour = median_colour(border_of(image)) if colour is None else colour
-    two_tone = two_tone_contrast(image, flat_colour, share)
+    two_tone = two_tone_contrast(image, colour, share)
     contrast = two_tone or photo_contrast(image, colour, share)
     if options.min_area == 0:
         trace = trace_contrast(contrast, options)
     else:
-        trace = trace_without_strips(contrast, options, *image.shape[:2])
+        tracer = trace_contrast if two_tone else trace_inside_full_strips
+        trace = without_strips(tracer(contrast, options), *image.shape[:2])
     return _Segmentation(trace, contrast, is_photo=two_tone is None)
 
 

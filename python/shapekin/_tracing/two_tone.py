@@ -7,7 +7,7 @@ import numpy as np
 from shapekin._core import tracing
 from shapekin._tracing.contrast import Contrast
 from shapekin._tracing.dust import DRAWN_DUST
-from shapekin._tracing.pixels import border_of, sampled_rows, stretched, value_range
+from shapekin._tracing.pixels import border_of, median_colour, sampled_rows, stretched, value_range
 
 # A picture is judged from about this many of its rows. Fewer miss small objects of a third tone,
 # and more only cost time.
@@ -24,12 +24,17 @@ BLURRED_PIXELS_PER_EDGE = 4
 RINGING_PIXELS_PER_EDGE = 24
 
 
-def two_tone_contrast(image: np.ndarray, colour: np.ndarray, share: float) -> Contrast | None:
+def two_tone_contrast(
+    image: np.ndarray, colour: np.ndarray | None, share: float
+) -> Contrast | None:
     """The contrast with a flat background of `colour`, or None if the picture is not two-toned.
 
-    `share` is how much of the border the background is thought to hold.
+    `share` is how much of the border the background is thought to hold. Without a colour, the
+    background is what holds most of the border.
     """
     border = border_of(image)
+    if colour is None:
+        colour = median_colour(border)
     if np.count_nonzero(border == colour) < min(share, 0.5) * border.size:
         return None
     rows = sampled_rows(image, SURVEYED_ROWS)
