@@ -17,10 +17,11 @@ from skimage.measure import find_contours
 
 import shapekin as sk
 
-MEGAPIXELS = (0.01, 0.1, 1, 10, 100)
+MEGAPIXELS = (0.01, 0.1, 1, 12, 100)
 
 
 def seconds(job: Callable[[], object], clock: Callable[[], float], repeats: int) -> float:
+    """The least time that the job takes."""
     times = []
     for _ in range(repeats):
         start = clock()
@@ -40,8 +41,10 @@ def usual_recipe(folder: Path) -> None:
 def compare_folder(folder: Path, clock: Callable[[], float]) -> None:
     ours = seconds(lambda: sk.ShapeDatabase().add_many(sk.read(folder)), clock, 2)
     theirs = seconds(partial(usual_recipe, folder), clock, 2)
-    print(f"{folder.name}: read and add {ours:.2f} s; Pillow, find_contours and pyefd ", end="")
-    print(f"{theirs:.2f} s; {theirs / ours:.1f} times as fast\n")
+    print(
+        f"{folder.name}: read and add {ours:.2f} s; Pillow, find_contours and pyefd "
+        f"{theirs:.2f} s; {theirs / ours:.1f} times as fast\n"
+    )
 
 
 def draw(folder: Path, megapixels: float) -> list[Path]:
@@ -74,11 +77,13 @@ def compare_sizes(largest: float, clock: Callable[[], float]) -> None:
     for megapixels in (size for size in MEGAPIXELS if size <= largest):
         with tempfile.TemporaryDirectory() as folder:
             for path in draw(Path(folder), megapixels):
-                repeats = 2 if megapixels > 1 else 20
-                floor = 1000 * seconds(partial(decode, path), clock, repeats)
+                repeats = max(2, min(20, round(60 / megapixels)))
+                decoding = 1000 * seconds(partial(decode, path), clock, repeats)
                 ours = 1000 * seconds(lambda path=path: sk.read(path)[0], clock, repeats)
-                print(f"| {megapixels} | {path.name} | {floor:.2f} | {ours:.2f} | ", end="")
-                print(f"{ours / floor:.1f} |")
+                print(
+                    f"| {megapixels} | {path.name} | {decoding:.2f} | {ours:.2f} | "
+                    f"{ours / decoding:.1f} |"
+                )
 
 
 def main() -> None:

@@ -41,6 +41,24 @@ def gap(a, b):
     return shapely.hausdorff_distance(shapely.LinearRing(a), shapely.LinearRing(b))
 
 
+def overlap(shapes, mask):
+    """The intersection over the union of a mask and the pixels that the shapes cover."""
+    rows, columns = np.indices(mask.shape)
+    traced = np.zeros_like(mask)
+    for ring in (ring for shape in shapes for ring in shape.contours):
+        traced ^= shapely.contains_xy(shapely.Polygon(ring), columns, rows)
+    return (traced & mask).sum() / (traced | mask).sum()
+
+
+def photo(tone, background, noise=2.0, cover=None):
+    """An 8-bit photo of `cover`, which is COVER by default. The tones may be colours or arrays."""
+    cover = COVER if cover is None else cover
+    if np.shape(tone)[-1:] == (3,) or np.shape(background)[-1:] == (3,):
+        cover = cover[:, :, None]
+    picture = cover * np.asarray(tone) + (1 - cover) * np.asarray(background)
+    return np.clip(np.random.default_rng(0).normal(picture, noise), 0, 255).astype(np.uint8)
+
+
 def read_text(path, text, **options):
     path.write_bytes(text.encode() if isinstance(text, str) else text)
     return sk.read(path, **options)

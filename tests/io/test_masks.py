@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
+from PIL import Image
 from scipy import ndimage
 
 import shapekin as sk
-from outlines import blob, ellipse
-from pictures import COVER, MASK, OUTLINE, area, coverage, disc, fitted, gap
+from outlines import blob
+from pictures import MASK, area, coverage, disc, fitted, gap, photo
 
 from_mask = sk.Shape.from_mask
 
@@ -12,7 +13,8 @@ from_mask = sk.Shape.from_mask
 @pytest.mark.parametrize(
     "picture",
     [
-        ~MASK,
+        (~MASK).astype(np.uint8),
+        Image.fromarray(~MASK),
         MASK.astype(np.int64),
         MASK.astype(np.float32),
         np.where(MASK, 10, 240).astype(np.uint8),
@@ -91,20 +93,20 @@ def letter_h():
 
 @pytest.mark.parametrize("tight", [rounded_plate(), letter_h(), disc(100, 100, 100.9)])
 @pytest.mark.parametrize("tones", [(255, 0), (0, 255)])
-def test_an_object_cropped_tight_is_not_taken_for_the_ground(tight, tones):
+def test_an_object_cropped_tight_is_not_taken_for_the_background(tight, tones):
     shape = from_mask(np.where(tight, *tones).astype(np.uint8))
     assert np.allclose(shape.points, from_mask(np.pad(tight, 5)).points - 5)
 
 
 @pytest.mark.parametrize("noise", [0, 4])
-def test_an_object_may_hold_nearly_half_of_the_frame(noise):
+def test_an_object_may_hold_nearly_half_of_the_border(noise):
     mask = np.zeros((80, 80), bool)
     mask[:, :34] = True
     picture = np.random.default_rng(0).normal(np.where(mask, 200, 40), noise).astype(np.uint8)
     assert area(from_mask(picture)) == pytest.approx(mask.sum(), rel=0.01)
 
 
-def test_where_the_frame_cannot_tell_true_or_the_option_does():
+def test_where_the_border_cannot_tell_true_or_the_option_does():
     corner = np.ones((60, 60), bool)
     corner[:35, 25:] = False
     assert area(from_mask(corner)) == pytest.approx(corner.sum(), rel=0.01)
@@ -112,44 +114,49 @@ def test_where_the_frame_cannot_tell_true_or_the_option_does():
     assert area(from_mask(corner, background="light")) == pytest.approx(35 * 35, rel=0.01)
 
 
-def photo(tone, ground, noise=2.0):
-    picture = COVER * tone + (1 - COVER) * ground
-    return np.clip(np.random.default_rng(0).normal(picture, noise), 0, 255).astype(np.uint8)
-
-
-ACROSS = np.linspace(0, 1, 200)
-SHADOW = ndimage.gaussian_filter(np.roll(COVER, (5, 5), (0, 1)), 4)
-SPOT = np.exp(-((ACROSS - 0.2) ** 2 + (ACROSS[:, None] - 0.1) ** 2) / 0.2)
-
-
 @pytest.mark.parametrize(
-    "picture",
-    [
-        photo(60 + 195 * ACROSS, 0),
-        photo(160 + 80 * np.sin(40 * ACROSS) * np.sin(30 * ACROSS[:, None]), 10),
-        photo(40, 240 - 100 * ACROSS),
-        photo(40, 150 + 90 * SPOT),
-        photo(40, 235 - 70 * SHADOW),
-        photo(160, 90, noise=20),
-        photo(np.where(ACROSS < 0.5, 20, 235), 128),
-    ],
-    ids=["shaded", "mottled", "gradient", "spot", "shadow", "noise", "two-tone"],
+    "background", [np.s_[:20, 25:35], np.s_[20:40, 20:40], np.s_[:0], np.s_[1:-1, 1:-1]]
 )
-def test_a_photo_gives_its_whole_outline_and_no_holes(picture):
-    (ring,) = from_mask(picture).contours
-    assert gap(ring, OUTLINE) < 3
+def test_true_is_the_object_however_much_of_the_border_it_holds(background):
+    mask = np.ones((60, 90), bool)
+    mask[background] = False
+    assert area(from_mask(mask)) == pytest.approx(mask.sum(), rel=0.02)
 
 
-def test_a_photo_keeps_a_true_hole():
-    washer = coverage(ellipse(80, 80, (100, 100)), ellipse(20, 20, (100, 100)))
-    assert len(from_mask(washer * (70 + 180 * ACROSS)).contours) == 2
+def test_the_thin_foot_of_a_mask_that_is_cropped_tight_is_kept():
+    glass = np.zeros((200, 100), np.uint8)
+    glass[5:, 45:55] = glass[-3:] = 255
+    assert area(from_mask(glass)) == pytest.approx(np.count_nonzero(glass), rel=0.01)
+
+
+@pytest.mark.parametrize("kind", ["bool", "grey", "antialiased", "coloured"])
+def test_a_clean_picture_keeps_small_parts_beside_large_ones(kind):
+    plate = np.pad(np.ones((900, 700), bool), ((50, 50), (50, 250)))
+    mask = plate & ~disc(300, 300, 4, 1000) | disc(900, 500, 7, 1000)
+    colours = np.where(plate[:, :, None], [200, 30, 30], [90, 160, 220])
+    picture = {
+        "bool": mask,
+        "grey": np.where(mask, 0, 255),
+        "antialiased": ndimage.gaussian_filter(255.0 * mask, 0.6),
+        "coloured": np.where(mask[:, :, None], colours, 255),
+    }[kind]
+    shapes = sk.read(picture if kind == "bool" else picture.astype(np.uint8))
+    assert [len(shape.contours) for shape in shapes] == [2, 1]
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.int32])
+def test_a_stack_of_outlines_is_not_a_picture(dtype):
+    stack = np.stack([fitted(blob(seed)) for seed in range(6)]).astype(dtype)
+    for use in (sk.ShapeDatabase().add, sk.read):
+        with pytest.raises(sk.ShapeError, match=r"6 outlines.*add_many"):
+            use(stack)
 
 
 @pytest.mark.parametrize(
     ("picture", "cause"),
     [
         (np.zeros((50, 50)), "blank"),
-        (np.ones((50, 50), bool), "blank"),
+        (np.zeros((50, 50), bool), "blank"),
         (photo(200, 200, noise=5), "blank"),
         (np.where(MASK, np.nan, 0), "NaN"),
         (np.ones((9, 9, 9)), "channels"),

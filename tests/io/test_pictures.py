@@ -1,14 +1,18 @@
+import io
 import struct
 import zlib
 
+import imagecodecs
 import numpy as np
 import pytest
+import shapely
 import tifffile
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 import shapekin as sk
-from pictures import COVER, MASK, OUTLINE, area, disc, gap
+from pictures import COVER, MASK, OUTLINE, area, disc, gap, photo, read_text
 from shapekin._io.coerce import as_shape
+from shapekin._io.support.images import upright_size
 
 GREY = Image.fromarray(np.uint8(255 * COVER))
 BILEVEL = Image.fromarray(MASK)
@@ -62,11 +66,32 @@ def test_a_few_clear_pixels_are_not_a_cut_out(tmp_path):
 
 
 @pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif"])
-def test_a_picture_is_turned_as_its_exif_says(tmp_path, suffix):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    path = saved(tmp_path / f"a{suffix}", GREY.rotate(90), exif=exif)
-    assert gap(as_shape(path).points, OUTLINE) < 1
+@pytest.mark.parametrize("orientation", range(2, 9))
+@pytest.mark.parametrize("size", [(200, 150), (1300, 900)], ids=["small", "in bands"])
+def test_a_picture_is_turned_as_its_exif_says(tmp_path, suffix, orientation, size):
+    stored = GREY.resize(size)
+    exif = stored.getexif()
+    exif[ExifTags.Base.Orientation] = orientation
+    path = saved(tmp_path / f"a{suffix}", stored, exif=exif)
+    shown = ImageOps.exif_transpose(stored)
+    assert upright_size(path) == shown.size
+    read, expected = as_shape(path).points, sk.Shape.from_mask(shown).points
+    assert shapely.Polygon(expected).centroid.distance(shapely.Polygon(read).centroid) < 0.2
+
+
+@pytest.mark.parametrize("suffix", [".jpg", ".png", ".tif", ".bmp"])
+def test_pixels_that_are_not_square_are_made_square(tmp_path, suffix):
+    shape = as_shape(saved(tmp_path / f"a{suffix}", GREY.resize((200, 100)), dpi=(200, 100)))
+    assert gap(shape.points, OUTLINE - (0, 0.5)) < 1.5
+    assert shape.metadata["pixel_aspect"] == pytest.approx(2, rel=0.001)
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jp2"])
+def test_colour_of_16_bits_keeps_its_low_byte(tmp_path, suffix):
+    pixels = np.dstack([10 + 190 * COVER] * 3).astype(np.uint16)
+    encode = imagecodecs.png_encode if suffix == ".png" else imagecodecs.jpeg2k_encode
+    (shape,) = read_text(tmp_path / f"a{suffix}", encode(pixels))
+    assert gap(shape.points, OUTLINE) < 1
 
 
 def test_several_objects_are_numbered_and_are_not_one_shape(tmp_path):
@@ -108,14 +133,14 @@ def test_a_label_image_is_read_only_as_such(tmp_path, kind):
     assert len(sk.read(path, labels=False)) == 3
 
 
-def test_labels_need_no_ground(tmp_path):
+def test_labels_need_no_background(tmp_path):
     path = saved(tmp_path / "a.png", np.kron([[1, 4], [3, 2]], np.ones((20, 20))).astype("u1"))
     with pytest.raises(sk.ShapeError, match="labels=True"):
         list(sk.read(path))
     assert len(sk.read(path, labels=True)) == 4
 
 
-def test_a_field_of_objects_cut_by_the_frame_is_not_one_object_with_holes(tmp_path):
+def test_a_field_of_objects_cut_by_the_border_is_not_one_object_with_holes(tmp_path):
     centres = [(x, y) for x in (0, 50, 100, 150, 199) for y in (40, 100, 160)]
     field = np.any([disc(x, y, 20) for x, y in centres], axis=0)
     assert len(sk.read(saved(tmp_path / "a.png", field))) == 15
@@ -136,11 +161,23 @@ def test_every_page_of_a_stack_is_read(tmp_path):
     assert [item for item, _ in shapes.skipped] == ["a.tif#page2"]
 
 
-def test_a_picture_over_pillows_own_limit_is_read_and_the_limit_restored(tmp_path, monkeypatch):
-    path = saved(tmp_path / "a.tif", GREY.resize((1200, 1200)))
-    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1000)
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".gif", ".tif", ".webp"])
+def test_a_picture_over_pillows_own_limit_is_read(tmp_path, monkeypatch, suffix):
+    path = saved(tmp_path / f"a{suffix}", GREY.resize((1200, 1200)))
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 500_000)
     assert gap(as_shape(path).points, OUTLINE * 6 + 2.5) < 3
-    assert Image.MAX_IMAGE_PIXELS == 1000
+    assert Image.MAX_IMAGE_PIXELS == 500_000
+
+
+@pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
+def test_a_photo_beside_its_label_image_is_passed_over(tmp_path, suffix):
+    picture = saved(tmp_path / f"a{suffix}", photo(150, 30, noise=4))
+    saved(tmp_path / "a_masks.png", LABELS)
+    shapes = sk.read(tmp_path, labels=True)
+    assert [shape.metadata["label"] for shape in shapes] == [1, 2, 5]
+    assert [item for item, _ in shapes.skipped] == [picture.name]
+    with pytest.raises(sk.ShapeError, match="label image"):
+        list(sk.read(picture, labels=True))
 
 
 def with_size(png, width, height):
@@ -162,3 +199,59 @@ def test_a_damaged_picture_is_refused_by_name(tmp_path, damage, cause):
     path.write_bytes(damage(path.read_bytes()))
     with pytest.raises(sk.ShapeError, match=rf"leaf\.png.*{cause}"):
         as_shape(path)
+
+
+def encoded(format, image=GREY, **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+ANIMATED = {"save_all": True, "append_images": [GREY.rotate(90)]}
+# An odd size, whose bytes are found in a header and replaced by those of a giant's.
+ODD = GREY.resize((301, 301))
+GIANT = 30_000
+
+
+@pytest.mark.parametrize(
+    ("format", "options", "spell"),
+    [
+        ("JPEG", {}, lambda side: struct.pack(">HH", side, side)),
+        ("GIF", {"disposal": 2}, lambda side: struct.pack("<HH", side, side)),
+        ("BMP", {}, lambda side: struct.pack("<II", side, side)),
+        ("PPM", {}, lambda side: f"{side} {side}".encode()),
+        ("JPEG2000", {}, lambda side: struct.pack(">II", side, side)),
+        ("TIFF", {}, lambda side: struct.pack("<I", side)),
+        ("WEBP", {"xmp": b"<x/>"}, lambda side: (side - 1).to_bytes(3, "little") * 2),
+        ("AVIF", {}, lambda side: struct.pack(">II", side, side)),
+    ],
+)
+def test_the_limit_on_pixels_holds_in_every_format(tmp_path, format, options, spell):
+    giant = encoded(format, ODD, **options).replace(spell(ODD.width), spell(GIANT))
+    with pytest.raises(sk.ShapeError, match="900,000,000 pixels, and the limit is 400,000,000"):
+        list(read_text(tmp_path / "a.png", giant))
+
+
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [
+        *[(format, {}) for format in ("JPEG", "BMP", "PPM", "JPEG2000", "WEBP", "AVIF", "TIFF")],
+        ("PNG", ANIMATED),
+        ("GIF", ANIMATED),
+        ("TIFF", ANIMATED | {"compression": "tiff_lzw"}),
+    ],
+)
+def test_a_mangled_picture_gives_shapes_or_a_shape_error(tmp_path, format, options):
+    sound = encoded(format, GREY.resize((40, 40)).convert("RGB"), **options)
+    rng = np.random.default_rng(0)
+    refusals = 0
+    for _ in range(40):
+        data = bytearray(sound[: rng.choice([len(sound), rng.integers(1, len(sound))])])
+        for place in rng.integers(-150, 150, 2):
+            data[place % len(data)] = rng.integers(0, 9)
+        try:
+            list(read_text(tmp_path / "a.png", bytes(data)))
+        except sk.ShapeError as error:
+            assert error.__cause__ is None
+            refusals += 1
+    assert refusals

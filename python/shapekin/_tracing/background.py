@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._base.types import Floats
+from shapekin._base.types import Bools, Floats
 from shapekin._tracing.level import otsu_level
 from shapekin._tracing.pixels import Singles
 
@@ -39,9 +39,17 @@ BRIGHTNESS_WEIGHT = 0.18
 QUIET_SHARE = 0.3
 # The median of the noise is about this many times the greatest contrast within that share.
 MEDIAN_OVER_QUIET = 1.6
-# A sample of the border within this many times the noise is background. A lower value drops the
+# A sample within this many times the noise is background. A lower value drops the
 # corners of a vignette, and a higher one takes in faint objects.
 INLIER_NOISES = 3.0
+
+# A step between neighbouring samples is an edge if it is this many times the median step. A lower
+# value shuts out soft shadows and wood's grain, and a higher one lets faint objects in.
+EDGE_STEPS = 3.0
+# In a picture with no noise the median step is 0, so an edge must also be this share of the
+# greatest step. A lower share stops at rounding errors, and a higher one misses an edge beside a
+# hot pixel.
+LEAST_EDGE_SHARE = 0.001
 
 # This many of the strongest samples are ignored when objects are told from background. Fewer let a
 # glint pass for the only object, and more overlook small objects.
@@ -84,25 +92,50 @@ def fit_background(samples: Floats, tone: Floats | None, share: float) -> Backgr
     nearest_first = np.argsort(_contrast(samples[border] - tone), kind="stable")
     chosen = border[nearest_first[: 1 + int(share * len(border) / 2)]]
     quiet_rank = int(QUIET_SHARE * share * len(border))
+    is_candidate = np.zeros(len(samples), bool)
+    is_candidate[border] = True
 
     for number, stiffness in enumerate(BORDER_STIFFNESSES + PICTURE_STIFFNESSES, 1):
         terms = model.at_samples[chosen]
         normal_matrix = terms.T @ terms + stiffness * model.penalties
         weights = np.linalg.solve(normal_matrix, terms.T @ samples[chosen])
-        contrast = _contrast(samples - model.at_samples @ weights)
+        differences = samples - model.at_samples @ weights
+        contrast = _contrast(differences)
         noise = MEDIAN_OVER_QUIET * float(np.sort(contrast[border])[quiet_rank])
-        limit = otsu_level(np.sort(contrast)[:-OUTLYING_SAMPLES]) / 2
-        if number < len(BORDER_STIFFNESSES):
-            chosen = border[contrast[border] <= max(limit, INLIER_NOISES * noise)]
-        else:
-            chosen = np.flatnonzero(contrast <= max(limit, noise))
+        otsu = otsu_level(np.sort(contrast)[:-OUTLYING_SAMPLES])
+        is_inlier = contrast <= max(otsu / 2, INLIER_NOISES * noise)
+        if number == len(BORDER_STIFFNESSES):
+            is_candidate = _reached_smoothly(differences, border[is_inlier[border]])
+        chosen = np.flatnonzero(is_candidate & is_inlier)
     tones = (model.at_nodes @ weights).astype(np.float32).reshape(GRID, GRID, -1)
     return BackgroundFit(tones, noise)
 
 
+def _reached_smoothly(differences: Floats, starts: NDArray[np.intp]) -> Bools:
+    """Which samples can be reached from `starts` without crossing an edge.
+
+    Light changes gradually, and even a pale object begins with a step. So this keeps the surface
+    from rising into a pale object, which is nearer to the background than Otsu's level.
+    """
+    from scipy.ndimage import label
+
+    grid = differences.reshape(GRID, GRID, -1)
+    down = _contrast(np.diff(grid, axis=0).reshape(-1, grid.shape[2]))
+    across = _contrast(np.diff(grid, axis=1).reshape(-1, grid.shape[2]))
+    steps = np.sort(np.concatenate([down, across]))
+    limit = max(EDGE_STEPS * steps[len(steps) // 2], LEAST_EDGE_SHARE * steps[-1])
+    # The samples lie at the even rows and columns of this maze, and the steps between them.
+    maze = np.zeros((2 * GRID - 1, 2 * GRID - 1), bool)
+    maze[::2, ::2] = True
+    maze[1::2, ::2] = down.reshape(GRID - 1, GRID) <= limit
+    maze[::2, 1::2] = across.reshape(GRID, GRID - 1) <= limit
+    regions = label(maze)[0][::2, ::2].ravel()
+    return np.isin(regions, regions[starts])
+
+
 def _medoid(tones: Floats) -> Floats:
-    """The tone with the least median distance to the others. Every other tone is enough to try."""
-    tones = tones[::2]
+    """The tone with the least median distance to the others. Every third tone is enough to try."""
+    tones = tones[::3]
     distances = _contrast((tones[:, None] - tones).reshape(-1, tones.shape[1]))
     medians = np.sort(distances.reshape(len(tones), -1), axis=1)[:, len(tones) // 2]
     medoid: Floats = tones[np.argmin(medians)]

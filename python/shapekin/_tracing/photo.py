@@ -39,8 +39,12 @@ TONE_OFFSET = 0.4
 # The least level in an 8-bit picture, as a step of this many values. A lower step traces the
 # blocks of JPEG, and a higher one loses faint objects. Other pictures have no such blocks, and
 # their least level only keeps clear of rounding errors.
-LEAST_STEP = 1.5
+LEAST_STEP = 2.5
 LEAST_EXACT_STEP = 0.01
+# Where even Otsu's level is below that least level, the picture may be blank, and an object must
+# reach this many times as high. A lower value traces the worst blocks, and a higher one loses a
+# small faint object.
+BLANK_MARGIN = 2
 
 # If Otsu's level is under this many times the noise, the working copy is made coarser by
 # NOISY_SHRINK. A lower value traces ragged outlines, and a higher one blurs small cells.
@@ -88,6 +92,8 @@ class _Survey(NamedTuple):
     contrast: Singles
     level: float
     otsu: float
+    # Whether Otsu's level only divides the noise, so that no object is known to stand clear of it.
+    is_noisy: bool
     # Whether objects have parts both lighter and darker than the background.
     lighter_and_darker: bool
 
@@ -107,17 +113,15 @@ def photo_contrast(image: np.ndarray, colour: np.ndarray | None, share: float) -
 
     block = max(1, round(max(pixels.shape[:2]) / WORKING_SIDE))
     survey = _survey(pixels, block, colour, share)
-    is_noisy = survey.otsu < NOISY_MARGIN * survey.background.noise
-    if is_noisy and min(survey.contrast.shape) >= NOISY_SHRINK * GRID:
+    if survey.is_noisy and min(survey.contrast.shape) >= NOISY_SHRINK * GRID:
         survey = _survey(pixels, NOISY_SHRINK * block, colour, share)
-    stands_clear = survey.otsu >= NOISY_MARGIN * survey.background.noise
     if survey.otsu < SCENE_MARGIN * survey.background.noise and colour is None:
         _refuse_a_scene(survey, pixels.shape[2])
 
     values, block = _finest_contrast(pixels, survey)
-    if survey.lighter_and_darker:
+    if survey.lighter_and_darker and not survey.is_noisy:
         _close_seams(values, block, pixels, survey)
-    dust = _dust_limits(pixels, survey) if stands_clear else NOISY_PHOTO_DUST
+    dust = NOISY_PHOTO_DUST if survey.is_noisy else _dust_limits(pixels)
     return Contrast(values, LEVEL, dust, CLEAR_SHARE * LEVEL, block)
 
 
@@ -137,13 +141,17 @@ def _survey(pixels: np.ndarray, block: int, colour: np.ndarray | None, share: fl
     step = LEAST_STEP if is_rounded else LEAST_EXACT_STEP * white / 255
     least = step / (2 * float(np.median(background.tones).clip(np.sqrt(offset))))
     ordered = np.sort(contrast, axis=None)
+    otsu = otsu_level(ordered)
+    is_noisy = otsu < max(NOISY_MARGIN * background.noise, least)
+    if otsu < least:
+        least *= BLANK_MARGIN
     level = choose_level(contrast, ordered, background.noise, least)
 
     excess = _brightness(tones - background.tones.reshape(tones.shape))
     lighter = np.count_nonzero(excess > level)
     darker = np.count_nonzero(excess < -level)
     has_both = bool(min(lighter, darker) > SEAM_PART_SHARE * (lighter + darker))
-    return _Survey(block, offset, background, contrast, level, otsu_level(ordered), has_both)
+    return _Survey(block, offset, background, contrast, level, otsu, is_noisy, has_both)
 
 
 def _shrunk(pixels: np.ndarray, block: int) -> np.ndarray:
@@ -209,7 +217,7 @@ def _close_seams(values: Bytes, block: int, pixels: np.ndarray, survey: _Survey)
         np.maximum(values[band], seam_values[rows[band]], out=values[band])
 
 
-def _dust_limits(pixels: np.ndarray, survey: _Survey) -> DustLimits:
+def _dust_limits(pixels: np.ndarray) -> DustLimits:
     """A drawing of several colours comes this way too, and its small parts are meant."""
     rows = sampled_rows(pixels, DRAWN_SURVEYED_ROWS)[:, :, 0]
     is_object = rows[:, 1:] != np.median(rows[:, 0])

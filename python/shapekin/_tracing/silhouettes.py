@@ -33,7 +33,7 @@ INVERTED_MASK = 0.9
 # In a photo, an "object" that spans the picture and holds this share of the border may be the
 # background between crowded objects. A lower share doubts every large object, and a higher one
 # inverts more crowded fields.
-CROWDED_BORDER = 0.25
+CROWDED_BORDER = 0.2
 # It is the background if, of all that it would leave as objects, this share lies clear of the
 # border. A lower share inverts a leaf with holes, and a higher one misses a field of few objects.
 CROWD_INNER_SHARE = 0.2

@@ -22,6 +22,9 @@ TONE_TOLERANCE = 1 / 8
 # values send such masks the slower way of photos, and higher ones overlook a pale object.
 BLURRED_PIXELS_PER_EDGE = 4
 RINGING_PIXELS_PER_EDGE = 24
+# At least this share of the pixels equal their neighbour. A lower share takes a quiet scan for a
+# mask, and a higher one sends small masks in JPEG the way of photos.
+FLAT_SHARE = 0.5
 
 
 def two_tone_contrast(
@@ -68,6 +71,8 @@ def _has_two_tones(differences: np.ndarray) -> bool:
     differing = np.count_nonzero(differences)
     if np.count_nonzero(differences == step) >= differing:
         return True
+    if np.count_nonzero(differences[1:] == differences[:-1]) < FLAT_SHARE * len(differences):
+        return False
     is_object = differences >= (1 - TONE_TOLERANCE) * float(step)
     has_a_tone = is_object | (differences <= TONE_TOLERANCE * float(step))
     sides = is_object[has_a_tone]

@@ -4,7 +4,9 @@ TIFF files go to `tiff.py`, and Pillow decodes the rest.
 """
 
 import struct
+import threading
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from typing import IO
@@ -15,14 +17,14 @@ from PIL import ExifTags, Image
 from shapekin._base.errors import ShapeError
 from shapekin._io.support.items import library_errors
 from shapekin._io.support.pages import Page, pixel_aspect, swaps_axes, upright
-from shapekin._tracing.pixels import BAND_PIXELS, bands, check_size, picture_array
+from shapekin._tracing.pixels import BAND_PIXELS, MAX_PIXELS, bands, check_size, picture_array
 
 # Only formats that Pillow decodes itself are listed. For EPS it would start another program.
 PILLOW_FORMATS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "WEBP", "JPEG2000", "AVIF")
 # The first bytes of TIFF and of BigTIFF, in either byte order.
 TIFF_SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 # This many bytes tell every format, and hold the size of those in `_declared_size`.
-HEADER_BYTES = 32
+HEADER_BYTES = 1024
 PNG_BIT_DEPTH_AT = 24
 
 # A picture of up to this many pixels is converted whole. For a larger one, converting a band at a
@@ -43,6 +45,8 @@ TRANSPOSITIONS = {
 ORIENTATIONS_FROM_FAR_END = (3, 4, 7, 8)
 
 DAMAGED = "the picture is damaged"
+
+_pillow_limit_lock = threading.Lock()
 
 
 def read_pages(path: Path, indices: bool) -> Iterator[Page]:
@@ -95,12 +99,30 @@ def _open(file: IO[bytes], header: bytes) -> Image.Image:
         opener, accepts = Image.OPEN.get(name, (None, None))
         if opener and accepts and len(header) > 1 and accepts(header) is True:
             with library_errors(DAMAGED):
-                return opener(file, "")
+                try:
+                    return opener(file, "")
+                except Image.DecompressionBombError:
+                    # Some formats apply Pillow's limit themselves, and ours was checked above.
+                    file.seek(0)
+                    with _pillow_limit(MAX_PIXELS):
+                        return opener(file, "")
     raise ShapeError("it is not a picture, nor of another format that holds shapes")
 
 
+@contextmanager
+def _pillow_limit(pixels: int) -> Iterator[None]:
+    """Set Pillow's limit for a moment. It is global, so only one thread does this at a time."""
+    with _pillow_limit_lock:
+        before = Image.MAX_IMAGE_PIXELS
+        Image.MAX_IMAGE_PIXELS = pixels
+        try:
+            yield
+        finally:
+            Image.MAX_IMAGE_PIXELS = before
+
+
 def _declared_size(header: bytes) -> tuple[int, int]:
-    """The width and height of an animation's canvas, which Pillow allocates when it opens one."""
+    """The width and height, for formats whose canvas is allocated or refused on opening."""
     header = header.ljust(HEADER_BYTES, b"\0")
     if header.startswith(b"\x89PNG") and header[12:16] == b"IHDR":
         return struct.unpack_from(">II", header, 16)
@@ -110,6 +132,9 @@ def _declared_size(header: bytes) -> tuple[int, int]:
         width = int.from_bytes(header[24:27], "little") + 1
         height = int.from_bytes(header[27:30], "little") + 1
         return width, height
+    # In AVIF, the name of the "ispe" box and four bytes of flags come before the size.
+    if header[4:8] == b"ftyp" and 0 < (box := header.find(b"ispe")) < HEADER_BYTES - 16:
+        return struct.unpack_from(">II", header, box + 8)
     return 0, 0
 
 
