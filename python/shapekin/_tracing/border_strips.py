@@ -1,9 +1,11 @@
 """Thin strips along a picture's border: a scanner's edge, or a line that is ruled around it."""
 
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
+from shapekin._base.types import Bools
 from shapekin._tracing.contrast import Contrast, Silhouette, Trace, trace_contrast
 from shapekin._tracing.options import TracingOptions
 
@@ -22,8 +24,8 @@ def without_strips(trace: Trace, height: int, width: int) -> Trace:
     """The trace of a picture of this size without its strips, unless they are all that it has."""
     if len(trace.objects) < 2:
         return trace
-    size = np.array([width, height])
-    objects = [found for found in trace.objects if not _is_strip(found, size)] or trace.objects
+    is_strip = _are_strips(trace.objects, np.array([width, height]))
+    objects = list(compress(trace.objects, ~is_strip)) or trace.objects
     strips = trace.border_strips + len(trace.objects) - len(objects)
     return replace(trace, objects=objects, border_strips=strips)
 
@@ -58,9 +60,13 @@ def _full_strip_depth(lines: np.ndarray, level: float) -> int:
     return 0
 
 
-def _is_strip(silhouette: Silhouette, size: np.ndarray) -> bool:
-    low = silhouette.rings[0].min(axis=0) + 0.5
-    high = silhouette.rings[0].max(axis=0) + 0.5
+def _are_strips(objects: list[Silhouette], size: np.ndarray) -> Bools:
+    outlines = [found.rings[0] for found in objects]
+    starts = np.cumsum([0, *map(len, outlines[:-1])])
+    points = np.concatenate(outlines)
+    low = np.minimum.reduceat(points, starts) + 0.5
+    high = np.maximum.reduceat(points, starts) + 0.5
     is_shallow = np.minimum(high, size - low) < STRIP_DEPTH * size
-    extent = high - low
-    return bool((is_shallow & (extent[::-1] > STRIP_ELONGATION * extent)).any())
+    extents = high - low
+    is_long = extents[:, ::-1] > STRIP_ELONGATION * extents
+    return np.asarray((is_shallow & is_long).any(axis=1))

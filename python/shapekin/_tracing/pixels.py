@@ -87,12 +87,13 @@ def mask_bytes(mask: np.ndarray) -> Bytes:
 
 
 def stretched(image: np.ndarray, low: float, high: float, dtype: type[np.number]) -> np.ndarray:
-    """A contiguous copy in which `low` is 0 and `high` is 255. Values beyond them are clipped."""
+    """A contiguous copy in which `low` is 0 and `high` is 255. Bytes are clipped to that range."""
     result = np.empty(image.shape, dtype)
     exact_type = np.result_type(image.dtype, np.float32)
     for rows in bands(*image.shape[:2]):
         band = np.subtract(image[rows], low, dtype=exact_type)
         band *= 255 / ((high - low) or 1)
-        np.clip(band, 0, 255, out=band)
-        result[rows] = np.rint(band, out=band) if dtype is np.uint8 else band
+        if dtype is np.uint8:
+            np.rint(band.clip(0, 255, out=band), out=band)
+        result[rows] = band
     return result

@@ -45,16 +45,17 @@ def two_tone_contrast(
     if not differences.any():
         rows = image
         differences = _differences(rows, colour)
-    if not _has_two_tones(differences):
+    tone = _object_tone(differences)
+    if tone is None:
         return None
 
     if image.dtype != np.uint8:
-        low, high = value_range(np.concatenate([rows.ravel(), colour]))
+        low, high = value_range(np.append(value_range(rows), colour))
         image = stretched(image, low, high, np.uint8)
         colour = stretched(colour.reshape(1, 1, -1), low, high, np.uint8).ravel()
-        differences = _differences(stretched(rows, low, high, np.uint8), colour)
+        tone *= 255 / ((high - low) or 1)
     values = tracing.flat_contrast(np.ascontiguousarray(image), colour.tobytes())
-    return Contrast(values, _object_tone(differences) / 2, DRAWN_DUST)
+    return Contrast(values, tone / 2, DRAWN_DUST)
 
 
 def _differences(rows: np.ndarray, colour: np.ndarray) -> np.ndarray:
@@ -66,27 +67,21 @@ def _differences(rows: np.ndarray, colour: np.ndarray) -> np.ndarray:
     return differences
 
 
-def _has_two_tones(differences: np.ndarray) -> bool:
+def _object_tone(differences: np.ndarray) -> float | None:
+    """The objects' one difference from the background, or None if they have several."""
     step = differences.max()
     differing = np.count_nonzero(differences)
     if np.count_nonzero(differences == step) >= differing:
-        return True
+        return float(step)
     if np.count_nonzero(differences[1:] == differences[:-1]) < FLAT_SHARE * len(differences):
-        return False
+        return None
     is_object = differences >= (1 - TONE_TOLERANCE) * float(step)
     has_a_tone = is_object | (differences <= TONE_TOLERANCE * float(step))
     sides = is_object[has_a_tone]
     edges = np.count_nonzero(sides[1:] != sides[:-1])
     blurred = len(differences) - len(sides)
     ringing = differing - blurred - np.count_nonzero(is_object)
-    return bool(
-        blurred <= BLURRED_PIXELS_PER_EDGE * edges and ringing <= RINGING_PIXELS_PER_EDGE * edges
-    )
-
-
-def _object_tone(differences: np.ndarray) -> float:
-    """The objects' usual contrast. JPEG overshoots it at the edges."""
-    step = differences.max()
-    if step == 255:
-        return 255
-    return float(np.median(differences[differences >= (1 - TONE_TOLERANCE) * step]))
+    if blurred > BLURRED_PIXELS_PER_EDGE * edges or ringing > RINGING_PIXELS_PER_EDGE * edges:
+        return None
+    # JPEG overshoots the tone at the edges, unless that is already the greatest.
+    return 255.0 if step == 255 else float(np.median(differences[is_object]))

@@ -46,6 +46,7 @@ class Traced(Protocol):
 
     path: Path
     page: int | None
+    shapes: int
 
 
 class Outline(NamedTuple):

@@ -37,8 +37,9 @@ def trace(
       shapekin trace scans/ --html traces.html
       shapekin trace otoliths/ --largest --fill-holes --html traces.html
     """
+    path = path.expanduser()
     path.stat()
-    root = absolute(path.expanduser())
+    root = absolute(path)
     options = ReadOptions(**tracing.keywords())
     # The report may well be written into the folder again, so only pictures are guarded.
     targets = [target for target in (output.csv, output.html) if target and _is_picture(target)]
