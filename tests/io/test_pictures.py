@@ -133,6 +133,12 @@ def test_a_label_image_is_read_only_as_such(tmp_path, kind):
     assert len(sk.read(path, labels=False)) == 3
 
 
+def test_labels_of_thin_lines_are_not_taken_for_a_photo():
+    rows, columns = np.indices((120, 120))
+    lines = np.where((rows + columns) % 10 < 2, 1 + (rows + columns) // 10, 0)
+    assert len(sk.read(lines, labels=True)) == lines.max()
+
+
 def test_labels_need_no_background(tmp_path):
     path = saved(tmp_path / "a.png", np.kron([[1, 4], [3, 2]], np.ones((20, 20))).astype("u1"))
     with pytest.raises(sk.ShapeError, match="labels=True"):
@@ -170,8 +176,9 @@ def test_a_picture_over_pillows_own_limit_is_read(tmp_path, monkeypatch, suffix)
 
 
 @pytest.mark.parametrize("suffix", [".png", ".jpg", ".tif"])
-def test_a_photo_beside_its_label_image_is_passed_over(tmp_path, suffix):
-    picture = saved(tmp_path / f"a{suffix}", photo(150, 30, noise=4))
+@pytest.mark.parametrize("noise", [4, 4 * COVER], ids=["noisy", "quiet background"])
+def test_a_photo_beside_its_label_image_is_passed_over(tmp_path, suffix, noise):
+    picture = saved(tmp_path / f"a{suffix}", photo(150, 30, noise))
     saved(tmp_path / "a_masks.png", LABELS)
     shapes = sk.read(tmp_path, labels=True)
     assert [shape.metadata["label"] for shape in shapes] == [1, 2, 5]

@@ -36,12 +36,9 @@ LEAST_PIXELS = 5
 # A piece under this share of the largest is dust. A lower value keeps crumbs, and a higher one
 # loses small objects.
 DUST_SHARE = 0.005
-# In a mask or a drawing, a hole under this share of its piece is a pinhole. A lower value keeps
-# the flaws of thresholding, and a higher one fills a 2 mm hole in a 100 mm plate.
+# A hole under this share of its piece is a pinhole. A lower value opens glints and the flaws of
+# thresholding, and a higher one fills a 2 mm hole in a 100 mm plate.
 PINHOLE_SHARE = 0.0002
-# In a photo, a hole under this share of its piece is a pinhole. A lower value opens glints and
-# cracks that have the background's colour, and a higher one fills drilled holes.
-PHOTO_PINHOLE_SHARE = 0.0005
 
 # In a mask or a drawing, a piece or a hole of this many pixels was meant, however large the rest
 # is. Lower values keep the specks that thresholding leaves, and higher ones lose small parts.
@@ -52,11 +49,9 @@ DRAWN_HOLE_PIXELS = 24
 # pixels. A lower value finds objects on blank paper, and a higher one loses faint small objects.
 NOISE_PEAK_PIXELS = 100
 
-PHOTO_DUST = DustLimits(
-    AreaLimit(DUST_SHARE, LEAST_PIXELS), AreaLimit(PHOTO_PINHOLE_SHARE, LEAST_PIXELS)
-)
+PHOTO_DUST = DustLimits(AreaLimit(DUST_SHARE, LEAST_PIXELS), AreaLimit(PINHOLE_SHARE, LEAST_PIXELS))
 NOISY_PHOTO_DUST = DustLimits(
-    AreaLimit(DUST_SHARE, NOISE_PEAK_PIXELS), AreaLimit(PHOTO_PINHOLE_SHARE, NOISE_PEAK_PIXELS)
+    AreaLimit(DUST_SHARE, NOISE_PEAK_PIXELS), AreaLimit(PINHOLE_SHARE, NOISE_PEAK_PIXELS)
 )
 DRAWN_DUST = DustLimits(
     AreaLimit(DUST_SHARE, LEAST_PIXELS, DRAWN_PIECE_PIXELS),

@@ -34,12 +34,12 @@ BLURRED_RUN = 2
 # The value that segmentation data sets give to pixels of no class.
 VOID = 255
 
-# A picture is a photo if under this share of its object pixels equal both the next pixel and the
-# one below. A lower share reads quiet photos as labels, and a higher one refuses labels of objects
+# A picture is a photo if this share of its object pixels differ from the next pixel, which is an
+# object's too. A higher share reads smooth photos as labels, and a lower one refuses crowded labels
 # three pixels wide.
-PHOTO_FLAT_SHARE = 0.4
+PHOTO_STEP_SHARE = 0.35
 # That share means little among fewer pixels or fewer values than these.
-PHOTO_LEAST_PIXELS = 1000
+PHOTO_LEAST_PIXELS = 500
 PHOTO_LEAST_VALUES = 6
 
 # A colour's number has this bit set, so that black differs from the background's 0.
@@ -94,18 +94,17 @@ def holds_labels(image: np.ndarray) -> bool:
 
 
 def is_photo(image: np.ndarray) -> bool:
-    """Whether the picture is unmistakably no label image: its values change at most pixels."""
+    """Whether the picture is unmistakably no label image: its objects change at most pixels."""
     image = np.atleast_3d(image)
-    rows = sampled_rows(image[:-1, :-1], SURVEYED_ROWS)
-    to_the_right = sampled_rows(image[:-1, 1:], SURVEYED_ROWS)
-    below = sampled_rows(image[1:, :-1], SURVEYED_ROWS)
-    is_flat = ((rows == to_the_right) & (rows == below)).all(axis=2)
-    # The white around a cut-out and the glare of an overexposed photo are flat too.
-    is_object = rows.any(axis=2) & (rows != rows.max(initial=0)).any(axis=2)
+    rows = sampled_rows(image, SURVEYED_ROWS)
+    # A quiet background and the glare of an overexposed photo are flat, so they do not count.
+    is_object = (rows != median_colour(border_of(image))).any(axis=2)
+    is_object &= (rows != rows.max()).any(axis=2)
+    is_step = (rows[:, :-1] != rows[:, 1:]).any(axis=2) & is_object[:, :-1] & is_object[:, 1:]
     object_pixels = np.count_nonzero(is_object)
     return bool(
         object_pixels >= PHOTO_LEAST_PIXELS
-        and np.count_nonzero(is_flat & is_object) < PHOTO_FLAT_SHARE * object_pixels
+        and np.count_nonzero(is_step) > PHOTO_STEP_SHARE * object_pixels
         and len(np.unique(rows)) >= PHOTO_LEAST_VALUES
     )
 

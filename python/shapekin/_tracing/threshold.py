@@ -3,7 +3,7 @@
 import numpy as np
 
 from shapekin._tracing.contrast import Contrast
-from shapekin._tracing.dust import DUST_SHARE, LEAST_PIXELS, PINHOLE_SHARE, AreaLimit, DustLimits
+from shapekin._tracing.dust import PHOTO_DUST
 from shapekin._tracing.options import Background
 from shapekin._tracing.pixels import bands, border_of, value_range
 
@@ -13,11 +13,6 @@ GREY_WEIGHTS = np.array([299, 587, 114], np.float32)
 
 # The contrast that the threshold becomes. Half of the bytes lie on either side of it.
 LEVEL = 127.5
-
-# No hole is judged to be shading here, so that the threshold alone decides.
-THRESHOLD_DUST = DustLimits(
-    AreaLimit(DUST_SHARE, LEAST_PIXELS), AreaLimit(PINHOLE_SHARE, LEAST_PIXELS)
-)
 
 
 def threshold_contrast(
@@ -37,7 +32,7 @@ def threshold_contrast(
         # Rounding up keeps every pixel on its own side of the level.
         lightness = np.clip(np.ceil(excess) + int(LEVEL), 0, 255)
         values[rows] = lightness if background == "dark" else 255 - lightness
-    return Contrast(values, LEVEL, THRESHOLD_DUST)
+    return Contrast(values, LEVEL, PHOTO_DUST)
 
 
 def _grey(pixels: np.ndarray) -> np.ndarray:
