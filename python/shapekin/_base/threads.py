@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
 from queue import SimpleQueue
-from threading import Thread
+from threading import Thread, current_thread, main_thread
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -65,6 +65,8 @@ def map_ahead(
 
 def interruptibly(work: Callable[[], Result]) -> Result:
     """Run `work` on another thread, which is abandoned at Ctrl-C."""
+    if current_thread() is not main_thread():  # No other thread is ever interrupted.
+        return work()
     (result,) = map_ahead(lambda call: call(), [work], lambda _: True)
     return result
 
