@@ -19,11 +19,12 @@ from shapekin._cli.messages import with_flags
 from shapekin._io.files import Failure, Outcome
 from shapekin._render.table import Table
 from shapekin._render.text import three_digits
+from shapekin._shape.measurements import measure
 
 # A folder of fewer pictures than this has no usual trace, so its pictures are compared with all. A
 # lower count lets one bad trace set the standard, and a higher one mixes unlike folders.
 LEAST_PEERS = 4
-# A measure is unusual at this many spreads from the median. A lower value marks ordinary specimens,
+# A trait is unusual at this many spreads from the median. A lower value marks ordinary specimens,
 # and a higher one misses bad traces.
 UNUSUAL_SPREADS = 3.5
 # The standard deviation of normal data, over their median absolute deviation.
@@ -55,22 +56,22 @@ class TracedPicture:
         return self.name if self.page is None else f"{self.name}#page{self.page}"
 
 
-class _Measure(NamedTuple):
+class _Trait(NamedTuple):
     name: str
     of: Callable[[TracedPicture], float]
-    # Measures are compared as logarithms, after this is added so that 0 has one.
+    # Traits are compared as logarithms, after this is added so that 0 has one.
     offset: float
     # The least spread of those logarithms. Without it, any difference from a uniform folder would
     # be endlessly odd, and the order of the odd pictures would be lost.
     least_spread: float
 
 
-_MEASURES = (
-    _Measure("shapes", lambda picture: picture.shapes, offset=0, least_spread=0.15),
-    _Measure("area", lambda picture: picture.area, offset=1, least_spread=0.15),
-    _Measure("circularity", lambda picture: picture.circularity, offset=0, least_spread=0.12),
-    _Measure("holes", lambda picture: picture.holes, offset=1, least_spread=0.19),
-    _Measure("at the border", lambda picture: picture.at_border, offset=1, least_spread=0.19),
+_TRAITS = (
+    _Trait("shapes", lambda picture: picture.shapes, offset=0, least_spread=0.15),
+    _Trait("area", lambda picture: picture.area, offset=1, least_spread=0.15),
+    _Trait("circularity", lambda picture: picture.circularity, offset=0, least_spread=0.12),
+    _Trait("holes", lambda picture: picture.holes, offset=1, least_spread=0.19),
+    _Trait("at the border", lambda picture: picture.at_border, offset=1, least_spread=0.19),
 )
 
 
@@ -100,25 +101,14 @@ def _page_of(item: str) -> int | None:
 
 
 def _measure(picture: TracedPicture, shapes: list[Shape]) -> None:
-    largest_area = 0.0
-    for shape in shapes:
-        # A traced hole runs the other way round than an outline.
-        signed_areas = np.array([_signed_area(ring) for ring in shape.contours])
-        areas = signed_areas * np.sign(signed_areas[0])
-        picture.shapes += 1
-        picture.holes += int(np.count_nonzero(areas < 0))
-        picture.at_border += bool(shape.metadata.get("touches_border"))
-        picture.area += float(areas.sum())
-        if areas[0] > largest_area:
-            largest_area = areas[0]
-            steps = shape.points - np.roll(shape.points, 1, axis=0)
-            perimeter = float(np.linalg.norm(steps, axis=1).sum())
-            picture.circularity = 4 * math.pi * largest_area / perimeter**2
-
-
-def _signed_area(ring: np.ndarray) -> float:
-    x, y = ring.T
-    return float(x @ np.roll(y, -1) - y @ np.roll(x, -1)) / 2
+    measured = measure(shapes)
+    picture.shapes = len(shapes)
+    picture.holes = int(measured["holes"].sum())
+    picture.at_border = sum(bool(shape.metadata.get("touches_border")) for shape in shapes)
+    picture.area = float(measured["area"].sum())
+    # Holes are counted apart, so they are kept out of the circularity.
+    outline = Shape(shapes[measured["area"].argmax()].points)
+    picture.circularity = float(measure([outline])["circularity"][0])
 
 
 def odd_ones_first(pictures: list[TracedPicture]) -> list[TracedPicture]:
@@ -141,19 +131,19 @@ def odd_ones_first(pictures: list[TracedPicture]) -> list[TracedPicture]:
 
 
 def _compare(pictures: list[TracedPicture], peers: list[TracedPicture]) -> None:
-    for measure in _MEASURES:
-        values = [measure.of(peer) for peer in peers]
+    for trait in _TRAITS:
+        values = [trait.of(peer) for peer in peers]
         usual = median_low(values)
-        deviations = np.log(np.add(values, measure.offset) / (usual + measure.offset))
+        deviations = np.log(np.add(values, trait.offset) / (usual + trait.offset))
         spread = SPREAD_PER_DEVIATION * float(np.median(np.abs(deviations)))
         for picture in pictures:
-            value = measure.of(picture)
-            deviation = math.log((value + measure.offset) / (usual + measure.offset))
-            oddness = abs(deviation) / max(spread, measure.least_spread)
+            value = trait.of(picture)
+            deviation = math.log((value + trait.offset) / (usual + trait.offset))
+            oddness = abs(deviation) / max(spread, trait.least_spread)
             picture.oddness = math.hypot(picture.oddness, oddness)
             if oddness > UNUSUAL_SPREADS:
                 picture.unusual.append(
-                    f"{measure.name} {three_digits(value)} (usually {three_digits(usual)})"
+                    f"{trait.name} {three_digits(value)} (usually {three_digits(usual)})"
                 )
 
 

@@ -8,9 +8,10 @@ from typer import Argument, Option
 
 from shapekin import ShapeDatabase, ShapeError, read
 from shapekin._base.disk import create_whole
-from shapekin._cli.messages import say_skipped, with_flags
+from shapekin._cli.messages import say, say_skipped, with_flags
 from shapekin._cli.options import Database, OnError, ReadFlags, assignment, grouped
 from shapekin._cli.output import Json
+from shapekin._cli.shape_counts import uneven_counts_note
 from shapekin._render.table import json_text
 from shapekin._render.text import counted
 
@@ -44,7 +45,8 @@ def add(
       shapekin add leaves.shapes 2024/ --prefix 2024/ --set site=A
       shapekin add cells.shapes masks/ --labels --on-error skip
     """
-    fields, options = dict(assignment(text, "--set") for text in metadata or []), reading.keywords()
+    fields = dict(assignment(text, "--set") for text in metadata or [])
+    options = reading.keywords()
     # A wrong path or option is refused here, before a database is made.
     sources = [read(path, on_error=on_error, prefix=prefix, **options) for path in paths]
 
@@ -71,6 +73,8 @@ def add(
             raise
         synced, total = sync_into(database)  # Another process has made it in the meantime.
     say_skipped(synced.skipped)
+    if note := uneven_counts_note(synced.shapes_per_file):
+        say(note)
     counts = {name: getattr(synced, name) for name in COUNTS}
     if json:
         skipped = [{"item": item, "reason": with_flags(why)} for item, why in synced.skipped]

@@ -11,8 +11,7 @@ import shapely
 from numpy.typing import ArrayLike
 
 from shapekin._base.types import Integers, Metadata, Points
-from shapekin._io.support.curves import ellipse
-from shapekin._io.support.documents import LARGEST_NUMBER
+from shapekin._io.support.curves import LARGEST_NUMBER, ellipse
 from shapekin._io.support.items import ShapeItem
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.regions import Polygon, region_rings

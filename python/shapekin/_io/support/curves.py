@@ -1,7 +1,7 @@
 """Small facts about polylines, and curves turned into them."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,10 @@ from numpy.typing import ArrayLike
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
 from shapekin._base.types import Floats, Points
+
+# Beyond this, the products of coordinates overflow.
+LARGEST_NUMBER = 1e60
+NOT_FINITE = "its coordinates hold NaN, infinity or a number beyond 1e60"
 
 # A polyline stays within this share of its shape's size of the true curve. Higher shows as
 # corners on a circle; lower only costs points.
@@ -49,12 +53,9 @@ def is_straight(points: Points) -> bool:
     return bool(np.abs(offsets @ (y, -x)).max() <= STRAIGHT_SHARE * (x * x + y * y))
 
 
-def with_area(rings: Iterable[Points]) -> list[Points]:
-    """The rings that enclose an area, or all of them if none does."""
-    rings = list(rings)
-    if len(rings) == 1:
-        return rings
-    return [ring for ring in rings if len(ring) > 2 and not is_straight(ring)] or rings
+def check_finite(coordinates: ArrayLike) -> None:
+    if not (np.abs(coordinates) < LARGEST_NUMBER).all():
+        raise ShapeError(NOT_FINITE)
 
 
 def as_points(coordinates: ArrayLike) -> Points:
@@ -62,8 +63,7 @@ def as_points(coordinates: ArrayLike) -> Points:
     points = np.asarray(coordinates, np.float64)
     if points.ndim != 2 or points.shape[1] < 2:
         raise ShapeError("its coordinates are not a list of x, y pairs")
-    if not (np.abs(points[:, :2]) < 1e60).all():
-        raise ShapeError("its coordinates hold NaN, infinity or a number beyond 1e60")
+    check_finite(points[:, :2])
     return points[:, :2]
 
 

@@ -14,11 +14,9 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Floats, Points
+from shapekin._io.support.curves import LARGEST_NUMBER
 
 JsonObject: TypeAlias = Mapping[str, Any]
-
-# Beyond this, the products of coordinates overflow.
-LARGEST_NUMBER = 1e60
 
 
 def parse_json(text: str, what: str = "it") -> Any:

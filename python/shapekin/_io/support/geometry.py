@@ -12,7 +12,7 @@ from shapely import GeometryType
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
 from shapekin._io.support.attributes import coerced_json
-from shapekin._io.support.documents import LARGEST_NUMBER
+from shapekin._io.support.curves import LARGEST_NUMBER, NOT_FINITE, check_finite
 from shapekin._io.support.features import Feature, Record, item_of
 from shapekin._io.support.georeference import split_points
 from shapekin._io.support.items import BrokenItem, ShapeItem
@@ -20,8 +20,6 @@ from shapekin._shape.shape import MAX_VERTICES, Shape
 
 # GeoJSON advises against any nesting of collections. The limit only has to stay below Python's.
 MAX_NESTING = 100
-
-NOT_FINITE = "its coordinates hold NaN, infinity or a number beyond 1e60"
 
 
 def geometry_shape(value: Mapping[str, Any]) -> Shape:
@@ -107,8 +105,7 @@ def _points(positions: Sequence[Any]) -> Points:
     if points is None or points.ndim != 2 or points.shape[1] < 2:
         raise ShapeError("its coordinates are not a list of x, y pairs")
     points = points[:, :2]
-    if not np.abs(points).max() < LARGEST_NUMBER:
-        raise ShapeError(NOT_FINITE)
+    check_finite(points)
     return points
 
 

@@ -36,20 +36,24 @@ class Georeference(NamedTuple):
         longitude, latitude = self.centre
         return f"chord {longitude:.{CENTRE_DECIMALS}f} {latitude:.{CENTRE_DECIMALS}f} {self.crs}"
 
-
-def georeference_of(shape: Shape) -> Georeference:
-    """The georeference of a shape that has one. It may have come from a file that was edited."""
-    text = shape._georeference or ""
-    try:
+    @classmethod
+    def parse(cls, text: str) -> "Georeference":
+        """The georeference that a text states. It may have come from a file that was edited."""
         if (match := _FORMS.fullmatch(text)) is None:
             raise ShapeError(f"its georeference {text[:60]!r} is of no known form")
         longitude, latitude, crs = match.groups()
         if longitude and not named_system(crs).geographic:
             raise ShapeError(f"its georeference {text[:60]!r} names no geographic system")
-        transformation(crs, WGS84_NAME)
+        transformation(crs, WGS84_NAME)  # This refuses a system that is not on the Earth.
+        return cls(crs, (float(longitude), float(latitude)) if longitude else None)
+
+
+def georeference_of(shape: Shape) -> Georeference:
+    """The georeference of a shape that has one."""
+    try:
+        return Georeference.parse(shape._georeference or "")
     except ShapeError as error:
         raise ShapeError(f"{shape.key!r} cannot be put back on its map: ", error.message) from None
-    return Georeference(crs, (float(longitude), float(latitude)) if longitude else None)
 
 
 def on_earth(contours: Sequence[Points], georeferences: Sequence[Georeference]) -> list[Points]:

@@ -3,6 +3,7 @@
 TIFF files go to `tiff.py`, and Pillow decodes the rest.
 """
 
+import os
 import struct
 import threading
 from collections.abc import Iterator
@@ -47,6 +48,12 @@ ORIENTATIONS_FROM_FAR_END = (3, 4, 7, 8)
 DAMAGED = "the picture is damaged"
 
 _pillow_limit_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):  # A child must not inherit the lock held or the limit raised.
+    os.register_at_fork(
+        before=_pillow_limit_lock.acquire,
+        after_in_parent=_pillow_limit_lock.release,
+        after_in_child=_pillow_limit_lock.release,
+    )
 
 
 def read_pages(path: Path, indices: bool) -> Iterator[Page]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Floats
-from shapekin._io.support.documents import LARGEST_NUMBER
+from shapekin._io.support.curves import LARGEST_NUMBER
 
 NUMBER = re.compile(r"\s*[-+\u2212]?(\d+([.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)?\s*")
 GROUPED_BY_COMMAS = re.compile(r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")

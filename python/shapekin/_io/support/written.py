@@ -1,4 +1,4 @@
-"""What the writers of tables and maps store beside a shape's points, and reading it back."""
+"""What the writers store beside a shape's points, and reading it back."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -23,9 +23,16 @@ def apply_frame_note(item: ShapeItem, note: Mapping[str, Any]) -> None:
     item.y_axis = note.get("y_axis") or None
     item.units = note.get("units") or None
     item.georeference = note.get("georeference") or None
-    if item.y_axis not in ("up", "down", None):
-        raise ShapeError(f"its y_axis is {str(item.y_axis)[:40]!r}, and not 'up' or 'down'")
-    if item.units not in (*METRES_PER_UNIT, None):
-        raise ShapeError(f"its units are {str(item.units)[:40]!r}, and not a unit such as 'mm'")
-    if not isinstance(item.georeference, str | None) or not (item.georeference or "").isprintable():
+    check_frame(item.y_axis, item.units, item.georeference)
+
+
+def check_frame(y_axis: object, units: object, georeference: object) -> None:
+    """Refuse what a file says of its coordinates, if `write` could not have said it."""
+    if y_axis not in ("up", "down", None):
+        raise ShapeError(f"its y_axis is {str(y_axis)[:40]!r}, and not 'up' or 'down'")
+    if units not in (*METRES_PER_UNIT, None):
+        raise ShapeError(f"its units are {str(units)[:40]!r}, and not a unit such as 'mm'")
+    if georeference is not None and not (
+        isinstance(georeference, str) and georeference.isprintable()
+    ):
         raise ShapeError("its georeference is not a line of text")

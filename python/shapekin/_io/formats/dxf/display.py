@@ -13,6 +13,7 @@ from shapekin._base.messages import Message, Option
 from shapekin._base.types import Floats, Metadata
 from shapekin._io.formats.dxf.document import block_of
 from shapekin._io.formats.dxf.geometry import CURVES, HATCHES, SOLIDS, Curve, curves_of
+from shapekin._io.support.curves import LARGEST_NUMBER
 from shapekin._io.support.drawing.limits import Expansion
 from shapekin._io.support.items import BrokenItem, library_errors
 from shapekin._io.support.options import ReadOptions
@@ -104,7 +105,7 @@ class Display:
         for matrix in matrices:
             with np.errstate(all="ignore"):
                 placed = matrix if here.matrix is None else matrix @ here.matrix
-            if not (np.abs(placed) < 1e60).all():
+            if not (np.abs(placed) < LARGEST_NUMBER).all():
                 raise ShapeError(f"a reference to the block {name!r} has NaN or infinity")
             yield from self.walk(entities, here._replace(matrix=placed, block=here.block or name))
 

@@ -7,9 +7,8 @@ import numpy as np
 from ezdxf.math import OCS, Vec3, arc_angle_span_deg, ellipse_param_span
 from ezdxf.path import from_hatch, make_path
 
-from shapekin._base.errors import ShapeError
 from shapekin._base.types import Floats
-from shapekin._io.support.curves import FLATNESS, POINTS_PER_TURN
+from shapekin._io.support.curves import FLATNESS, POINTS_PER_TURN, check_finite
 from shapekin._io.support.items import library_errors
 
 CURVES = {"ARC", "CIRCLE", "ELLIPSE", "LINE", "LWPOLYLINE", "POLYLINE", "SPLINE"}
@@ -62,7 +61,7 @@ def curves_of(entity: Any) -> list[Curve]:
         else:
             curves = _boundaries(entity)
     for curve in curves:
-        _check_finite(curve.points)
+        check_finite(curve.points)
     return [curve for curve in curves if len(curve.points)]
 
 
@@ -78,11 +77,6 @@ def plane_axes(points: Floats) -> Floats:
             plane = OCS(Vec3(facing * normal))
             return np.array([plane.ux.xyz, plane.uy.xyz]).T
     return np.eye(3, 2)
-
-
-def _check_finite(values: Any) -> None:
-    if not (np.abs(values) < 1e60).all():
-        raise ShapeError("it holds NaN, infinity or a number beyond 1e60")
 
 
 def _in_space(entity: Any, points: Any, elevation: float) -> Floats:
@@ -105,7 +99,7 @@ def _unit_arc(start: float, sweep: float) -> Any:
 def _arc(entity: Any) -> Curve:
     start, degrees = 0.0, 360.0
     if entity.dxftype() == "ARC":
-        _check_finite([entity.dxf.start_angle, entity.dxf.end_angle])
+        check_finite([entity.dxf.start_angle, entity.dxf.end_angle])
         start = math.radians(entity.dxf.start_angle)
         degrees = arc_angle_span_deg(entity.dxf.start_angle, entity.dxf.end_angle)
     x, y, z = entity.dxf.center.xyz
@@ -115,7 +109,7 @@ def _arc(entity: Any) -> Curve:
 
 
 def _ellipse(entity: Any) -> Curve:
-    _check_finite([entity.dxf.start_param, entity.dxf.end_param])
+    check_finite([entity.dxf.start_param, entity.dxf.end_param])
     with library_errors("its axes are not valid"):
         axes = np.array([entity.dxf.major_axis.xyz, entity.minor_axis.xyz])
     sweep = ellipse_param_span(entity.dxf.start_param, entity.dxf.end_param)
@@ -140,7 +134,7 @@ def _polyline(entity: Any) -> Curve:
             return Curve(np.array([one.location.xyz for one in vertices]), entity.is_closed)
         rows = np.array([(*one.location.xyz[:2], one.bulge) for one in vertices]).reshape(-1, 3)
         elevation = entity.dxf.elevation.z
-    _check_finite(rows)
+    check_finite(rows)
     points = _with_bulges(rows[:, 0] + 1j * rows[:, 1], rows[:, 2], entity.is_closed)
     return Curve(_in_space(entity, points, elevation), bool(entity.is_closed))
 
@@ -191,7 +185,7 @@ def _flattened(spline: Any) -> Floats:
         return points
 
     trial = sampled(np.full(len(knots) - 1, 2 * TRIAL_CHORDS))
-    _check_finite(trial)
+    check_finite(trial)
     sags = np.linalg.norm(trial[1::2] - (trial[:-1:2] + trial[2::2]) / 2, axis=1)
     tolerance = FLATNESS * np.linalg.norm(np.ptp(trial, axis=0)) or 1
     # A chord's distance from the curve falls with the square of its length.
@@ -206,7 +200,7 @@ def _boundaries(entity: Any) -> list[Curve]:
     curves = []
     for path in (part for whole in paths for part in whole.sub_paths() if len(part)):
         controls = np.array([vertex.xyz for vertex in path.control_vertices()])
-        _check_finite(controls)
+        check_finite(controls)
         tolerance = FLATNESS * float(np.linalg.norm(np.ptp(controls, axis=0))) or 1
         with library_errors("its boundary is not valid"):
             vertices = list(path.flattening(tolerance))

@@ -13,20 +13,19 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points, YAxis
-from shapekin._base.units import METRES_PER_UNIT
 from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.curves import LARGEST_NUMBER
 from shapekin._io.support.documents import (
-    LARGEST_NUMBER,
     as_object,
     number_at,
     object_at,
     parse_json,
     text_at,
 )
+from shapekin._io.support.written import NOTE_NAME, check_frame
 
-PROPERTY = "shapekin"
 # ImageJ writes each property on a line, as "name: value".
-PROPERTY_LINE = re.compile(rf"^{PROPERTY}: (.*)$", re.MULTILINE)
+PROPERTY_LINE = re.compile(rf"^{NOTE_NAME}: (.*)$", re.MULTILINE)
 # ImageJ drops backslashes and garbles other letters than ASCII, so all but these are quoted.
 PLAIN_CHARACTERS = ' "#()+,/:[]{}'
 
@@ -70,14 +69,14 @@ class Note(NamedTuple):
 def as_properties(note: Note) -> str:
     members = note._asdict() | {"placement": note.placement._asdict()}
     members["metadata"] = coerced_json(note.metadata)
-    return f"{PROPERTY}: {quote(json.dumps(members, separators=(',', ':')), PLAIN_CHARACTERS)}\n"
+    return f"{NOTE_NAME}: {quote(json.dumps(members, separators=(',', ':')), PLAIN_CHARACTERS)}\n"
 
 
 def note_in(properties: str) -> Note | None:
     line = PROPERTY_LINE.search(properties)
     if line is None:
         return None
-    what = f"its property {PROPERTY!r}"
+    what = f"its property {NOTE_NAME!r}"
     members = as_object(parse_json(unquote(line[1]), what), what)
     place = object_at(members, "placement")
     placement = Placement(
@@ -87,11 +86,9 @@ def note_in(properties: str) -> Note | None:
         y_axis=place.get("y_axis"),
     )
     units = text_at(members, "units") or None
-    if (
-        placement.pixels_per_unit < 1 / LARGEST_NUMBER
-        or placement.y_axis not in ("up", "down", None)
-        or units not in (*METRES_PER_UNIT, None)
-    ):
+    georeference = text_at(members, "georeference") or None
+    check_frame(placement.y_axis, units, georeference)
+    if placement.pixels_per_unit < 1 / LARGEST_NUMBER:
         raise ShapeError(f"{what} is damaged")
     return Note(
         key=text_at(members, "key"),
@@ -99,6 +96,6 @@ def note_in(properties: str) -> Note | None:
         closed=bool(members.get("closed")),
         placement=placement,
         units=units,
-        georeference=text_at(members, "georeference") or None,
+        georeference=georeference,
         metadata=dict(object_at(members, "metadata")),
     )

@@ -14,6 +14,7 @@ from shapekin._base.units import METRES_PER_UNIT
 from shapekin._io.support.attributes import coerced_json
 from shapekin._io.support.drawing.limits import MAX_ELEMENTS
 from shapekin._io.support.items import ShapeItem
+from shapekin._io.support.written import check_frame
 from shapekin._shape.shape import MAX_VERTICES, Shape
 
 
@@ -35,15 +36,10 @@ class Record:
         """The record that `text` holds, or None if an edit has damaged it."""
         try:
             record = cls(**json.loads(text))
+            check_frame(record.y_axis, record.units, record.georeference)
         except (RecursionError, TypeError, ValueError):
             return None
-        is_sound = (
-            isinstance(record.key, str | None)
-            and isinstance(record.metadata, dict)
-            and record.y_axis in (None, "up", "down")
-            and record.units in (None, *METRES_PER_UNIT)
-            and isinstance(record.georeference, str | None)
-        )
+        is_sound = isinstance(record.key, str | None) and isinstance(record.metadata, dict)
         return record if is_sound else None
 
     def text(self) -> str:
