@@ -59,6 +59,12 @@ def test_every_kind_of_picture_gives_the_same_outline(tmp_path, name, image, opt
     assert gap(shape.points, OUTLINE) < 1.2
 
 
+def test_a_translucent_part_of_a_cut_out_is_kept(tmp_path):
+    alpha = np.where(np.arange(200) < 100, 255, 80) * COVER
+    path = saved(tmp_path / "a.png", np.dstack([0 * alpha, alpha]).astype(np.uint8))
+    assert gap(as_shape(path).points, OUTLINE) < 1.5
+
+
 def test_a_few_clear_pixels_are_not_a_cut_out(tmp_path):
     pixels = np.array(GREY.convert("RGBA"))
     pixels[:2, :2, 3] = 0

@@ -38,8 +38,10 @@ VOID = 255
 # object's too. A higher share reads smooth photos as labels, and a lower one refuses crowded labels
 # three pixels wide.
 PHOTO_STEP_SHARE = 0.35
+# Values this near the background's are left out of that share, as they may be its slight noise.
+QUIET_DIFFERENCE = 2
 # That share means little among fewer pixels or fewer values than these.
-PHOTO_LEAST_PIXELS = 500
+PHOTO_LEAST_PIXELS = 300
 PHOTO_LEAST_VALUES = 6
 
 # A colour's number has this bit set, so that black differs from the background's 0.
@@ -98,8 +100,9 @@ def is_photo(image: np.ndarray) -> bool:
     image = np.atleast_3d(image)
     rows = sampled_rows(image, SURVEYED_ROWS)
     # A quiet background and the glare of an overexposed photo are flat, so they do not count.
-    is_object = (rows != median_colour(border_of(image))).any(axis=2)
-    is_object &= (rows != rows.max()).any(axis=2)
+    differences = np.abs(rows - median_colour(border_of(image)).astype(np.float64)).max(axis=2)
+    quiet = 0 if image.dtype.kind == "f" else QUIET_DIFFERENCE
+    is_object = (differences > quiet) & (rows != rows.max()).any(axis=2)
     is_step = (rows[:, :-1] != rows[:, 1:]).any(axis=2) & is_object[:, :-1] & is_object[:, 1:]
     object_pixels = np.count_nonzero(is_object)
     return bool(

@@ -96,9 +96,7 @@ def _trace_with_alpha(image: np.ndarray, options: TracingOptions) -> Trace:
         if trace.objects or not clear_share:
             return trace
     if options.threshold is None:
-        # Opacity has no light or shade to model, so a cut-out ends where it is half opaque.
-        contrast = threshold_contrast(alpha, float(alpha.max()) / 2, "dark")
-        return trace_contrast(contrast._replace(dust=DRAWN_DUST), options)
+        return _trace_opaque(alpha, replace(options, background="dark"))
     # The user's threshold divides the colours, and the clear part is background on either side.
     contrast = threshold_contrast(
         _without_alpha(image), options.threshold, options.background or "light"
