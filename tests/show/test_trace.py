@@ -3,6 +3,7 @@ import csv
 import io
 import re
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -11,6 +12,7 @@ from PIL import Image
 
 from pictures import disc, photo
 from shapekin._cli.shape_counts import uneven_counts_note
+from shapekin._io.formats import picture
 from shapekin._web import overlays
 
 
@@ -35,6 +37,32 @@ def test_failures_come_first_and_then_what_is_unlike_the_rest(run, scans):
     assert [(row["shapes"], row["unusual"]) for row in rest] == [(1, "")] * 5
     assert len(list(csv.DictReader(Path("a.csv").read_text().splitlines()))) == 7
     assert "7 pictures gave 8 shapes: 1 failed, and 1 unlike the rest" in run("trace scans").out
+
+
+def test_add_points_to_a_picture_that_gave_many_shapes(run, scans):
+    notes = run("add db scans --on-error skip").err
+    assert "1 picture gave far more shapes than the usual 1: three.png (3)" in notes
+    assert "shapekin trace" in notes
+
+
+def test_add_reports_all_the_dust_in_one_line(run):
+    Path("scans").mkdir()
+    for number in range(12):
+        Image.fromarray(disc(100, 100, 50) | disc(20, 20, 2)).save(f"scans/{number}.png")
+    Path("scans/notes.md").write_text("Twelve discs")
+    dust, notes = run("add db scans").err.splitlines()
+    assert "dust or smaller objects in 12 pictures" in dust
+    assert notes.startswith("skipped notes.md")
+
+
+def test_pictures_are_traced_again_by_a_new_method(run, scans, monkeypatch):
+    run("add db scans/50.png --set site=A")
+    monkeypatch.setattr("shapekin._database.sync.TRACING_VERSION", -1)
+    with mock.patch.object(picture, "find_objects", wraps=picture.find_objects) as tracer:
+        run("add db scans/50.png")
+        run("add db scans/50.png")
+    assert tracer.call_count == 1
+    assert run("match db scans/50.png --json").json[0]["metadata"]["site"] == "A"
 
 
 def test_the_controls_reach_the_trace(run, scans):

@@ -1,14 +1,18 @@
 """The library's messages, with their options spelled as the command line's flags."""
 
 import json
+import re
 import sys
 from collections.abc import Mapping, Sequence
 
 from shapekin._base.errors import Skipped, message_of
 from shapekin._base.messages import Mention, Message, NoValue, Remedy
+from shapekin._io.support.items import LEFT_OUT_ID
 from shapekin._render.text import printable
 
 MAX_SKIPPED_SHOWN = 10
+
+_DUST = re.compile(rf"#(page\d+\.)?{LEFT_OUT_ID}$")
 
 _REMEDIES = {Remedy.READ_EVERY_SHAPE: "Name one as FILE#1, or match them all with --each"}
 # Every other option's flag is its name with hyphens, and its opposite starts with "--no-".
@@ -28,6 +32,11 @@ def explain(error: Exception) -> str:
 
 
 def say_skipped(skipped: Sequence[Skipped]) -> None:
+    # Most photos have some dust, and a line for each would hide what else was skipped.
+    others = [entry for entry in skipped if not _DUST.search(entry.item)]
+    if (dusty := len(skipped) - len(others)) > 1:
+        say(f"skipped dust or smaller objects in {dusty:,} pictures; shapekin trace lists them")
+        skipped = others
     for item, reason in skipped[:MAX_SKIPPED_SHOWN]:
         say(f"skipped {item}: {with_flags(reason)}")
     if (more := len(skipped) - MAX_SKIPPED_SHOWN) > 0:

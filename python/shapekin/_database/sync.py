@@ -35,6 +35,7 @@ from shapekin._store.catalog import Catalog
 from shapekin._store.entry import Entry, Provenance, StoredShape
 from shapekin._store.store import Store
 from shapekin._store.transaction import Transaction
+from shapekin._tracing.options import TRACING_VERSION
 
 USE_PREFIX = Message("Use ", Option("prefix", function="read"))
 
@@ -161,7 +162,8 @@ class _SequenceSync:
 
     def _digest(self, picture: Path) -> str | None:
         """A hash that changes with the file's bytes, and with the way that it is to be traced."""
-        settings = json.dumps(self._tracing_options, sort_keys=True, default=sorted).encode()
+        method = [TRACING_VERSION, self._tracing_options]
+        settings = json.dumps(method, sort_keys=True, default=sorted).encode()
         with suppress(OSError):  # The reader will report it.
             if picture.is_file():
                 with picture.open("rb") as file:

@@ -7,6 +7,10 @@ from typing import Literal, TypeAlias
 
 from shapekin._base.errors import check_choice, option_error
 
+# Raise this when tracing changes, so that `sync` traces pictures again and a collection does not
+# mix the outlines of two methods.
+TRACING_VERSION = 2
+
 Background: TypeAlias = Literal["light", "dark"]
 
 

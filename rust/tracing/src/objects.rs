@@ -6,6 +6,7 @@
 use crate::raster::Raster;
 use crate::rings::{Crack, Rings};
 use crate::{runs, staircase};
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::{Point, ShapeError};
 
 /// A least area: `share` of a reference area, but between `least` and `most` pixels.
@@ -132,6 +133,7 @@ fn assemble<T>(
         owners[index] = Some(owner);
 
         let cracks = rings.cracks(ring);
+        checkpoint_after(cracks.len());
         let point = |(x, y): (i64, i64)| Point::new(x as f64, y as f64);
         let on_crack = |crack: &Crack| point(crack.inside) + point(crack.outward) * crossing(crack);
         let is_on_border = |&Crack { inside, outward }: &Crack| {

@@ -9,7 +9,14 @@ import numpy as np
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Mention, Message, Option, Remedy
 from shapekin._base.types import Metadata
-from shapekin._io.support.items import BrokenItem, ForeignFileError, Items, OtherItem, ShapeItem
+from shapekin._io.support.items import (
+    LEFT_OUT_ID,
+    BrokenItem,
+    ForeignFileError,
+    Items,
+    OtherItem,
+    ShapeItem,
+)
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.pages import Page
 from shapekin._render.text import counted
@@ -26,9 +33,6 @@ DOMINANT_SHARE = 0.6
 # and a higher share or a narrower gap makes a shape of the stalk.
 SOLITARY_SHARE = 0.95
 HAIRLINE_PIXELS = 4.0
-
-# The id of the item that says what was left out of a picture.
-LEFT_OUT_ID = "dust"
 
 
 def read(path: Path, options: ReadOptions, one: bool = False) -> Items:

@@ -16,6 +16,9 @@ from shapekin._base.types import Metadata, Points, YAxis
 
 Arguments = ParamSpec("Arguments")
 
+# The id of the item that says what was left out of a picture.
+LEFT_OUT_ID = "dust"
+
 
 @dataclass
 class ShapeItem:
