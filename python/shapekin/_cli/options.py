@@ -68,17 +68,9 @@ def check_encoding(name: str | None) -> None:
 
 
 @dataclass
-class ReadFlags:
-    """The options of `read`."""
+class PictureFlags:
+    """The options of `read` that decide how a picture is traced."""
 
-    closed: Annotated[
-        bool | None,
-        Option("--closed/--open", help="What curves are, where the format does not say."),
-    ] = None
-    units: Annotated[
-        str | None, Option(help="The unit of the coordinates, such as mm.", metavar="UNIT")
-    ] = None
-    y_axis: Annotated[Literal["up", "down"] | None, Option(help="Which way y points.")] = None
     labels: Annotated[
         bool | None, Option(help="Pictures are label images, with one shape for each value.")
     ] = None
@@ -89,6 +81,36 @@ class ReadFlags:
     min_area: Annotated[
         float | None, Option(help="Ignore smaller pieces and holes.", metavar="PIXELS")
     ] = None
+    threshold: Annotated[
+        float | None,
+        Option(help="The grey value that divides light from dark.", metavar="VALUE"),
+    ] = None
+    largest: Annotated[
+        bool | None, Option("--largest", help="Keep only each picture's largest object.")
+    ] = None
+    fill_holes: Annotated[
+        bool | None, Option("--fill-holes", help="Fill the holes of a picture's objects.")
+    ] = None
+    one_shape: Annotated[
+        bool | None, Option("--one-shape", help="Make one shape of all that a file holds.")
+    ] = None
+
+    def keywords(self) -> dict[str, Any]:
+        return given(**asdict(self))
+
+
+@dataclass
+class ReadFlags(PictureFlags):
+    """The options of `read`."""
+
+    closed: Annotated[
+        bool | None,
+        Option("--closed/--open", help="What curves are, where the format does not say."),
+    ] = None
+    units: Annotated[
+        str | None, Option(help="The unit of the coordinates, such as mm.", metavar="UNIT")
+    ] = None
+    y_axis: Annotated[Literal["up", "down"] | None, Option(help="Which way y points.")] = None
     encoding: Encoding = None
     id_column: Annotated[
         list[str] | None,
@@ -106,6 +128,9 @@ class ReadFlags:
     ] = None
     max_gap: Annotated[
         float | None, Option(help="Join a drawing's lines across gaps this wide.", metavar="LENGTH")
+    ] = None
+    sheet: Annotated[
+        bool | None, Option(help="A drawing's outermost outline is the sheet under its parts.")
     ] = None
 
     def keywords(self) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-from shapekin._core import correspond, graph, measure, search, shape, syntactic, tracing, vector
+from shapekin._core import correspond, graph, measure, search, shape, svg, syntactic, tracing, vector
 
 __all__ = [
     "__version__",
@@ -7,6 +7,7 @@ __all__ = [
     "measure",
     "search",
     "shape",
+    "svg",
     "syntactic",
     "tracing",
     "vector",

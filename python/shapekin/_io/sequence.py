@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from itertools import filterfalse
 from pathlib import Path
-from typing import overload
+from typing import TypeAlias, overload
 
 from shapekin._base.errors import Skipped
 from shapekin._base.progress import progress
-from shapekin._base.threads import map_ahead
+from shapekin._base.threads import interruptibly, map_ahead
 from shapekin._base.types import OnError
 from shapekin._io.annotated import AnnotatedPictures
 from shapekin._io.files import Failure, Outcome, read_file
@@ -17,8 +17,12 @@ from shapekin._io.support.folders import walk
 from shapekin._io.support.options import ReadOptions
 from shapekin._shape.shape import Shape
 
-# A loop keeps what it read for the next use, unless that is more than this many bytes.
+PathTest: TypeAlias = Callable[[Path], bool]
+
+# A loop keeps what it read for the next use, unless that is more than this many bytes. A lower
+# limit reads small folders twice, and a higher one holds large ones in memory.
 KEPT_BYTES = 16 << 20
+# About what a shape's key, metadata and Python object take.
 BYTES_BESIDE_POINTS = 500
 
 
@@ -34,12 +38,14 @@ class ShapeSequence(Sequence[Shape]):
         options: ReadOptions,
         on_error: OnError,
         prefix: str,
-        include: Callable[[Path], bool] | None,
+        include: PathTest | None,
     ) -> None:
-        self._path, self._options, self._on_error = path, options, on_error
-        self._prefix, self._include = prefix, include
-        # The user's own `include`. What `only` adds to it does not change what a file means.
-        self._users_include = include
+        self._path = path
+        self._options = options
+        self._on_error = on_error
+        self._prefix = prefix
+        self._include = include
+        self._only: PathTest | None = None
         self._kept: list[Shape] = []  # the first shapes, or all of them once complete
         self._rest: Iterator[Shape] | None = None
         self._complete = False
@@ -47,7 +53,7 @@ class ShapeSequence(Sequence[Shape]):
 
     @property
     def skipped(self) -> list[Skipped]:
-        """What was passed over, and why. Reads to the end, if nothing has yet."""
+        """What was passed over, and why. This reads to the end, if that has not been done yet."""
         if self._skipped is None:
             for _ in self:
                 pass
@@ -59,14 +65,13 @@ class ShapeSequence(Sequence[Shape]):
         lenient._on_error = "skip"
         return lenient
 
-    def only(self, include: Callable[[Path], bool]) -> "ShapeSequence":
-        """The shapes of those files that `include` accepts too."""
-
-        def both(path: Path) -> bool:
-            return (self._include is None or self._include(path)) and include(path)
-
-        fewer = ShapeSequence(self._path, self._options, self._on_error, self._prefix, both)
-        fewer._users_include = self._users_include
+    def only(self, wanted: PathTest) -> "ShapeSequence":
+        """The shapes of the files that `wanted` accepts, each read as it is among all the files."""
+        fewer = ShapeSequence(
+            self._path, self._options, self._on_error, self._prefix, self._include
+        )
+        earlier = self._only or _any_path
+        fewer._only = lambda path: earlier(path) and wanted(path)
         return fewer
 
     def __iter__(self) -> Iterator[Shape]:
@@ -74,8 +79,9 @@ class ShapeSequence(Sequence[Shape]):
             yield from self._kept
             return
         # Take over from where indexing stopped.
-        kept, rest = self._kept, self._rest or self._shapes()
-        self._kept, self._rest = [], None
+        kept = self._kept
+        rest = self._rest or self._shapes()
+        self._start_again()
         yield from kept
         size = 0
         for shape in rest:
@@ -84,7 +90,9 @@ class ShapeSequence(Sequence[Shape]):
                 kept.append(shape)
             yield shape
         if size <= KEPT_BYTES:
-            self._kept, self._rest, self._complete = kept, None, True
+            self._kept = kept
+            self._rest = None
+            self._complete = True
 
     def __len__(self) -> int:
         return len(self._first(None))
@@ -116,13 +124,18 @@ class ShapeSequence(Sequence[Shape]):
                 self._rest = self._rest or self._shapes()
                 shape = next(self._rest, None)
                 if shape is None:
-                    self._rest, self._complete = None, True
+                    self._rest = None
+                    self._complete = True
                 else:
                     self._kept.append(shape)
         except BaseException:
-            self._kept, self._rest = [], None
+            self._start_again()
             raise
         return self._kept
+
+    def _start_again(self) -> None:
+        self._kept = []
+        self._rest = None
 
     def _shapes(self) -> Iterator[Shape]:
         skipped = []
@@ -137,22 +150,45 @@ class ShapeSequence(Sequence[Shape]):
         self._skipped = skipped
 
     def _files(self) -> Iterator[list[Outcome]]:
-        root = self._path
-        if not root.is_dir():
-            if self._include is None or self._include(root):
-                yield read_file(root, self._prefix + root.name, self._options)
-            return
+        """The outcomes of each file in turn."""
+        files = read_files(self._path, self._options, self._prefix, self._include, self._only)
+        for _, outcomes in files:
+            yield outcomes
 
-        annotated = AnnotatedPictures(root, self._options, self._users_include)
 
-        def read_member(path: Path) -> list[Outcome]:
-            name = "/".join(path.parts[len(root.parts) :])
-            return read_file(
-                path, self._prefix + name, self._options, root=root, annotated=annotated
-            )
+def read_files(
+    root: Path,
+    options: ReadOptions,
+    prefix: str = "",
+    include: PathTest | None = None,
+    only: PathTest | None = None,
+) -> Iterator[tuple[Path, list[Outcome]]]:
+    """The file `root`, or each file in that folder, with its outcomes. All cores are used.
 
-        paths = filter(self._include, filterfalse(is_part_of_shapefile, walk(root)))
-        with progress("Reading", None, "files") as advance:
-            for outcomes in map_ahead(read_member, paths, lambda _: True):
-                advance(1)
-                yield outcomes
+    A file that fails `include` counts as absent. One that fails `only` is not read, but if it holds
+    annotations, it still keeps its pictures from being traced.
+    """
+
+    def is_wanted(path: Path) -> bool:
+        return (include or _any_path)(path) and (only or _any_path)(path)
+
+    if not root.is_dir():
+        if is_wanted(root):
+            yield root, interruptibly(lambda: read_file(root, prefix + root.name, options))
+        return
+
+    annotated = AnnotatedPictures(root, options, include)
+
+    def read_member(path: Path) -> tuple[Path, list[Outcome]]:
+        name = "/".join(path.parts[len(root.parts) :])
+        return path, read_file(path, prefix + name, options, root=root, annotated=annotated)
+
+    paths = filter(is_wanted, filterfalse(is_part_of_shapefile, walk(root)))
+    with progress("Reading", None, "files") as advance:
+        for member in map_ahead(read_member, paths, lambda _: True):
+            advance(1)
+            yield member
+
+
+def _any_path(path: Path) -> bool:
+    return True

@@ -6,10 +6,13 @@
 
 mod convert;
 mod correspond;
+mod fork;
 mod graph;
 mod measure;
+mod pools;
 mod search;
 mod shape;
+mod svg;
 mod syntactic;
 mod tracing;
 mod vector;
@@ -28,12 +31,14 @@ type Register = fn(&Bound<PyModule>) -> PyResult<()>;
 fn _core(core: &Bound<PyModule>) -> PyResult<()> {
     let py = core.py();
     core.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    let parts: [(&str, Register); 8] = [
+    fork::register(core)?;
+    let parts: [(&str, Register); 9] = [
         ("correspond", correspond::register),
         ("graph", graph::register),
         ("measure", measure::register),
         ("search", search::register),
         ("shape", shape::register),
+        ("svg", svg::register),
         ("syntactic", syntactic::register),
         ("tracing", tracing::register),
         ("vector", vector::register),

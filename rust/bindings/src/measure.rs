@@ -28,7 +28,7 @@ fn measurements(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Bound<'_
     let rows: Result<Vec<_>, _> = if shapes.len() == 1 {
         serial(py, || shapes.iter().map(row).collect())?
     } else {
-        parallel(py, || shapes.par_iter().map(row).collect())?
+        parallel(py, || shapes.par_iter().panic_fuse().map(row).collect())?
     };
     Ok(Array2::from(rows.map_err(shape_error)?).into_pyarray(py))
 }

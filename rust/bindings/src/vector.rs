@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use rayon::prelude::*;
 use shapekin_generator::{Lineage, badly_traced};
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{PoseLimits, StandardContour};
 use shapekin_matcher::context::{DIMENSIONS, Descriptor, FEATURES, SAMPLES, pairing_distance};
 
@@ -15,7 +16,10 @@ type Matrix<'py, T> = Bound<'py, PyArray2<T>>;
 
 #[pyfunction]
 fn embed(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Matrix<'_, f32>> {
-    let values = |packed: &PyBackedBytes| Ok(Descriptor::of(&unpack(packed)?).vector.values());
+    let values = |packed: &PyBackedBytes| {
+        checkpoint();
+        Ok(Descriptor::of(&unpack(packed)?).vector.values())
+    };
     let rows: PyResult<Vec<[f32; DIMENSIONS]>> =
         parallel(py, || shapes.par_iter().map(values).collect())?;
     Ok(Array2::from(rows?).into_pyarray(py))

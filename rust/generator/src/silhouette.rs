@@ -2,13 +2,15 @@
 
 use crate::path::{edges, unit};
 use crate::random::Stream;
-use shapekin_geometry::{Point, cross};
-use shapekin_tracing::{MinimumAreas, Raster, trace};
+use shapekin_geometry::{Point, convex_hull};
+use shapekin_tracing::{AreaLimit, DustLimits, Raster, trace};
 use std::f64::consts::{PI, TAU};
 
 /// The bounds of a picture's longer side, in pixels. Smaller loses thin limbs; larger is slow.
 const MIN_PIXELS: f64 = 110.0;
 const MAX_PIXELS: f64 = 260.0;
+/// The value halfway between a blank pixel and a painted one.
+const LEVEL: f64 = 127.5;
 
 /// Polygons that may overlap.
 #[derive(Default)]
@@ -23,24 +25,8 @@ pub fn circle(count: usize) -> impl Iterator<Item = Point> + Clone {
 }
 
 impl Silhouette {
-    /// Adds the convex hull of some points, by Andrew's monotone chain.
-    pub fn add_hull(&mut self, mut points: Vec<Point>) {
-        points.sort_unstable_by(|a, b| a.re.total_cmp(&b.re).then(a.im.total_cmp(&b.im)));
-        let mut hull: Vec<Point> = Vec::new();
-        for _ in 0..2 {
-            let start = hull.len();
-            for &z in &points {
-                while let [.., a, b] = hull[start..]
-                    && cross(b - a, z - a) <= 0.0
-                {
-                    hull.pop();
-                }
-                hull.push(z);
-            }
-            hull.pop();
-            points.reverse();
-        }
-        self.polygons.push(hull);
+    pub fn add_hull(&mut self, points: Vec<Point>) {
+        self.polygons.push(convex_hull(points));
     }
 
     /// Adds two discs and all that lies between them.
@@ -76,20 +62,25 @@ impl Silhouette {
             polygon.iter_mut().for_each(|z| *z = (*z - low) * scale);
             paint(&mut picture, width, polygon);
         }
-        let minimum = MinimumAreas {
-            pixels: 1.0,
-            piece_share: 1.0,
-            hole_share: 1.0,
+        let only_largest = AreaLimit {
+            share: 1.0,
+            least: 1.0,
+            most: f64::INFINITY,
         };
-        let objects = trace(
+        let dust = DustLimits {
+            piece: only_largest,
+            hole: only_largest,
+        };
+        let traced = trace(
             Raster {
                 values: &picture,
                 width,
             },
-            127.5,
-            minimum,
+            LEVEL,
+            LEVEL,
+            dust,
         );
-        match objects.ok().and_then(|mut objects| objects.pop()) {
+        match traced.ok().and_then(|mut traced| traced.objects.pop()) {
             Some(object) => object.rings[0]
                 .iter()
                 .map(|z| (z / scale + low) / turn)

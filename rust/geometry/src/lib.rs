@@ -32,12 +32,13 @@ mod similarity;
 mod split_points;
 mod standard;
 
+pub mod interrupt;
 pub mod key_points;
 pub mod polygon;
 pub mod simd;
 
 pub use blur::blurred;
-pub use contour::Contour;
+pub use contour::{Contour, map_to_points};
 pub use convex_hull::{Rectangle, convex_hull, least_rectangle};
 pub use even_points::{EVEN_STEPS, EvenPoints};
 pub use frame::{Frame, FramedShape};

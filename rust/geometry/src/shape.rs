@@ -4,7 +4,8 @@
 //! number of contours, a u64 number of points for each contour, and then every point as two f64,
 //! exactly as the user gave it. The main contour comes first.
 
-use crate::{Contour, Point, cross, magnitude};
+use crate::interrupt::checkpoint_after;
+use crate::{Contour, Point, cross, magnitude, map_to_points};
 use std::fmt;
 
 /// Coordinates and sizes stay within this factor of 1, so that their fourth powers fit in an f64.
@@ -81,6 +82,7 @@ impl Shape {
             return Err(ShapeError("the shape has no contours".into()));
         }
         for (i, points) in contours.iter().enumerate() {
+            checkpoint_after(points.len());
             check(points, closed).map_err(|cause| match contours.len() {
                 1 => ShapeError(format!("the outline {cause}")),
                 _ => ShapeError(format!("contour {i} {cause}")),
@@ -98,6 +100,7 @@ impl Shape {
                 .flat_map(|points| (points.len() as u64).to_le_bytes()),
         );
         for points in ordered {
+            checkpoint_after(points.len());
             packed.extend_from_slice(bytemuck::cast_slice(points));
         }
         Ok(packed)
@@ -106,9 +109,13 @@ impl Shape {
     /// Reads what `pack` wrote. The points were checked then, so only the layout is checked now.
     pub fn unpack(packed: &[u8]) -> Result<Self, ShapeError> {
         let PackedLayout { closed, contours } = PackedLayout::of(packed)?;
-        let contours = contours
-            .into_iter()
-            .map(|bytes| Contour::new(bytemuck::pod_collect_to_vec(&packed[bytes]), closed));
+        let contours = contours.into_iter().map(|bytes| {
+            let (points, _) = packed[bytes].as_chunks::<{ size_of::<Point>() }>();
+            Contour::new(
+                map_to_points(points, |&point| bytemuck::cast(point)),
+                closed,
+            )
+        });
         Ok(Self {
             contours: contours.collect(),
         })
@@ -153,6 +160,7 @@ fn check(points: &[Point], closed: bool) -> Result<(), String> {
     let offsets = points.iter().map(|z| z - origin);
     let farther = |a: Point, b: Point| if b.norm_sqr() > a.norm_sqr() { b } else { a };
     let span = offsets.clone().fold(Point::ZERO, farther);
+    checkpoint_after(points.len());
     let size = magnitude(span);
     let rounding = 4.0 * f64::EPSILON * magnitude(origin);
     if points.len() == 1 {

@@ -11,6 +11,7 @@ use crate::segment::{PartOwner, Segment};
 use fearless_simd::dispatch;
 use rayon::prelude::*;
 use shapekin_geometry::PoseLimits;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{PartialQuery, QueryVariant, best_fit};
 use std::collections::HashSet;
@@ -95,7 +96,12 @@ impl Collection {
         };
         let compare = |positions: Vec<usize>| -> Result<Vec<Hit>, Damaged> {
             let compare = |&position: &usize| self.compare_partly(query, position, &request.limits);
-            positions.par_iter().with_max_len(1).map(compare).collect()
+            positions
+                .par_iter()
+                .with_max_len(1)
+                .panic_fuse()
+                .map(compare)
+                .collect()
         };
         let mut found;
         if request.exact || allowed <= 2 * compared {
@@ -146,6 +152,7 @@ impl Collection {
                 );
                 dispatch!(vector_level(), simd => {
                     for part in first..variant.parts.len().min(first + PARTS_PER_TASK) {
+                        checkpoint();
                         let poses = is_filtered.then(|| PoseFilter::new(query, variant, part, limits));
                         let filter = poses.as_ref().map(|poses| |segment: usize, owner: &PartOwner| {
                             let record = owner.record as usize;
@@ -160,7 +167,8 @@ impl Collection {
             };
             let runs = (0..variant.parts.len())
                 .into_par_iter()
-                .step_by(PARTS_PER_TASK);
+                .step_by(PARTS_PER_TASK)
+                .panic_fuse();
             nominate(
                 self,
                 variant,

@@ -7,8 +7,9 @@ use crate::container;
 use crate::container::Damaged;
 use bytemuck::cast_slice;
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{Frame, FramedShape, StandardContour};
-use shapekin_matcher::context::{Descriptor, Vector};
+use shapekin_matcher::context::Descriptor;
 use shapekin_matcher::fragment::stored_outlines;
 use std::fs::File;
 use std::io::{self, BufWriter};
@@ -19,7 +20,6 @@ use std::path::Path;
 pub struct SegmentBuilder {
     rows: Vec<i64>,
     frames: Vec<Frame>,
-    vectors: Vec<Vector>,
     descriptors: Vec<Descriptor>,
     postings: PostingsBuilder,
 }
@@ -40,17 +40,15 @@ impl SegmentBuilder {
             let descriptor = Descriptor::new(&framed.shape, &main);
             (
                 framed.frame(&main),
-                descriptor.vector,
                 descriptor,
                 stored_outlines(&framed.shape, &main),
             )
         };
+        // Nothing is stored until every shape is described, so an interruption adds none of them.
+        let described: Vec<_> = shapes.par_iter().panic_fuse().map(describe).collect();
         self.rows.extend(rows);
-        for (frame, vector, descriptor, outlines) in
-            shapes.par_iter().map(describe).collect::<Vec<_>>()
-        {
+        for (frame, descriptor, outlines) in described {
             self.frames.push(frame);
-            self.vectors.push(vector);
             self.descriptors.push(descriptor);
             self.postings.add_shape(&outlines);
         }
@@ -61,12 +59,16 @@ impl SegmentBuilder {
     pub fn add_segment(&mut self, segment: &Segment, shapes: &[usize]) -> Result<(), Damaged> {
         let (container, postings) = segment.postings();
         for &shape in shapes {
-            self.rows.push(segment.row(shape)?);
-            self.frames.push(segment.frame(shape)?);
-            self.vectors.push(segment.descriptor(shape)?.vector);
-            self.descriptors.push(*segment.descriptor(shape)?);
-            self.postings
-                .add_shape(&postings.outlines(container, shape)?);
+            checkpoint();
+            // All is read before anything is stored, so a failure leaves no shape half added.
+            let row = segment.row(shape)?;
+            let frame = segment.frame(shape)?;
+            let descriptor = segment.descriptor(shape)?;
+            let outlines = postings.outlines(container, shape)?;
+            self.rows.push(row);
+            self.frames.push(frame);
+            self.descriptors.push(*descriptor);
+            self.postings.add_shape(&outlines);
         }
         self.postings.file_parts();
         Ok(())
@@ -91,7 +93,8 @@ impl SegmentBuilder {
             cast_slice(&self.frames),
             cast_slice(&self.descriptors),
         ];
-        VectorBundles::with_sections(&self.vectors, |vectors| {
+        let vectors = self.descriptors.iter().map(|descriptor| descriptor.vector);
+        VectorBundles::with_sections(vectors, |vectors| {
             self.postings
                 .with_sections(|parts| consume(&[&whole, vectors, parts].concat()))
         })

@@ -37,8 +37,11 @@ impl VectorBundles {
 
     /// Bundles `vectors`, which are in order of shape, and calls `consume` with the sections that
     /// `new` reads.
-    pub fn with_sections<T>(vectors: &[Vector], consume: impl FnOnce(&[&[u8]]) -> T) -> T {
-        let mut entries: Vec<(_, u32)> = vectors.iter().map(|vector| vector.0).zip(0..).collect();
+    pub fn with_sections<T>(
+        vectors: impl Iterator<Item = Vector>,
+        consume: impl FnOnce(&[&[u8]]) -> T,
+    ) -> T {
+        let mut entries: Vec<(_, u32)> = vectors.map(|vector| vector.0).zip(0..).collect();
         sort_into_groups(&mut entries, 0, BUNDLE);
         let (sorted, shapes): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
         let summary = |bundle: &[[u8; size_of::<Vector>()]]| {

@@ -5,6 +5,7 @@ use crate::collection::{
 };
 use crate::container::Damaged;
 use rayon::prelude::*;
+use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::{Frame, FramedShape, PoseLimits, StandardContour};
 use shapekin_matcher::context::{Descriptor, compare};
 
@@ -66,6 +67,7 @@ impl Collection {
         limits: &PoseLimits,
     ) -> Result<Hit, Damaged> {
         let (segment, shape) = self.locate(position);
+        checkpoint();
         let frame = &segment.frame(shape)?;
         if frame.closed != query.frame.closed || !query.frame.is_near_in_size(frame, limits) {
             return Ok(Hit {
@@ -98,6 +100,7 @@ impl Collection {
         if request.exact || length >= self.len() {
             let all = (0..self.len())
                 .into_par_iter()
+                .panic_fuse()
                 .filter(|&position| request.allows(position));
             let mut found = all
                 .map(|position| self.compare(query, position, &request.limits))
@@ -120,12 +123,16 @@ impl Collection {
                 .filter(|one| compared.binary_search(*one).is_err())
                 .copied()
                 .collect();
-            let hits = fresh.par_iter().with_min_len(8).map(|candidate| {
-                Ok((
-                    self.compare(query, candidate.number(), &request.limits)?,
-                    candidate.distance(),
-                ))
-            });
+            let hits = fresh
+                .par_iter()
+                .with_min_len(8)
+                .panic_fuse()
+                .map(|candidate| {
+                    Ok((
+                        self.compare(query, candidate.number(), &request.limits)?,
+                        candidate.distance(),
+                    ))
+                });
             best.extend(hits.collect::<Result<Vec<_>, _>>()?);
             request.keep_best(&mut best, |hit| hit.0);
             compared.extend(fresh);
