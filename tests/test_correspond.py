@@ -69,13 +69,13 @@ def test_parts_come_best_first_and_cover_each_shape_once(seed, closed):
 
 
 def test_chance_carries_bent_outlines_better_than_plain_distance():
-    outlines = generated_outlines(60, seed=1)[1::2]
+    outlines = generated_outlines(60, seed=1)
     pairs = [(a, bent(a, seed, 0.25)) for seed, a in enumerate(outlines)]
     chance, ssd = (
         np.mean([share_carried(correspond(a, b, measure=measure), a, b) for a, b in pairs])
         for measure in ["chance", "ssd"]
     )
-    assert chance > 0.8 and chance > ssd + 0.1
+    assert chance > 0.7 and chance > ssd + 0.15
 
 
 def test_related_shapes_match_with_a_lower_chance_than_unrelated_ones():

@@ -214,9 +214,9 @@ def check_pair(db, a, b):
 
 
 def check_everything(shape, other):
+    """`shape` and `other` are both degenerate."""
     vectors = sk.embed([shape, other])
     assert np.linalg.norm(vectors[:, :120], axis=1) == pytest.approx(1, abs=0.1)
-    """`shape` and `other` are both degenerate."""
     ring, curve = sk.Shape(blob(0, 60)), sk.Shape(blob(1, 60)[:30], closed=False)
     db = sk.ShapeDatabase()
     db.add_many([shape, other], ["odd", "other"], [{"odd": True}] * 2)

@@ -9,7 +9,7 @@ use shapekin_geometry::PoseLimits;
 /// fools the pairing, count for more.
 const PAIRING_FLOOR: f32 = 0.25;
 /// This brings the result to about the scale of the pairing distance, in which bounds are charged.
-const SCALE: f32 = 0.68;
+const SCALE: f32 = 0.78;
 
 /// The context distance of two shapes that are both closed or both open. It is symmetric to the
 /// last bit. The limit on scale is not applied here, because a descriptor does not hold the size.
