@@ -12,7 +12,6 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scale import standardised, xy
 
 import shapekin as sk
 from shapekin._io.suffixes import WRITERS
@@ -32,7 +31,7 @@ def report(name: str, count: int, call: Callable[[], object]) -> None:
 
 def main(size: int, folder: Path) -> None:
     rng = np.random.default_rng(0)
-    rings = [xy(standardised(ring @ [1, 1j])) for ring in generated_outlines(ORIGINALS, 0)]
+    rings = generated_outlines(ORIGINALS, seed=0)
     outlines = (rings[number % ORIGINALS] * rng.uniform(20, 30, 2) for number in range(size))
     keys = [f"find-{number}" for number in range(size)]
     facts = pd.DataFrame({"site": rng.choice(list("ABCD"), size), "depth": rng.random(size)}, keys)

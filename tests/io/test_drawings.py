@@ -442,6 +442,7 @@ def test_a_marked_part_is_a_part_and_as_one_shape_keeps_its_marks(tmp_path):
     assert (areas(shapes), "open lines" in told(shapes)) == ([[314]], True)
     whole = one(tmp_path / "a.svg")
     assert (whole.closed, len(whole.contours)) == (False, 2)
+    assert [len(shape.contours) for shape in sk.read(tmp_path / "a.svg", one_shape=True)] == [2]
 
 
 def test_queries_of_one_stroke_and_of_several_share_a_batch():
