@@ -349,6 +349,7 @@ def test_binary_and_padded_dxf_are_read_and_damaged_dxf_is_refused(tmp_path, spa
     space.doc.saveas(tmp_path / "b.dxf", fmt="bin")
     assert areas(sk.read(tmp_path / "b.dxf")) == [[346]]
     assert areas(read_text(tmp_path / "c.dxf", text.replace("\n", "  \n"))) == [[346]]
+    assert areas(read_text(tmp_path / "c.dxf", text.replace("\n", "\r"))) == [[346]]
     with pytest.raises(sk.ShapeError, match="10,5"):
         list(read_text(tmp_path / "d.dxf", text.replace("10.5", "10,5")))
     with pytest.raises(sk.ShapeError, match="cut short"):

@@ -1,5 +1,6 @@
 """Loading a DXF file, within the limits."""
 
+import io
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -41,6 +42,9 @@ def load(path: Path) -> Drawing:
             with library_errors("it is a damaged binary DXF drawing"):
                 return readfile(path)
         stream.seek(0)
+        # ezdxf knows no lines that end in a carriage return alone, as on an old Macintosh.
+        if b"\n" not in stream.peek():
+            return _recover(io.BytesIO(stream.read().replace(b"\r", b"\n")))
         return _recover(stream)
 
 

@@ -31,8 +31,9 @@ NOTABLE_GAP_SHARE = 0.2
 # The gap that is suggested is this much wider than the one found, so that it holds once rounded.
 GAP_MARGIN = 1.1
 
-INNER_LINES = Message("open lines inside a part, such as bends or marks", HOW_TO_KEEP_LINES)
+INNER_LINES = Message("open lines inside a part, such as marks", HOW_TO_KEEP_LINES)
 STRAY_LINES = Message("straight lines that join no outline", HOW_TO_KEEP_LINES)
+BEND_LINES = "open lines straight across a part, such as bends"
 UNITED_LOOPS = "loops that overlap another, and were united with it"
 TAKEN_AS_SHEET = Message(
     "an outline was taken as the sheet that the parts lie on. If it is a part, pass ",
@@ -169,7 +170,8 @@ def _add_part(outline: Loop, contents: Contents) -> list[Loop]:
         marks = len(np.unique(owners[is_off_edge]))
         contents.open_strokes += marks
         contents.bend_lines += len(lines) - marks
-        contents.unused_strokes[INNER_LINES] += len(lines)
+        contents.unused_strokes[INNER_LINES] += marks
+        contents.unused_strokes[BEND_LINES] += len(lines) - marks
     return holes
 
 

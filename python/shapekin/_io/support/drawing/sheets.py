@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from typing import NamedTuple
 
+import numpy as np
 import shapely
 from shapely.geometry.base import BaseGeometry
 
@@ -37,7 +38,7 @@ class Content(NamedTuple):
 
 def judge(region: BaseGeometry, layer: str, contents: Sequence[Content]) -> Verdict:
     """Whether an outermost loop is a sheet."""
-    if not contents or region.area < EXACT_SHARE * shapely.oriented_envelope(region).area:
+    if not contents or not _is_rectangle(region):
         return Verdict.PLATE
     # Circles prove nothing: a circle in a circle is a counterbore as often as it is a washer.
     shaped = [content for content in contents if not _is_round(content.region)]
@@ -48,6 +49,12 @@ def judge(region: BaseGeometry, layer: str, contents: Sequence[Content]) -> Verd
     if is_named or (len(shaped) > 1 and is_notable) or any(content.holes for content in contents):
         return Verdict.UNSURE
     return Verdict.PLATE
+
+
+def _is_rectangle(region: BaseGeometry) -> bool:
+    # Shapely divides by zero on the way to a sound result.
+    with np.errstate(all="ignore"):
+        return bool(region.area > EXACT_SHARE * shapely.oriented_envelope(region).area)
 
 
 def _is_round(region: BaseGeometry) -> bool:
