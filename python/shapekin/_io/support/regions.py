@@ -184,7 +184,8 @@ def _are_apart(rings: Sequence[Points]) -> bool:
     families: dict[int, list[int]] = {}
     for ring, around in enumerate(containers(np.asarray(shapely.polygons(edges))).tolist()):
         families.setdefault(around, [] if around < 0 else [around]).append(ring)
-    return all(shapely.multilinestrings(edges[family]).is_simple for family in families.values())
+    groups = (shapely.MultiLineString(edges[family].tolist()) for family in families.values())
+    return all(group.is_simple for group in groups)
 
 
 def _boxes_nest(polygons: Sequence[Polygon]) -> bool:

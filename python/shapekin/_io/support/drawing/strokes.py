@@ -51,12 +51,11 @@ class Stroke(NamedTuple):
 def joined(strokes: Sequence[Stroke], max_gap: float | None) -> list[Stroke]:
     """The strokes, with the open ones joined end to end. Every closed one then encloses an area."""
     loose = [stroke for stroke in strokes if not stroke.closed]
-    result = [stroke for stroke in strokes if stroke.closed] + [
-        Stroke(
-            points, closed, loose[first].origin, closed or len(points) > len(loose[first].points)
-        )
-        for points, closed, first in chain([stroke.points for stroke in loose], max_gap)
-    ]
+    result = [stroke for stroke in strokes if stroke.closed]
+    for points, closed, index in chain([stroke.points for stroke in loose], max_gap):
+        first = loose[index]
+        is_joined = first.is_joined or closed or len(points) > len(first.points)
+        result.append(Stroke(points, closed, first.origin, is_joined))
     return [
         stroke._replace(closed=False) if stroke.closed and is_straight(stroke.points) else stroke
         for stroke in result
