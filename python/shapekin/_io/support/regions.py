@@ -24,7 +24,8 @@ Polygon: TypeAlias = Sequence[Points]
 # level with each other; with fewer, the time goes into calling NumPy.
 PAIRS_AT_ONCE = 50_000
 # Three lines through one point cross in a speck, whose size is the rounding of their coordinates.
-# A new ring under this share of the largest coordinate is one. Higher loses true holes on a map.
+# A new ring narrower than this share of the largest coordinate is one. Lower keeps specks that no
+# shape can hold; higher loses true holes on a map.
 ROUNDING_SHARE = 1e-12
 # Points in no order cross a number of times that is the square of their number, and each crossing
 # makes a face. This many take seconds to repair; fewer would refuse a densely drawn ornament.
@@ -89,8 +90,10 @@ def rings_of(region: BaseGeometry, given: Sequence[Points] = ()) -> list[Points]
     rings = _enclosing(shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(pieces))
     changed = {_fingerprint(ring): ring for ring in rings}
     unchanged = [ring for ring in given if changed.pop(_fingerprint(ring), None) is not None]
-    least_size = ROUNDING_SHARE * np.abs(region.bounds).max() if changed else 0
-    return unchanged + [ring for ring in changed.values() if extent(ring) > least_size]
+    least_width = ROUNDING_SHARE * np.abs(region.bounds).max() if changed else 0
+    return unchanged + [
+        ring for ring in changed.values() if shapely.Polygon(ring).area > least_width * extent(ring)
+    ]
 
 
 def winding_numbers(rings: Sequence[Points], probes: Points) -> Integers:

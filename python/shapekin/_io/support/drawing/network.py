@@ -14,7 +14,7 @@ import numpy as np
 import shapely
 
 from shapekin._base.types import Bools, Points
-from shapekin._io.support.chain import GAP_SHARE, OWN_GAP_SHARE
+from shapekin._io.support.chain import GAP_SHARE, OWN_GAP_SHARE, ROUNDING
 from shapekin._io.support.curves import extent, is_straight
 from shapekin._io.support.drawing.strokes import (
     TOUCH_SHARE,
@@ -124,7 +124,10 @@ def _outer_rings(network: Sequence[Stroke]) -> list[Points]:
     # Joining two ends that overshoot a corner makes a tiny twist, which touches the true outline.
     first, second = shapely.STRtree(outlines).query(outlines, "intersects")
     twists = first[sizes(outlines)[first] < 2 * GAP_SHARE * sizes(outlines)[second]]
-    region = shapely.GeometryCollection(np.delete(outlines, twists).tolist())
+    outlines = np.delete(outlines, twists)
+    # Ends that differ by rounding can enclose a speck.
+    is_speck = sizes(outlines) < ROUNDING * shapely.length(lines).max()
+    region = shapely.GeometryCollection(outlines[~is_speck].tolist())
     return rings_of(region, [stroke.points for stroke in network if stroke.closed])
 
 
