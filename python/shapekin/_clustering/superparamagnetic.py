@@ -54,7 +54,7 @@ class Couplings(NamedTuple):
         is_close = np.nonzero(nearest.others >= 0)[1] < MUTUAL_NEIGHBORS
         nodes, neighbors = pairs[is_close].T
         mutual = np.zeros(len(pairs), bool)
-        mutual[is_close] = (nearest.others[neighbors, :MUTUAL_NEIGHBORS].T == nodes).any(axis=0)
+        mutual[is_close] = (nodes == nearest.others[neighbors, :MUTUAL_NEIGHBORS].T).any(axis=0)
         chosen = mutual & (pairs[:, 0] < pairs[:, 1])
         # The bits of a length sort as it does, and the number below them breaks ties. A stable
         # argsort gives the same order, but is slow enough to delay Ctrl-C.

@@ -35,10 +35,9 @@ thread_local! {
 /// Runs `job` on this thread.
 pub fn serial<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult<T> {
     NEXT_CHECK.set(Some(Instant::now() + SIGNAL_INTERVAL));
-    // A signal handler may itself call shapekin, so there may be an outer job to go back to.
-    let outer_poll = replace_poll(Some(has_handler_raised));
+    replace_poll(Some(has_handler_raised));
     let outcome = py.detach(|| catch_unwind(AssertUnwindSafe(job)));
-    replace_poll(outer_poll);
+    replace_poll(None);
     match RAISED.take() {
         Some(error) => Err(error),
         None => report_panic(outcome),
@@ -61,7 +60,11 @@ fn has_handler_raised() -> bool {
 /// Runs the handlers of any signals that have arrived. It does nothing on a thread other than the
 /// main one, or while Python shuts down.
 fn check_signals() -> PyResult<()> {
-    Python::try_attach(|py| py.check_signals()).unwrap_or(Ok(()))
+    // A handler may call Rust that is not a job, where nothing would catch an interruption.
+    let poll = replace_poll(None);
+    let outcome = Python::try_attach(|py| py.check_signals());
+    replace_poll(poll);
+    outcome.unwrap_or(Ok(()))
 }
 
 /// Like `serial`, but inside a thread pool. Any job that uses rayon must run here, because rayon's
