@@ -10,9 +10,14 @@ import signal
 import subprocess
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
 import pytest
+
+import shapekin as sk
+from outlines import rectangle
+from shapekin._store import segment_writer
 
 PATIENCE = 60  # seconds; only a test that fails waits this long
 
@@ -187,3 +192,16 @@ def test_ctrl_c_works_in_a_child_that_another_thread_forked():
         thread.join()
         assert statuses == [10]
     """)
+
+
+@pytest.mark.parametrize(("contours", "on_main_thread"), [(1, False), (20, True)])
+def test_a_slow_batch_is_described_where_ctrl_c_reaches_it(monkeypatch, contours, on_main_thread):
+    threads = []
+    monkeypatch.setattr(
+        segment_writer, "_describe", lambda *_: threads.append(threading.current_thread())
+    )
+    shape = sk.Shape.from_contours([rectangle() + 100 * place for place in range(contours)])
+    writer = segment_writer.SegmentWriter(files=None, start=None, to_disk=False)
+    writer.add(range(1, 1025), [shape] * 1024)
+    writer.close()
+    assert [thread is threading.main_thread() for thread in threads] == [on_main_thread]

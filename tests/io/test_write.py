@@ -17,6 +17,14 @@ def test_shapes_without_keys_go_by_their_numbers(tmp_path, suffix, count):
     assert found == [(f"{path.name}#1", 6), (f"{path.name}#2", 25)][:count]
 
 
+def test_the_path_of_a_shapes_file_is_not_written(tmp_path):
+    sk.write(tmp_path / "first.csv", [WEDGE])
+    surveyed = sk.Shape(SQUARE, metadata={"source": "survey"})
+    sk.write(tmp_path / "second.csv", [*sk.read(tmp_path / "first.csv"), surveyed])
+    sources = [shape.metadata.get("original_source") for shape in sk.read(tmp_path / "second.csv")]
+    assert sources == [None, "survey"]
+
+
 @pytest.mark.parametrize(
     ("shapes", "cause"),
     [

@@ -53,7 +53,10 @@ def at_call(number, act):
     """Act when the store's code has had this many calls return. Yields the running count."""
     calls = [0]
 
-    def watch(frame, event, _):
+    def watch(frame, event, function):
+        # Python 3.14 reports the call that a `with` makes, but no signal may be handled after it.
+        if event == "c_return" and function.__name__ == "__enter__":
+            return
         if event in ("call", "c_return") and is_store_code(frame.f_code.co_filename):
             calls[0] += 1
             if calls[0] == number:

@@ -1,4 +1,4 @@
-"""Cutting a long job into batches, between which Python notices Ctrl-C and shows progress."""
+"""Cutting a long job into batches, which bound its memory and let it show progress."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -7,8 +7,8 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
-# The most items in a batch, and the most bytes. Larger batches take more memory and delay Ctrl-C;
-# smaller ones leave threads idle.
+# The most items in a batch, and the most bytes. Larger batches take more memory, and SQLite does
+# not notice Ctrl-C within one; smaller ones leave threads idle.
 MAX_BATCH_ITEMS = 1024
 MAX_BATCH_BYTES = 1 << 25
 # A timed batch stops growing once the work on it takes this long.

@@ -10,8 +10,9 @@ from shapekin._io.support.attributes import coerced_json
 from shapekin._io.support.crs import DEGREES
 from shapekin._io.support.georeference import Georeference, on_earth
 from shapekin._io.support.items import BrokenItem, Item, ShapeItem
-from shapekin._io.support.maps import closed_ring, lay_flat
+from shapekin._io.support.maps import lay_flat
 from shapekin._io.support.regions import region_rings
+from shapekin._shape.nesting import closed_ring
 from shapekin._shape.shape import Shape
 
 # Degrees that come back from a projection are rounded to this many decimals, which is about a

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from shapekin._base.disk import create_whole
 from shapekin._base.errors import InputError, ShapeError
-from shapekin._base.metadata import DIGEST_FIELD, checked_json
+from shapekin._base.metadata import DIGEST_FIELD, SOURCE_FIELD, checked_json
 from shapekin._base.types import ShapeLike
 from shapekin._io.coerce import as_shapes, checked_several
 from shapekin._io.suffixes import WRITERS, missing_library
@@ -68,6 +68,9 @@ def _keyed(values: Iterable[ShapeLike]) -> list[Shape]:
             raise InputError(f"two shapes have the key {key!r}. Give each its own")
         metadata = checked_json(shape.metadata)
         metadata.pop(DIGEST_FIELD, None)
+        # A file is made to be sent on, and should not tell where the user keeps things.
+        if Path(str(metadata.get(SOURCE_FIELD))).is_absolute():
+            del metadata[SOURCE_FIELD]
         shapes[key] = Shape._restore(
             shape._packed, key, metadata, shape.y_axis, shape.units, shape._georeference
         )

@@ -16,7 +16,8 @@ from shapekin._search.options import ComparisonOptions
 from shapekin._shape.pose import mixed_units_error
 from shapekin._store.snapshot import Snapshot
 
-# Pairs compared in one call to Rust, which takes about a fifth of a second. More delay Ctrl-C.
+# Pairs compared in one call to Rust, which takes about a fifth of a second. More stall the
+# progress bar.
 PAIRS_PER_STEP = 100_000
 # The rows of one call are shared out among the threads, so fewer would leave some idle.
 MIN_ROWS_PER_STEP = 16

@@ -6,12 +6,16 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from shapekin._base.batches import MAX_BATCH_ITEMS
 from shapekin._base.errors import ShapeError
 from shapekin._core.search import SegmentBuilder
+from shapekin._core.shape import layout
 from shapekin._shape.pose import framed
 from shapekin._shape.shape import Shape
 from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
 
 # A segment is built in memory, at about 5 KB a shape. Smaller ones make a partial search slower.
 MAX_SEGMENT_SHAPES = 1 << 17
+# Ctrl-C cannot stop another thread, so only a batch of at most this many contours is given to one.
+# More delay Ctrl-C; fewer make shapes with a few holes wait for their descriptors.
+MAX_BACKGROUND_CONTOURS = 4 * MAX_BATCH_ITEMS
 
 
 class SegmentWriter:
@@ -33,9 +37,11 @@ class SegmentWriter:
             self.finish_segment(rows[0] - 1)
         self._wait()
         self._count += len(rows)
-        if len(rows) > MAX_BATCH_ITEMS // 2:
+        # A small batch is the last one, or has large shapes.
+        is_full = len(rows) > MAX_BATCH_ITEMS // 2
+        if is_full and _contour_count(shapes) <= MAX_BACKGROUND_CONTOURS:
             self._busy = self._thread.submit(_describe, self._builder, rows, shapes)
-        else:  # A small batch is the last one, or has such large shapes that Ctrl-C must reach it.
+        else:
             _describe(self._builder, rows, shapes)
 
     def finish_segment(self, last: int) -> None:
@@ -64,6 +70,10 @@ def check_describable(shapes: Sequence[Shape]) -> None:
             SegmentBuilder().add_shapes([1], [framed(shape)])
         except RuntimeError as error:
             raise ShapeError(f"{shape!r} cannot be indexed, because of {error}") from error
+
+
+def _contour_count(shapes: Sequence[Shape]) -> int:
+    return sum(len(layout(shape._packed)[1]) for shape in shapes)
 
 
 def _describe(builder: SegmentBuilder, rows: Sequence[int], shapes: Sequence[Shape]) -> None:
