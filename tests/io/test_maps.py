@@ -167,11 +167,33 @@ def test_overlapping_pieces_are_one_region_and_what_is_left_out_is_reported(tmp_
     assert [item for item, _ in shapes.skipped] == ["m.geojson#3", "m.geojson#parts"]
 
 
-@pytest.mark.parametrize(("kind", "y_axis"), [("annotation", "down"), ("building", "up")])
-def test_only_qupaths_own_object_types_mean_pixels(tmp_path, kind, y_axis):
+def read_with_properties(tmp_path, properties):
     box = shapely.box(1, 1, 9, 9).__geo_interface__
-    feature = {"type": "Feature", "properties": {"objectType": kind}, "geometry": box}
-    assert read_text(tmp_path / "m.geojson", json.dumps(feature))[0].y_axis == y_axis
+    feature = {"type": "Feature", "properties": properties, "geometry": box}
+    return read_text(tmp_path / "m.geojson", json.dumps(feature))[0]
+
+
+@pytest.mark.parametrize(
+    ("properties", "y_axis"),
+    [
+        ({"objectType": "cell"}, "down"),
+        ({"objectType": "building"}, "up"),
+        ({"object_type": "annotation"}, "down"),
+        ({"object_type": "detection"}, "down"),
+        ({"object_type": "tile", "isLocked": False}, "down"),
+        ({"object_type": "tile"}, "up"),
+    ],
+)
+def test_only_qupaths_own_object_types_mean_pixels(tmp_path, properties, y_axis):
+    assert read_with_properties(tmp_path, properties).y_axis == y_axis
+
+
+@pytest.mark.parametrize(
+    "written", [{"name": "Tumor: Positive", "colorRGB": -1}, {"names": ["Tumor", "Positive"]}]
+)
+def test_qupaths_class_is_its_name(tmp_path, written):
+    shape = read_with_properties(tmp_path, {"objectType": "cell", "classification": written})
+    assert shape.metadata["classification"] == "Tumor: Positive"
 
 
 @pytest.mark.parametrize("name", ["a;b.gpkg", "what?.gpkg"])

@@ -305,6 +305,15 @@ def test_too_many_points_are_refused_however_they_are_laid_out(
         list(read_text(tmp_path / name, start + point * 1001))
 
 
+def test_the_last_cell_of_a_wide_row_counts_towards_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr("shapekin._io.support.text.MAX_VERTICES", 1000)
+    monkeypatch.setattr("shapekin._io.formats.table.reader.MAX_VERTICES", 1000)
+    header, row = "x1,y1,x2,y2,x3,y3\n", "0,0,4,0,0,3\n"
+    assert len(read_text(tmp_path / "t.csv", header + row * 330)) == 330
+    with pytest.raises(sk.ShapeError, match="more points than the limit"):
+        list(read_text(tmp_path / "t.csv", header + row * 334))
+
+
 def semilandmarks(outline, fixed):
     """A specimen whose curves run between its landmarks, without repeating them."""
     parts = np.split(outline, fixed[1:])

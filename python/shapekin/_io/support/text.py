@@ -52,13 +52,18 @@ def check_point_count(count: int) -> None:
 
 def check_mark_count(blocks: Iterable[bytes], marks: str, marks_per_point: int = 1) -> None:
     """Refuse a text in which any one of the characters `marks` stands for too many points."""
-    counts = dict.fromkeys(marks.encode(), 0)
+    for counts in running_counts(blocks, marks):
+        # There is one mark fewer than there are points, if marks only stand between them.
+        check_point_count(max(counts) // marks_per_point + 1)
+
+
+def running_counts(blocks: Iterable[bytes], marks: str) -> Iterator[list[int]]:
+    """After each block, how often each of the characters `marks` has occurred so far."""
+    counts = np.zeros(len(marks), np.int64)
     for block in blocks:
         codes = np.frombuffer(block, np.uint8)
-        for mark in counts:
-            counts[mark] += int(np.count_nonzero(codes == mark))
-        # There is one mark fewer than there are points, if marks only stand between them.
-        check_point_count(max(counts.values()) // marks_per_point + 1)
+        counts += [np.count_nonzero(codes == mark) for mark in marks.encode()]
+        yield counts.tolist()
 
 
 def file_blocks(path: Path) -> Iterator[bytes]:

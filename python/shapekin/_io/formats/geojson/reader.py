@@ -25,8 +25,9 @@ from shapekin._io.support.seam import healed
 from shapekin._io.support.written import NOTE_NAME, apply_frame_note
 
 # What QuPath calls its objects: in a property, or in its early versions in the id.
-QUPATH_OBJECT_TYPES = ("annotation", "detection", "cell", "tile", "tmaCore")
+QUPATH_OBJECT_TYPES = ("annotation", "detection", "cell", "tile", "tmaCore", "tma_core")
 QUPATH_IDS = ("PathAnnotationObject", "PathDetectionObject", "PathCellObject", "PathTileObject")
+QUPATH_FIELDS = {"classification", "isLocked", "measurements"}
 
 
 def read_document(document: Any, options: ReadOptions) -> Items:
@@ -92,10 +93,13 @@ def _is_from_qupath(record: Record) -> bool:
     # A feature that `write` made says itself what its coordinates mean.
     if not isinstance(record, Feature) or record.closed is not None:
         return False
-    kind = record.metadata.get("objectType")
-    if kind is None and "isLocked" in record.metadata:
-        kind = record.metadata.get("object_type")
-    return kind in QUPATH_OBJECT_TYPES or record.id in QUPATH_IDS
+    fields = record.metadata
+    if fields.get("objectType") in QUPATH_OBJECT_TYPES or record.id in QUPATH_IDS:
+        return True
+    # Version 0.3 spells the name as many maps do, which may have cells and tiles of their own.
+    kind = fields.get("object_type")
+    has_own_fields = not QUPATH_FIELDS.isdisjoint(fields)
+    return kind in ("annotation", "detection") or (kind in QUPATH_OBJECT_TYPES and has_own_fields)
 
 
 def _slide_items(values: list[Any], records: list[Record], options: ReadOptions) -> Items:
@@ -103,9 +107,21 @@ def _slide_items(values: list[Any], records: list[Record], options: ReadOptions)
     for item in feature_items(records, options.closed):
         if isinstance(item, ShapeItem):
             item.y_axis = "down"
+            if name := _class_name(item.metadata.get("classification")):
+                item.metadata["classification"] = name
         yield item
     if nuclei := sum(isinstance(value, dict) and "nucleusGeometry" in value for value in values):
         yield OtherItem("nuclei", f"{nuclei:,} cells were read without the outline of the nucleus")
+
+
+def _class_name(classification: object) -> str | None:
+    """A class as QuPath shows it, such as "Tumor: Positive", which a filter can then match."""
+    if not isinstance(classification, dict):
+        return None
+    names = classification.get("names") or classification.get("name")
+    if isinstance(names, list):
+        return ": ".join(map(str, names))
+    return names if isinstance(names, str) else None
 
 
 def _written_items(

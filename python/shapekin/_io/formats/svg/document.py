@@ -11,6 +11,7 @@ import numpy as np
 from shapekin._base.errors import ShapeError
 from shapekin._io.support.drawing.limits import Expansion
 from shapekin._io.support.items import library_errors
+from shapekin._io.support.text import text_blocks
 
 SVG_NAMESPACE = "http://www.w3.org/2000/svg"
 XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
@@ -76,7 +77,7 @@ def _bytes_of(path: Path) -> bytes:
         is_packed = file.peek(len(GZIP_SIGNATURE)).startswith(GZIP_SIGNATURE)
         stream = gzip.GzipFile(fileobj=file) if is_packed else file
         pieces: list[bytes] = []
-        size = elements = ellipses = unclosed = 0
+        size = elements = ellipses = numbers = unclosed = 0
         while True:
             with library_errors("it cannot be unpacked"):
                 piece = stream.read(PIECE_BYTES)
@@ -91,8 +92,9 @@ def _bytes_of(path: Path) -> bytes:
             elements += start_tags
             ellipses += piece.count(b"<circle") + piece.count(b"<ellipse")
             unclosed += start_tags - end_tags - piece.count(b"/>")
+            numbers += _number_count(piece)
             depth = unclosed - STRAY_BRACKETS
-            Expansion(depth, elements, ellipses * ELLIPSE_POINTS).checked()
+            Expansion(depth, elements, max(ellipses * ELLIPSE_POINTS, numbers // 2)).checked()
 
 
 def _expansion(
@@ -129,9 +131,10 @@ def _points_in(element: Element) -> int:
     data = element.get("d") or element.get("points") or ""
     if len(data) < COUNTED_LENGTH:
         return len(data) // CHARACTERS_PER_POINT
-    numbers = 0
-    for start in range(0, len(data), PIECE_BYTES):
-        characters = np.frombuffer(data[start : start + PIECE_BYTES].encode(), np.uint8)
-        in_number = (characters >= ord(".")) & (characters <= ord("9"))
-        numbers += int(np.count_nonzero(in_number[1:] & ~in_number[:-1]))
-    return numbers // 2
+    return sum(map(_number_count, text_blocks(data))) // 2
+
+
+def _number_count(text: bytes) -> int:
+    characters = np.frombuffer(text, np.uint8)
+    in_number = (characters >= ord(".")) & (characters <= ord("9"))
+    return int(np.count_nonzero(in_number[1:] & ~in_number[:-1]))

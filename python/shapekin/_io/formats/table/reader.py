@@ -15,9 +15,11 @@ from shapekin._io.support.items import ForeignFileError, Items
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.text import (
     check_mark_count,
+    check_point_count,
     checked_size,
     file_blocks,
     read_text,
+    running_counts,
     text_blocks,
 )
 from shapekin._io.support.wkt_syntax import CONTOURS_START
@@ -66,7 +68,9 @@ def _check_shapes_in_rows(start: str, blocks: Iterable[bytes]) -> None:
     # Three points are six cells.
     least = 5 if THIRD_POINT.search(lines[0]) else WIDE_ROW_DELIMITERS
     if delimiter := next((mark for mark in DELIMITERS if widest[mark] >= least), None):
-        check_mark_count(blocks, delimiter, marks_per_point=2)
+        # Each cell ends at a delimiter or at the end of its line.
+        for delimiters, *line_ends in running_counts(blocks, f"{delimiter}\n\r"):
+            check_point_count((delimiters + max(line_ends)) // 2)
 
 
 def _has_wkt(start: str) -> bool:
