@@ -17,20 +17,23 @@ BATCH_SECONDS = 0.1
 
 def sized_batches(items: Iterable[T], bytes_of: Callable[[T], int]) -> Iterator[list[T]]:
     """Batches that are bounded both in number and in bytes."""
-    batch, size = [], 0
+    batch = []
+    size = 0
     for item in items:
         batch.append(item)
         size += bytes_of(item)
         if len(batch) == MAX_BATCH_ITEMS or size >= MAX_BATCH_BYTES:
             yield batch
-            batch, size = [], 0
+            batch = []
+            size = 0
     if batch:
         yield batch
 
 
 def timed_batches(items: Iterable[T]) -> Iterator[list[T]]:
     """Batches that double in size until the caller's work on one takes `BATCH_SECONDS`."""
-    remaining, size = iter(items), 2
+    remaining = iter(items)
+    size = 2
     while batch := list(islice(remaining, size)):
         start = time.monotonic()
         yield batch

@@ -14,7 +14,9 @@ def progress(
     action: str, total: int | None, unit: str = "shapes"
 ) -> Iterator[Callable[[int], None]]:
     """Yield a function to call with the number of further units done."""
-    start, done, bar = time.monotonic(), 0, None
+    start = time.monotonic()
+    done = 0
+    bar = None
 
     def advance(count: int) -> None:
         nonlocal done, bar

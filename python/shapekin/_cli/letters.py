@@ -29,7 +29,8 @@ HITS = 9
 
 def letter_picture(letter: str, font: str) -> Image.Image:
     file = Path(matplotlib.get_data_path(), "fonts", "ttf", f"{font}.ttf")
-    picture, face = Image.new("L", (SIZE, SIZE), "white"), ImageFont.truetype(file, 0.7 * SIZE)
+    picture = Image.new("L", (SIZE, SIZE), "white")
+    face = ImageFont.truetype(file, 0.7 * SIZE)
     ImageDraw.Draw(picture).text((SIZE / 2, SIZE / 2), letter, "black", face, anchor="mm")
     return picture
 

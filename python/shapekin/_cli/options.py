@@ -28,7 +28,8 @@ WhereFlag = Annotated[
 
 def grouped(command: Callable[..., None]) -> Callable[..., None]:
     """Show Typer each field of a parameter that is a dataclass as an option of its own."""
-    groups, parameters = {}, list[inspect.Parameter]()
+    groups = {}
+    parameters = list[inspect.Parameter]()
     for name, parameter in inspect.signature(command).parameters.items():
         if isinstance(group := parameter.annotation, type) and is_dataclass(group):
             groups[name] = group, inspect.signature(group).parameters

@@ -31,7 +31,8 @@ def cluster_stored(
     positions = comparable_positions(snapshot, comparison)
     options.check_size(len(positions))
     graph = ShapeGraph.of(snapshot, comparison)
-    nodes, keys = StoredNodes(snapshot, graph.originals, comparison), snapshot.keys(positions)
+    nodes = StoredNodes(snapshot, graph.originals, comparison)
+    keys = snapshot.keys(positions)
     clustering = cluster_nodes(nodes, graph.nearest, graph.nodes, keys, options)
     drawn = _examples(clustering)
     shapes = zip(drawn, snapshot.shapes(positions[drawn]), strict=True)
@@ -56,20 +57,24 @@ def cluster_nodes(
     options: ClusterOptions,
 ) -> Clustering:
     """Cluster the nodes, and give each key the cluster of its node. Copies share a node."""
-    size, temperatures, levels = len(nodes), None, None
+    size = len(nodes)
+    temperatures = None
+    levels = None
     copies = np.bincount(node_of_key)
     wanted = options.n_clusters
     if not wanted and size and size <= MAX_OUTLINES_PER_REPEAT * (np.median(copies) - 1):
         wanted = size
     if options.algorithm == "linkage":
         tree, merges = linkage_tree(nearest)
-        tree, count = tree.completed(nodes), wanted or size - merges
+        tree = tree.completed(nodes)
+        count = wanted or size - merges
         labels = tree.labels_after(max(size - count, 0))
     else:
         from shapekin._clustering.superparamagnetic import temperature_levels  # imports SciPy
 
         found = temperature_levels(nearest, options.seed)
-        tree, count = found.tree.completed(nodes), wanted or min(found.stable_count(), size)
+        tree = found.tree.completed(nodes)
+        count = wanted or min(found.stable_count(), size)
         labels = found.partition(min(count, size), tree) if size else node_of_key
         temperatures = found.temperatures
         levels = np.array([_numbered_by_size(row[node_of_key]) for row in found.labels])

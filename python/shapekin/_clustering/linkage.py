@@ -80,7 +80,8 @@ def _affinities(graph: Graph, size: int) -> Affinities:
 def _best_silhouette(tree: Tree, affinities: Affinities) -> int:
     """The number of merges after which the mean silhouette is greatest."""
     fewest = max(2, tree.size - len(tree.pairs))
-    low, high = fewest, max(fewest, tree.size - 1)
+    low = fewest
+    high = max(fewest, tree.size - 1)
     for _ in range(2):
         counts = np.unique(np.geomspace(low, high, CUTS_PER_PASS).round().astype(int))
         means = [

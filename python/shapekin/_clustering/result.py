@@ -127,7 +127,9 @@ class Clustering(Tabular):
 
     def _leaf_for_each_cluster(self, count: int, noun: str) -> list[Leaf]:
         """Each of the largest clusters, at its medoid's place in the hierarchy."""
-        sizes, medoid_items, others = np.bincount(self.labels), {}, defaultdict(list)
+        sizes = np.bincount(self.labels)
+        medoid_items = {}
+        others = defaultdict(list)
         for item, (key, label) in enumerate(zip(self.keys, self.labels.tolist(), strict=True)):
             if key == self.medoids[label]:
                 medoid_items[label] = item

@@ -61,7 +61,8 @@ class Couplings(NamedTuple):
         keys = lengths.view(np.int32).astype(np.int64) << 32 | np.arange(len(lengths))
         spanning = _spanning(size, pairs, np.sort(keys) & 0xFFFFFFFF)
         chosen[spanning[~mutual[spanning]]] = True
-        edges, chosen_lengths = pairs[chosen], lengths[chosen].astype(np.float64)
+        edges = pairs[chosen]
+        chosen_lengths = lengths[chosen].astype(np.float64)
         if not len(edges):
             return cls(edges, chosen_lengths, chosen_lengths)
         relative = chosen_lengths / (chosen_lengths.mean() or 1)
@@ -104,7 +105,8 @@ class Levels(NamedTuple):
 
 
 def temperature_levels(nearest: NeighborLists, seed: int) -> Levels:
-    size, (edges, lengths, strengths) = len(nearest.others), Couplings.of(nearest)
+    size = len(nearest.others)
+    (edges, lengths, strengths) = Couplings.of(nearest)
     magnet = PottsModel(size, edges, strengths.tolist(), TEMPERATURES.tolist(), seed)
     step = max(1, EDGES_PER_STEP // max(len(edges), 1))
     with progress("Clustering", BURN_IN_SWEEPS + MEASURED_SWEEPS, "sweeps") as advance:

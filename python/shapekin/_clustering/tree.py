@@ -41,7 +41,8 @@ class Tree(NamedTuple):
         ends = np.unique(labels)
         if len(ends) < 2:
             return self
-        pairs, heights = np.c_[ends[:-1], ends[1:]], np.ones(len(ends) - 1)
+        pairs = np.c_[ends[:-1], ends[1:]]
+        heights = np.ones(len(ends) - 1)
         if 2 < len(ends) <= MAX_JOINED:
             merges = linkage(squareform(_mean_distances(nodes, labels), checks=False), "average")
             members = ends.tolist()

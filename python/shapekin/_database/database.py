@@ -368,7 +368,8 @@ class ShapeDatabase(Searchable):
         >>> np.allclose(2 * best.a[0], best.b[0], atol=0.1)
         True
         """
-        matcher, limits = self._chance_model.part_matcher, PoseLimits(bool(mirror))
+        matcher = self._chance_model.part_matcher
+        limits = PoseLimits(bool(mirror))
         return matcher.correspond(as_shape(a), as_shape(b), measure=measure, limits=limits)
 
     def distances(

@@ -33,7 +33,8 @@ def database_info(store: Store, folder: Path | None) -> dict[str, Any]:
 
 
 def _describe_shapes(snapshot: Snapshot) -> dict[str, Any]:
-    count, closed = snapshot.head.shapes, int((snapshot.closed & snapshot.alive).sum())
+    count = snapshot.head.shapes
+    closed = int((snapshot.closed & snapshot.alive).sum())
     sizes_by_unit = defaultdict(list)
     for shapes in snapshot.passing(()):
         for shape in shapes:

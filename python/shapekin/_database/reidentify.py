@@ -87,7 +87,8 @@ def _identical(old: Sequence[Shape], new: Sequence[Shape]) -> Pairs:
         waiting[shape._packed][number] = None
     rekeyed = []
     for number, shape in enumerate(new):
-        copies, namesake = waiting[shape._packed], by_key.get(shape.key, -1)
+        copies = waiting[shape._packed]
+        namesake = by_key.get(shape.key, -1)
         if namesake in copies:
             del copies[namesake]
             yield namesake, number

@@ -117,8 +117,10 @@ class _SequenceSync:
     """Compares one file or folder with what is stored."""
 
     def __init__(self, run: _Run, sequence: ShapeSequence) -> None:
-        self._run, self._report = run, run.report
-        self._sequence, self._options = sequence, sequence._options
+        self._run = run
+        self._report = run.report
+        self._sequence = sequence
+        self._options = sequence._options
         self._folder = sequence._path if sequence._path.is_dir() else sequence._path.parent
         self._tracing_options = self._options.given()
         self._stated: dict[str, Any] = {
@@ -140,7 +142,8 @@ class _SequenceSync:
                 self._run.outdated.pop(item, None)
 
     def _must_read(self, file: Path) -> bool:
-        run, prefix = self._run, self._sequence._prefix
+        run = self._run
+        prefix = self._sequence._prefix
         source, name = coerced_json([str(file), prefix + file.relative_to(self._folder).as_posix()])
         if (run.own_folder and file.is_relative_to(run.own_folder)) or (source, name) in run.met:
             return False
@@ -199,9 +202,11 @@ class _SequenceSync:
         self, source: str, under_name: list[StoredShape], fresh: list[Shape]
     ) -> list[StoredShape]:
         """The stored shapes that this file's shapes succeed. Any other in the way is an error."""
-        by_key, versions = {shape.key: shape for shape in fresh}, []
+        by_key = {shape.key: shape for shape in fresh}
+        versions = []
         for stored in under_name:
-            old, before = stored.shape, _source_of(stored)
+            old = stored.shape
+            before = _source_of(stored)
             namesake = by_key.get(old.key)
             layer = old.metadata.get("layer")
             is_own = before == source or self._has_moved(stored, namesake, source)

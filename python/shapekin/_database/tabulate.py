@@ -19,5 +19,6 @@ def shapes_frame(snapshot: Snapshot, where: Where) -> "DataFrame":
         table.rows += zip(keys, units, *measures, strict=True)
         table.metadata += [shape.metadata for shape in shapes]
     frame = table.to_frame()
-    names, own = list(frame.columns), len(table.columns)
+    names = list(frame.columns)
+    own = len(table.columns)
     return frame[["key", *names[own:], *names[1:own]]]

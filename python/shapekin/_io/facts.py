@@ -26,7 +26,8 @@ def facts_of(table: Any, on: str | None, encoding: str) -> list[Fact]:
         raise TypeError(
             f"expected a DataFrame or the path of a CSV file, not {type(table).__name__}"
         )
-    records, columns = records_of(table), labels_of(table.columns)
+    records = records_of(table)
+    columns = labels_of(table.columns)
     # An index of whole numbers with no name only counts the rows.
     is_counted = table.index.name is None and table.index.dtype.kind in "iu"
     if on is None and is_counted and KEY_COLUMN in columns:

@@ -127,7 +127,9 @@ def align_three(
     def aligned(start: Shape, end: Shape) -> Alignment:
         return Alignment(start, end, limits.between(start, end), parameters)
 
-    first, second, third = as_shape(a), as_shape(b), as_shape(c)
+    first = as_shape(a)
+    second = as_shape(b)
+    third = as_shape(c)
     first_to_second = aligned(first, second)
     on_a = first_to_second.points_a
     on_b = first_to_second.transfer(on_a)

@@ -60,7 +60,8 @@ class Alignment(Tabular):
         placement: Placement | None = None,
         mirrored: bool | None = None,
     ) -> None:
-        self.a, self.b = a, b
+        self.a = a
+        self.b = b
         self._arguments = (a, b, limits, parameters, placement, mirrored)
         start = None
         if placement is not None:

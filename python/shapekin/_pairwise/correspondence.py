@@ -70,8 +70,11 @@ class Correspondence(Tabular):
     ) -> None:
         # `reflected` is about the coordinates, and `mirrored` about what a person sees. They differ
         # when the y axes of the two shapes point opposite ways.
-        self.a, self.b, self.mirrored = a, b, mirrored
-        self._spans, self._reflected = spans, reflected
+        self.a = a
+        self.b = b
+        self.mirrored = mirrored
+        self._spans = spans
+        self._reflected = reflected
 
     @lazy_property
     def parts(self) -> list[PartPair]:

@@ -18,7 +18,8 @@ def blend(a: Points, b: Points, transform: Floats, t: float) -> Points:
     if transform[0, 0] * transform[1, 1] < transform[0, 1] * transform[1, 0]:
         # No smooth motion leads to a mirror image, so the farther shape is turned over about the
         # axis that leaves the two with no rotation between them.
-        axis, factor = factor / abs(factor), abs(factor)
+        axis = factor / abs(factor)
+        factor = abs(factor)
         first, second = (first, axis * second.conj()) if t < 0.5 else (axis * first.conj(), second)
     between = ((1 - t) * first + t * second / factor) * factor**t + centre
     return np.column_stack([between.real, between.imag])

@@ -34,7 +34,8 @@ class ShapePanel(NamedTuple):
         """Labels that count from 1, each on the side of its place where there is most room."""
         offsets = NUMBER_OFFSET * np.exp(2j * np.pi * np.arange(16) / 16)
         taken = self.outline @ [1, 1j]
-        centre, labels = taken.mean(), list[Mark]()
+        centre = taken.mean()
+        labels = list[Mark]()
         for number, place in enumerate(places @ [1, 1j], 1):
             options = place + offsets
             room = abs(options[:, None] - taken).min(axis=1)

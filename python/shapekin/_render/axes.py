@@ -77,7 +77,8 @@ def draw_shape(shape: Outline, ax: Axes | None, color: Any) -> Axes:
 
         ax = pyplot.subplots(layout="constrained")[1]
         ax.set_title(shortened(shape.key or "", MAX_TITLE_LETTERS), **LITERAL_TEXT)
-    contours, color = shape.contours, BLUE if color is None else color
+    contours = shape.contours
+    color = BLUE if color is None else color
     fill = to_rgba(color, 0.25) if shape.closed else "none"
     path = _path(contours, shape.closed, filled=shape.closed)
     # add_patch would find the limits one segment at a time, in Python.

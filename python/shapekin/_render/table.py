@@ -54,7 +54,8 @@ class Table:
         return DataFrame(flat.rows, columns=list(flat.columns))
 
     def to_csv(self) -> str:
-        flat, text = self.with_metadata_columns(), io.StringIO()
+        flat = self.with_metadata_columns()
+        text = io.StringIO()
         csv.writer(text).writerows(
             map(_spreadsheet_cell, row) for row in [flat.columns, *flat.rows]
         )

@@ -76,13 +76,15 @@ def whole_chance_table(shapes: Sequence[Shape], method: Method, closed: bool) ->
     with closing(Store(None, False, [])) as store:
         entries = [Entry(curve, None) for curve in curves]
         store.write(lambda transaction: transaction.add(entries, replace=False), index_now=True)
-        everyone, comparison = np.arange(len(curves)), ComparisonOptions(method)
+        everyone = np.arange(len(curves))
+        comparison = ComparisonOptions(method)
         matrix = store.read(lambda snapshot: distance_matrix(snapshot, everyone, comparison))
     return ChanceTable.from_sample(matrix[np.triu_indices(len(curves), 1)])
 
 
 def _stretch(outline: Shape, random: "np.random.Generator") -> Shape:
-    start, share = random.random(), random.uniform(MIN_STRETCH, MAX_STRETCH)
+    start = random.random()
+    share = random.uniform(MIN_STRETCH, MAX_STRETCH)
     shares = (start + np.linspace(0, share, STRETCH_POINTS)) % 1
     return Shape(points_along(outline.points, True, shares), closed=False)
 

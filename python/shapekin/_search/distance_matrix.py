@@ -75,7 +75,9 @@ def distance_matrix(
     count = len(positions)
     if comparison.method == "syntactic":
         return syntactic_matrix(snapshot.shapes(positions), comparison.limits)
-    matrix, listed, done = np.zeros((count, count)), positions.tolist(), 0
+    matrix = np.zeros((count, count))
+    listed = positions.tolist()
+    done = 0
     with progress("Comparing", count * (count - 1) // 2, "pairs") as advance:
         while done < count:
             stop = min(count, done + max(MIN_ROWS_PER_STEP, PAIRS_PER_STEP // (count - done)))

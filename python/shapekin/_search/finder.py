@@ -48,7 +48,8 @@ class Finder:
 
     def nearest(self, queries: Sequence[Shape]) -> list[list[IndexHit]]:
         """For each query the hits that the search wants, in order of distance."""
-        search, total = self.search, len(self.allowed)
+        search = self.search
+        total = len(self.allowed)
         count = min(search.count or total, total)
         if search.comparison.method == "context":
             return self._by_context(queries, count, search.max_distance)
@@ -66,7 +67,8 @@ class Finder:
     def _by_context(
         self, queries: Sequence[Shape], count: int, max_distance: float
     ) -> list[list[IndexHit]]:
-        limits, exact = self.search.comparison.limits, self.search.exact
+        limits = self.search.comparison.limits
+        exact = self.search.exact
         framed_queries = [framed(query) for query in queries]
         step = len(self.allowed) or 1
         if exact:

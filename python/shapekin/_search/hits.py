@@ -68,7 +68,9 @@ class Hit(Plottable):
     def __init__(
         self, shape: Shape, distance: float, mirrored: bool, context: SearchContext
     ) -> None:
-        self.shape, self.distance, self.mirrored = shape, distance, mirrored
+        self.shape = shape
+        self.distance = distance
+        self.mirrored = mirrored
         self._context = context
 
     @property
@@ -95,7 +97,8 @@ class Hit(Plottable):
     @lazy_property
     def alignment(self) -> Alignment:
         """The query (`a`) aligned with the stored shape (`b`), within the search's bounds."""
-        query, limits = self._context.query, self._context.comparison.limits
+        query = self._context.query
+        limits = self._context.comparison.limits
         placement = None
         if self._context.partial:
             placement = partial_fits(query, [self.shape], limits)[0].placement
@@ -104,7 +107,8 @@ class Hit(Plottable):
     @lazy_property
     def correspondence(self) -> Correspondence:
         """Which parts of the query (`a`) match which of the stored shape (`b`)."""
-        query, limits = self._context.query, self._context.comparison.limits
+        query = self._context.query
+        limits = self._context.comparison.limits
         matcher = self._context.chance_model.part_matcher
         return matcher.correspond(query, self.shape, limits=limits, mirrored=self.mirrored)
 
@@ -162,7 +166,8 @@ class Hits(Sequence[Hit], Tabular):
     __module__ = "shapekin"
 
     def __init__(self, hits: Iterable[Hit], query: Shape) -> None:
-        self._hits, self.query = tuple(hits), query
+        self._hits = tuple(hits)
+        self.query = query
 
     def __len__(self) -> int:
         return len(self._hits)
@@ -186,7 +191,8 @@ class Hits(Sequence[Hit], Tabular):
 
     def _scene(self) -> Scene:
         """The query, then each hit with the query laid over it."""
-        shown, total = self._hits[: MAX_CELLS - 1], counted(len(self), "hit")
+        shown = self._hits[: MAX_CELLS - 1]
+        total = counted(len(self), "hit")
         found = total if len(shown) == len(self) else f"{total}, {len(shown)} shown"
         query = Cell(
             lambda box: [silhouette(self.query, box, BLUE)], "query", [self.query.key or "", found]

@@ -186,7 +186,9 @@ class Shape(Drawable):
         if (count := sum(map(len, arrays))) > MAX_VERTICES:
             raise ShapeError(f"the shape has {count:,} vertices, and the limit is {MAX_VERTICES:,}")
         self._packed = pack([np.require(array, np.float64, "A") for array in arrays], bool(closed))
-        self._key, self._y_axis, self._units = key, y_axis, units
+        self._key = key
+        self._y_axis = y_axis
+        self._units = units
         self._georeference = None
         self._metadata = copy.deepcopy(dict(metadata)) if metadata else {}
 
@@ -202,8 +204,12 @@ class Shape(Drawable):
     ) -> Self:
         """A shape from fields that were checked before, which are used without a copy."""
         shape = cls.__new__(cls)
-        shape._packed, shape._key, shape._metadata = packed, key, metadata
-        shape._y_axis, shape._units, shape._georeference = y_axis, units, georeference
+        shape._packed = packed
+        shape._key = key
+        shape._metadata = metadata
+        shape._y_axis = y_axis
+        shape._units = units
+        shape._georeference = georeference
         return shape
 
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:

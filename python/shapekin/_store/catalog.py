@@ -62,7 +62,8 @@ class StaleSnapshot(Exception):
 class Catalog:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.in_one_commit, self._all = connection.in_one_commit, connection.run
+        self.in_one_commit = connection.in_one_commit
+        self._all = connection.run
         self.uuid: bytes = self._only("SELECT uuid FROM identity")[0]
 
     def _only(self, statement: str) -> Any:

@@ -52,7 +52,8 @@ class Connection:
     """
 
     def __init__(self, file: Path | None, readonly: bool) -> None:
-        self.file, self.readonly = file and file.resolve(), readonly
+        self.file = file and file.resolve()
+        self.readonly = readonly
         self.is_open = True
         # Whether the catalog has a rollback journal, as one does that several hosts share.
         self.is_shared = False
@@ -235,7 +236,10 @@ class Connection:
     def disconnect(self) -> None:
         """Let go of the files. The next statement opens them again."""
         with LogGuard.lock:
-            sql, guard, self._sql, self._guard = self._sql, self._guard, None, None
+            sql = self._sql
+            guard = self._guard
+            self._sql = None
+            self._guard = None
             close = sql.close if sql else lambda: None
             if guard:
                 guard.leave(close)

@@ -63,7 +63,8 @@ class Entry(NamedTuple):
                 raise InputError(f"the key {key!r} is not valid Unicode. Give another")
         if metadata is not None and not isinstance(metadata, Mapping):
             raise InputError(f"metadata is a dict, not {metadata!r}")
-        own, given = shape._metadata, metadata or {}
+        own = shape._metadata
+        given = metadata or {}
         if not (own or given):
             return cls(shape, key)
         try:

@@ -23,7 +23,8 @@ MAX_REMOVED_SHARE = 0.2
 
 class Index:
     def __init__(self, catalog: Catalog, files: SegmentFiles) -> None:
-        self._catalog, self._files = catalog, files
+        self._catalog = catalog
+        self._files = files
         self._mapped: dict[Stamp, LiveSegment] = {}
         self._in_memory: list[LiveSegment] = []
         self._damaged: set[Stamp] = set()
@@ -94,7 +95,9 @@ class Index:
             ]
 
         files = committed(live for live in self._mapped.values() if live.stamp not in self._damaged)
-        in_memory, chain, reached = committed(self._in_memory), [], 0
+        in_memory = committed(self._in_memory)
+        chain = []
+        reached = 0
         while reached < head.last_row:
             later = [live.stamp.after for live in files if live.stamp.after > reached]
             gap_end = min(later, default=head.last_row)
@@ -112,7 +115,8 @@ class Index:
 
     def _describe(self, gap: Stamp, owner: bool) -> list[LiveSegment]:
         """New segments for rows that no segment covers."""
-        row, most = gap.after, min(gap.last - gap.after, self._catalog.head().shapes)
+        row = gap.after
+        most = min(gap.last - gap.after, self._catalog.head().shapes)
         writer = SegmentWriter(self._files, gap, owner)
         with closing(writer), progress("Indexing", most) as advance:
             while batch := self._catalog.shapes_after(row, gap.last):

@@ -79,7 +79,8 @@ class WriterLock:
 
     def close(self) -> None:
         """In a forked child, this leaves the parent's lock as it is."""
-        handle, self._handle = self._handle, None
+        handle = self._handle
+        self._handle = None
         if handle is not None:
             os.close(handle)
 
@@ -98,7 +99,8 @@ class LogGuard:
     _by_inode: ClassVar[dict[tuple[int, int], "LogGuard"]] = {}
 
     def __init__(self, inode: tuple[int, int]) -> None:
-        self._inode, self._users = inode, 0
+        self._inode = inode
+        self._users = 0
         self._locked: list[tuple[int, tuple[int, int]]] = []  # each handle, with its bytes
 
     @classmethod

@@ -25,8 +25,11 @@ class SegmentWriter:
     """
 
     def __init__(self, files: SegmentFiles, start: Stamp, to_disk: bool) -> None:
-        self._files, self._start, self._to_disk = files, start, to_disk
-        self._builder, self._count = SegmentBuilder(), 0
+        self._files = files
+        self._start = start
+        self._to_disk = to_disk
+        self._builder = SegmentBuilder()
+        self._count = 0
         self._thread = ThreadPoolExecutor(1, "shapekin-index")
         self._busy: Future[None] | None = None
         self.made: list[LiveSegment] = []
@@ -50,7 +53,9 @@ class SegmentWriter:
         stamp = self._start._replace(last=last)
         written = self._to_disk and self._files.write(self._builder, stamp)
         self.made.append(written or self._files.in_memory(self._builder, stamp))
-        self._builder, self._count, self._start = SegmentBuilder(), 0, stamp._replace(after=last)
+        self._builder = SegmentBuilder()
+        self._count = 0
+        self._start = stamp._replace(after=last)
 
     def _wait(self) -> None:
         if self._busy is not None:

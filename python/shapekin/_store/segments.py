@@ -35,7 +35,9 @@ class LiveSegment:
     """A segment, and which of its shapes were still stored (`alive`) at the generation `seen`."""
 
     def __init__(self, stamp: Stamp, segment: Segment, on_disk: bool) -> None:
-        self.stamp, self.segment, self.on_disk = stamp, segment, on_disk
+        self.stamp = stamp
+        self.segment = segment
+        self.on_disk = on_disk
         # A batch is indexed as it is added, so it may hold a shape that its own commit replaced.
         self.seen = stamp.generation - 1
         self.alive: Bools = np.ones(len(segment), bool)
@@ -73,7 +75,9 @@ class SegmentFiles:
     def __init__(
         self, folder: Path | None, writable: bool, uuid: bytes, is_shared: bool = False
     ) -> None:
-        self.folder, self.writable, self._uuid = folder, writable and folder is not None, uuid
+        self.folder = folder
+        self.writable = writable and folder is not None
+        self._uuid = uuid
         self._is_shared = is_shared
 
     def _identity(self, stamp: Stamp) -> bytes:

@@ -35,7 +35,10 @@ class Snapshot:
         files: SegmentFiles,
         caches: dict[Any, Any],
     ) -> None:
-        self.catalog, self.head, self.segments, self.files = catalog, head, segments, files
+        self.catalog = catalog
+        self.head = head
+        self.segments = segments
+        self.files = files
         self.caches = caches  # is shared by all generations
         self.collection = Collection([live.segment for live in segments])
         self.alive: Bools = _joined([live.alive for live in segments], bool)

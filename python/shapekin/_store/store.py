@@ -30,7 +30,8 @@ COPY_PAGES = 4096
 
 class Store:
     def __init__(self, folder: Path | None, readonly: bool, reference: Sequence[bytes]) -> None:
-        self._folder, self._connection = folder, open_catalog(folder, readonly, reference)
+        self._folder = folder
+        self._connection = open_catalog(folder, readonly, reference)
         try:
             self.catalog = Catalog(self._connection)
         except BaseException:
@@ -136,7 +137,8 @@ class Store:
         if transaction.writer is None:
             return
         transaction.writer.close()
-        made, transaction.writer.made = transaction.writer.made, []
+        made = transaction.writer.made
+        transaction.writer.made = []
         with self._connection.lock:
             if self.catalog.has_commit(transaction.generation, transaction.token):
                 self._index.adopt(made)

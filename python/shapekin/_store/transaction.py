@@ -32,13 +32,16 @@ class Transaction:
 
     def __init__(self, catalog: Catalog, files: SegmentFiles | None) -> None:
         migrate(catalog.connection)
-        self._catalog, self._write = catalog, catalog.connection.write
+        self._catalog = catalog
+        self._write = catalog.connection.write
         self._before = catalog.head()
-        self._last_row, self._added = self._before.last_row, 0
+        self._last_row = self._before.last_row
+        self._added = 0
         self._removed: set[int] = set()
         # The values for each statement that annotating needs, in the order in which they run.
         self._annotations: dict[str, list[Sequence[object]]] = defaultdict(list)
-        self.generation, self.token = self._before.generation + 1, int.from_bytes(os.urandom(7))
+        self.generation = self._before.generation + 1
+        self.token = int.from_bytes(os.urandom(7))
         start = Stamp(self._last_row, self._last_row, self.generation, self.token)
         self.writer = SegmentWriter(files, start, to_disk=True) if files else None
 
@@ -48,7 +51,10 @@ class Transaction:
         taken = self._catalog.rows_of(keys, committed=False) if keys else {}
         new_keys = iter(self._new_keys(entries))
         outcomes: list[str | InputError] = []
-        rows, shapes, records, terms = [], [], [], []
+        rows = []
+        shapes = []
+        records = []
+        terms = []
         for shape, key, metadata, own_terms, provenance, least_row in entries:
             if key is None:
                 key = next(new_keys)
@@ -101,8 +107,11 @@ class Transaction:
 
     def annotate(self, stored: StoredShape, changes: Metadata, provenance: Provenance) -> None:
         """Lay checked values over a row's metadata, once. The row keeps its place in the index."""
-        row, shape, old = stored.row, stored.shape, stored.shape._metadata
-        metadata, origin = json.dumps(old | changes), provenance.to_json()
+        row = stored.row
+        shape = stored.shape
+        old = stored.shape._metadata
+        metadata = json.dumps(old | changes)
+        origin = provenance.to_json()
         texts = str(shape._key), metadata, shape._y_axis, shape._units, shape._georeference, origin
         replaced = {field: old[field] for field in changes if field in old}
         pending = self._annotations

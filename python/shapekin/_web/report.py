@@ -64,7 +64,8 @@ def duplicates_section(groups: Sequence[Sequence[str]], shape_of: Callable[[str]
 def _groups(
     members: Mapping[str, Sequence[str]], shape_of: Callable[[str], Shape | None]
 ) -> list[Group]:
-    groups, left = [], MAX_PICTURES
+    groups = []
+    left = MAX_PICTURES
     for title, keys in members.items():
         shapes = filter(None, map(shape_of, keys))
         groups.append(Group(title, keys, list(islice(shapes, min(left, MAX_PICTURES_PER_GROUP)))))

@@ -139,7 +139,8 @@ class ShardedDatabase(Searchable):
         ['wedge']
         """
         check_choice("on_error", on_error, "raise", "skip")
-        added, count = Added(), len(self.shards)
+        added = Added()
+        count = len(self.shards)
         first = 1 + max(self._gather([self._submit(shard.last_row, one) for one in self.shards]))
         shares: list[list[Future[list[Entry]]]] = [[] for _ in self.shards]
         entries = checked_entries(checked_several(shapes), keys, metadata, on_error, added.skipped)

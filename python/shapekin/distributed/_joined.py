@@ -26,15 +26,18 @@ class JoinedSnapshot(Snapshot):
     """
 
     def __init__(self, shards: Sequence[Snapshot]) -> None:
-        self.shards, self.heads = shards, [shard.head for shard in shards]
+        self.shards = shards
+        self.heads = [shard.head for shard in shards]
         self._starts = np.cumsum([0, *(len(shard.alive) for shard in shards)])
         stored = np.flatnonzero(np.concatenate([shard.alive for shard in shards]))
         rows = np.concatenate([shard.rows for shard in shards])
         self._places = stored[np.argsort(rows[stored], kind="stable")]
-        self.rows, self.alive = np.arange(len(stored)), np.ones(len(stored), bool)
+        self.rows = np.arange(len(stored))
+        self.alive = np.ones(len(stored), bool)
         self.closed = self._flags(lambda shard: shard.closed)
         self.has_units = self._flags(lambda shard: shard.has_units)
-        self.caches, self.files = {}, SegmentFiles(None, False, b"")
+        self.caches = {}
+        self.files = SegmentFiles(None, False, b"")
         segments = [live.segment for shard in shards for live in shard.segments]
         self.collection = _Reordered(Collection(segments), self._places, len(rows))  # type: ignore[assignment]
 
@@ -69,7 +72,8 @@ class _Reordered:
     """A `Collection` that takes and gives positions in place of its own places."""
 
     def __init__(self, collection: Collection, places: Integers, size: int) -> None:
-        self._collection, self._places = collection, places
+        self._collection = collection
+        self._places = places
         self._positions = np.full(size + 1, -1)  # the last is for the padding, which is -1
         self._positions[places] = np.arange(len(places))
 
@@ -93,7 +97,8 @@ class _Reordered:
     def nearest_to_stored(
         self, positions: Sequence[int], wanted: IndexRequest
     ) -> tuple[Integers, NDArray[np.float32]]:
-        own, request = self._placed(positions), self._request(wanted)
+        own = self._placed(positions)
+        request = self._request(wanted)
         places, distances = self._collection.nearest_to_stored(own, request)
         found = self._positions[places]
         return np.take_along_axis(found, np.lexsort((found, distances)), axis=1), distances

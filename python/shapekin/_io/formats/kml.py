@@ -193,7 +193,8 @@ def _metadata(placemark: Element, numeric_fields: set[str]) -> Metadata:
     for data in placemark.iter("Data"):
         metadata[data.get("name", "")] = _text(data, "value")
     for data in placemark.iter("SimpleData"):
-        field, text = data.get("name", ""), (data.text or "").strip()
+        field = data.get("name", "")
+        text = (data.text or "").strip()
         metadata[field] = typed_column([text])[0] if field in numeric_fields else text
     return metadata
 

@@ -108,7 +108,8 @@ def _group_of(piece: object) -> Hashable | None:
 
 
 def _why_no_outline(piece: JsonObject) -> str | None:
-    label, shape_type = piece.get("label"), _shape_type(piece)
+    label = piece.get("label")
+    shape_type = _shape_type(piece)
     if label == BACKGROUND_LABEL:
         return f"it is {BACKGROUND_LABEL}, which only erases the shapes before it"
     if label == IGNORED_LABEL:
@@ -125,7 +126,8 @@ def _points(piece: JsonObject) -> Points:
 
 
 def _polygon(piece: JsonObject, options: ReadOptions) -> Polygon:
-    points, shape_type = _points(piece), _shape_type(piece)
+    points = _points(piece)
+    shape_type = _shape_type(piece)
     if shape_type == "circle":
         if len(points) > 2:
             raise ShapeError("a circle needs its centre and one point on it")

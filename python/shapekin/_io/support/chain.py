@@ -103,7 +103,9 @@ def _pair_ends(
         headings = np.arctan2(*(ends - inner).T)
         are_parallel = np.cos(headings[one] - headings[other]) > np.cos(PARALLEL_ANGLE)
         allowed &= ~are_parallel | (gaps <= rounding)
-    one, other, gaps = one[allowed], other[allowed], gaps[allowed]
+    one = one[allowed]
+    other = other[allowed]
+    gaps = gaps[allowed]
 
     # Where three ends meet, the two that lie on a loop belong together.
     dangling = _dangling(len(curves), one.tolist(), other.tolist())

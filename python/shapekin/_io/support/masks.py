@@ -54,7 +54,8 @@ def trace_runs(starts: Integers, stops: Integers, width: int, options: ReadOptio
     rows, columns = np.divmod(starts, width)
     left, right = columns.min(), (columns + lengths).max()
     if right > width:  # A run goes on in the next row.
-        left, right = 0, width
+        left = 0
+        right = width
     box_width = right - left
     box_starts = (rows - rows[0]) * box_width + columns - left
 

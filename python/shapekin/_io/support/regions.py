@@ -112,7 +112,8 @@ def winding_numbers(rings: Sequence[Points], probes: Points) -> Integers:
                 count(half, edges)
             return
         x, y = probes[group, :1], probes[group, 1:]
-        (start_x, start_y), (run, rise) = starts[edges].T, (ends[edges] - starts[edges]).T
+        (start_x, start_y) = starts[edges].T
+        (run, rise) = (ends[edges] - starts[edges]).T
         side = run * (y - start_y) - rise * (x - start_x)
         crosses = (low[edges] <= y) & (y < high[edges]) & (side * np.sign(rise) > 0)
         windings[group] = crosses @ np.sign(rise)

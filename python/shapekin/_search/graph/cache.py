@@ -54,7 +54,8 @@ def cached_state(
         state = update(old)
     else:
         loaded = _load(snapshot, name, kind)
-        state, saved_rows = update(loaded), loaded.rows if loaded else np.empty(0, np.int64)
+        state = update(loaded)
+        saved_rows = loaded.rows if loaded else np.empty(0, np.int64)
     if state.rows is not saved_rows and snapshot.files.writable:
         unsaved = len(np.setxor1d(state.rows, saved_rows, assume_unique=True))
         if unsaved >= max(MIN_UNSAVED, MIN_UNSAVED_SHARE * len(state.rows)):
@@ -95,7 +96,8 @@ def _load(snapshot: Snapshot, name: str, kind: Callable[..., S]) -> S | None:
 
 
 def _save(snapshot: Snapshot, name: str, state: State) -> None:
-    folder, head = snapshot.files.folder, snapshot.head
+    folder = snapshot.files.folder
+    head = snapshot.head
     assert folder is not None
     draft = f"{name}.{os.urandom(4).hex()}.tmp"
     try:

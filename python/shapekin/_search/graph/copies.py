@@ -99,6 +99,7 @@ class Copies(NamedTuple):
 def are_near(nodes: StoredNodes, node: int, others: Integers, within: float) -> Bools:
     """For each of the other nodes, whether its context distance from `node` is at most `within`."""
     (shape,) = nodes.snapshot.shapes([nodes.positions[node]])
-    positions, limits = nodes.positions[others].tolist(), nodes.comparison.limits
+    positions = nodes.positions[others].tolist()
+    limits = nodes.comparison.limits
     found = nodes.snapshot.collection.compare(framed(shape), positions, limits, False)
     return np.array([distance <= within for _, distance, _ in found], bool)

@@ -48,7 +48,8 @@ def _label_copies(nodes: StoredNodes) -> Integers:
         waiting: list[int] = []
         while len(left):
             if not waiting:
-                waiting, left = [left[0]], left[1:]
+                waiting = [left[0]]
+                left = left[1:]
             node = waiting.pop()
             near = are_near(nodes, node, left, COPY_DISTANCE)
             labels[left[near]] = labels[node]
@@ -90,7 +91,8 @@ def _expand_group(
 ) -> list[Integers]:
     """Pairs that complete the group of the first unreached node. Marks that group as reached."""
     pairs: list[Integers] = []
-    waiting, found = np.empty(0, np.int64), np.array([unreached.argmax()])
+    waiting = np.empty(0, np.int64)
+    found = np.array([unreached.argmax()])
     while True:
         if len(found):
             reached = np.flatnonzero(unreached & np.isin(labels, labels[found]))

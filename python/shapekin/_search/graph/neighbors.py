@@ -112,6 +112,7 @@ def neighbor_matrix(nodes: StoredNodes, count: int) -> "csr_matrix[np.float64]":
     count = max(1, min(count, size - 1))
     nearest = CachedNeighbors.of(nodes, count, "all").first(count)
     columns = np.c_[np.arange(size), nearest.others]
-    distances, held = np.c_[np.zeros(size), nearest.distances], columns >= 0
+    distances = np.c_[np.zeros(size), nearest.distances]
+    held = columns >= 0
     starts = np.r_[0, np.cumsum(held.sum(axis=1))]
     return csr_matrix((distances[held], columns[held], starts), shape=(size, size))

@@ -36,7 +36,8 @@ class NeighborLists(NamedTuple):
     @classmethod
     def in_matrix(cls, matrix: Floats, count: int) -> "NeighborLists":
         """Each row's nearest other rows."""
-        size, nearest = len(matrix), cls.blank(len(matrix), count)
+        size = len(matrix)
+        nearest = cls.blank(len(matrix), count)
         count = min(count, size)
         step = max(1, CELLS_PER_STEP // max(size, 1))
         for start in range(0, size, step):

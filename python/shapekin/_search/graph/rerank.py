@@ -67,7 +67,8 @@ def _reorder(
     nearest: list[tuple[int, float]],
 ) -> list[IndexHit]:
     """Copies of the query, then what the walk reaches, then the rest by distance."""
-    wanted, max_distance = finder.search.count or len(found), finder.search.max_distance
+    wanted = finder.search.count or len(found)
+    max_distance = finder.search.max_distance
     known = {hit.position: hit for hit in found}
     walked = _walk(graph, nearest, wanted, finder)
     if max_distance < found[-1].distance or not finder.search.count:
@@ -96,7 +97,8 @@ def _walk(
     """The allowed positions that the walk reaches, best first."""
     nodes, amounts = graph.core.diffuse(nearest, wanted)
     # Shapes beyond the query's list count as its last, which spares measuring them all.
-    listed, farthest = dict(nearest), nearest[-1][1]
+    listed = dict(nearest)
+    farthest = nearest[-1][1]
     distances = np.array([listed.get(node, farthest) for node in nodes.tolist()])
     scores = amounts / np.maximum(distances, COPY_DISTANCE) ** DISTANCE_POWER
     for node in nodes[np.lexsort((nodes, -scores))].tolist():

@@ -26,7 +26,9 @@ MAX_GRAPHS = 4
 
 class ShapeGraph:
     def __init__(self, positions: Integers, copies: Copies, neighbors: CachedNeighbors) -> None:
-        self.positions, self._copies, self._neighbors = positions, copies, neighbors
+        self.positions = positions
+        self._copies = copies
+        self._neighbors = neighbors
         distinct = copies.distinct
         self.originals = positions[distinct]  # the position of each node
         self.nodes = distinct.searchsorted(copies.originals)  # the node at each of `positions`

@@ -46,7 +46,8 @@ def _read(path: Path, options: ReadOptions, one: bool) -> Items:
     unit = unit_of(drawing)
     for item in contents.as_line_drawing() if is_line_drawing else contents.as_separate_shapes():
         if isinstance(item, ShapeItem):
-            item.y_axis, item.units = "up", unit.name
+            item.y_axis = "up"
+            item.units = unit.name
             if unit.factor != 1 and options.units is None:
                 item.contours = [unit.factor * points for points in item.contours]
         yield item

@@ -155,7 +155,8 @@ def _region(results: list[JsonObject], facts: Metadata, options: ReadOptions) ->
         kind = text_at(results[0], "type")
         return f"it is of type {kind!r}, which is not read" if kind else "it has no outline"
 
-    value, size = object_at(result, "value"), _picture_size(result, options)
+    value = object_at(result, "value")
+    size = _picture_size(result, options)
     facts = _with_answers(facts | {"score": result.get("score")}, results)
     if "rle" in value:
         return rings_item(trace_brush(as_numbers(value["rle"], "'rle'"), size, options), facts)

@@ -106,7 +106,9 @@ def _expansion(
         children = list(element)
         if (link := link_of(element)) in linked:
             children.append(linked[link])
-        depth, elements, points = 0, 1, _points_in(element)
+        depth = 0
+        elements = 1
+        points = _points_in(element)
         for child in children:
             inner = _expansion(child, linked, known, level + 1)
             depth = max(depth, inner.depth + 1)

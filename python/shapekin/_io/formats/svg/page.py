@@ -38,7 +38,9 @@ def take_unit(root: Element) -> PageUnit:
 
 
 def _in_unit(length: re.Match[str], unit: str) -> float:
-    number, own = float(length[1]), length[2].lower()
+    number = float(length[1])
+    own = length[2].lower()
     if own == "pc":
-        number, own = number * POINTS_PER_PICA, "pt"
+        number = number * POINTS_PER_PICA
+        own = "pt"
     return number * (PIXELS_PER_UNIT[own] / PIXELS_PER_UNIT[unit])

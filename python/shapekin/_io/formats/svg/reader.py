@@ -79,7 +79,8 @@ def _read(path: Path, options: ReadOptions, one: bool) -> Items:
     is_icon = unit.name is None and marks.widest_stroke >= ICON_STROKE_SHARE * max(painting.size)
     for item in _items(contents, one, is_icon):
         if isinstance(item, ShapeItem):
-            item.y_axis, item.units = "down", unit.name
+            item.y_axis = "down"
+            item.units = unit.name
             item.contours = [unit.factor * points for points in item.contours]
         yield item
 

@@ -182,7 +182,8 @@ def _written_item(specimen: Specimen) -> ShapeItem:
     factors = (scale, -scale if note.get("y_axis") == "down" else scale)
     contours = [points * factors + 0.0 for points in specimen.outlines or specimen.curves]
     # An ID that no longer fits the key has been changed by hand.
-    key, id = text_at(note, "key"), specimen.metadata.get("id", "")
+    key = text_at(note, "key")
+    id = specimen.metadata.get("id", "")
     item = ShapeItem(
         contours,
         closed=bool(specimen.outlines),

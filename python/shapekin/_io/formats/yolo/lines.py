@@ -54,7 +54,8 @@ def is_yolo(path: Path, text: str) -> bool:
             words = line[1].replace(",", ".").split()[: 1 + BOX_NUMBERS]
             category, *numbers = map(float, words)
         except ValueError:
-            category, numbers = np.nan, []
+            category = np.nan
+            numbers = []
         # The third word of an empty prediction is its track's id.
         fractions = numbers if len(numbers) == BOX_NUMBERS else numbers[:1]
         if not (category.is_integer() and are_fractions(np.array(fractions))):
