@@ -349,6 +349,7 @@ def test_binary_and_padded_dxf_are_read_and_damaged_dxf_is_refused(tmp_path, spa
     space.doc.saveas(tmp_path / "b.dxf", fmt="bin")
     assert areas(sk.read(tmp_path / "b.dxf")) == [[346]]
     assert areas(read_text(tmp_path / "c.dxf", text.replace("\n", "  \n"))) == [[346]]
+    assert areas(read_text(tmp_path / "c.dxf", text.replace("\n", "\r"))) == [[346]]
     with pytest.raises(sk.ShapeError, match="10,5"):
         list(read_text(tmp_path / "d.dxf", text.replace("10.5", "10,5")))
     with pytest.raises(sk.ShapeError, match="cut short"):
@@ -442,6 +443,7 @@ def test_a_marked_part_is_a_part_and_as_one_shape_keeps_its_marks(tmp_path):
     assert (areas(shapes), "open lines" in told(shapes)) == ([[314]], True)
     whole = one(tmp_path / "a.svg")
     assert (whole.closed, len(whole.contours)) == (False, 2)
+    assert [len(shape.contours) for shape in sk.read(tmp_path / "a.svg", one_shape=True)] == [2]
 
 
 def test_queries_of_one_stroke_and_of_several_share_a_batch():

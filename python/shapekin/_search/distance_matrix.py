@@ -16,7 +16,8 @@ from shapekin._search.options import ComparisonOptions
 from shapekin._shape.pose import mixed_units_error
 from shapekin._store.snapshot import Snapshot
 
-# Pairs compared in one call to Rust, which takes about a fifth of a second. More delay Ctrl-C.
+# Pairs compared in one call to Rust, which takes about a fifth of a second. More stall the
+# progress bar.
 PAIRS_PER_STEP = 100_000
 # The rows of one call are shared out among the threads, so fewer would leave some idle.
 MIN_ROWS_PER_STEP = 16
@@ -74,7 +75,9 @@ def distance_matrix(
     count = len(positions)
     if comparison.method == "syntactic":
         return syntactic_matrix(snapshot.shapes(positions), comparison.limits)
-    matrix, listed, done = np.zeros((count, count)), positions.tolist(), 0
+    matrix = np.zeros((count, count))
+    listed = positions.tolist()
+    done = 0
     with progress("Comparing", count * (count - 1) // 2, "pairs") as advance:
         while done < count:
             stop = min(count, done + max(MIN_ROWS_PER_STEP, PAIRS_PER_STEP // (count - done)))

@@ -24,7 +24,8 @@ Polygon: TypeAlias = Sequence[Points]
 # level with each other; with fewer, the time goes into calling NumPy.
 PAIRS_AT_ONCE = 50_000
 # Three lines through one point cross in a speck, whose size is the rounding of their coordinates.
-# A new ring under this share of the largest coordinate is one. Higher loses true holes on a map.
+# A new ring narrower than this share of the largest coordinate is one. Lower keeps specks that no
+# shape can hold; higher loses true holes on a map.
 ROUNDING_SHARE = 1e-12
 # Points in no order cross a number of times that is the square of their number, and each crossing
 # makes a face. This many take seconds to repair; fewer would refuse a densely drawn ornament.
@@ -89,8 +90,10 @@ def rings_of(region: BaseGeometry, given: Sequence[Points] = ()) -> list[Points]
     rings = _enclosing(shapely.get_coordinates(ring)[:-1] for ring in shapely.get_rings(pieces))
     changed = {_fingerprint(ring): ring for ring in rings}
     unchanged = [ring for ring in given if changed.pop(_fingerprint(ring), None) is not None]
-    least_size = ROUNDING_SHARE * np.abs(region.bounds).max() if changed else 0
-    return unchanged + [ring for ring in changed.values() if extent(ring) > least_size]
+    least_width = ROUNDING_SHARE * np.abs(region.bounds).max() if changed else 0
+    return unchanged + [
+        ring for ring in changed.values() if shapely.Polygon(ring).area > least_width * extent(ring)
+    ]
 
 
 def winding_numbers(rings: Sequence[Points], probes: Points) -> Integers:
@@ -109,7 +112,8 @@ def winding_numbers(rings: Sequence[Points], probes: Points) -> Integers:
                 count(half, edges)
             return
         x, y = probes[group, :1], probes[group, 1:]
-        (start_x, start_y), (run, rise) = starts[edges].T, (ends[edges] - starts[edges]).T
+        (start_x, start_y) = starts[edges].T
+        (run, rise) = (ends[edges] - starts[edges]).T
         side = run * (y - start_y) - rise * (x - start_x)
         crosses = (low[edges] <= y) & (y < high[edges]) & (side * np.sign(rise) > 0)
         windings[group] = crosses @ np.sign(rise)
@@ -184,7 +188,8 @@ def _are_apart(rings: Sequence[Points]) -> bool:
     families: dict[int, list[int]] = {}
     for ring, around in enumerate(containers(np.asarray(shapely.polygons(edges))).tolist()):
         families.setdefault(around, [] if around < 0 else [around]).append(ring)
-    return all(shapely.multilinestrings(edges[family]).is_simple for family in families.values())
+    groups = (shapely.MultiLineString(edges[family].tolist()) for family in families.values())
+    return all(group.is_simple for group in groups)
 
 
 def _boxes_nest(polygons: Sequence[Polygon]) -> bool:
