@@ -1,4 +1,14 @@
-from shapekin._core import correspond, graph, measure, search, shape, svg, syntactic, tracing, vector
+from shapekin._core import (
+    correspond,
+    graph,
+    measure,
+    search,
+    shape,
+    svg,
+    syntactic,
+    tracing,
+    vector,
+)
 
 __all__ = [
     "__version__",
