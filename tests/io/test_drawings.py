@@ -503,6 +503,13 @@ def test_a_written_svg_path_that_was_edited_is_read_as_it_is_painted(tmp_path):
     assert areas(read_text(tmp_path / "a.svg", text)) == [[24000]]
 
 
+def test_a_written_dxf_whose_records_were_lost_is_read_as_it_is_drawn(tmp_path):
+    dxf_writer.write(tmp_path / "a.dxf", [sk.Shape(PLATE, key="plate")])
+    text = re.sub(r"(SHAPEKIN\n3[56]0\n)\w+", r"\1FFFF", (tmp_path / "a.dxf").read_text())
+    (shape,) = read_text(tmp_path / "a.dxf", text)
+    assert (shape.key, shape.area) == ("a.dxf", 6000)
+
+
 def test_an_open_curve_that_crosses_itself_stays_whole(tmp_path, space):
     curve = [[0, 0], [30, 20], [20, 30], [10, 20], [40, 0]]
     space.add_lwpolyline(curve)

@@ -62,7 +62,7 @@ def read_file(
         return [Failure(name, error.message)]
     except OSError as error:
         return [Failure(name, f"it cannot be read ({error})", error)]
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         if advice := missing_library(error):
             return [Failure(name, f"reading it {advice}", error)]
         raise

@@ -36,7 +36,7 @@ WRITERS = {
 EXTRAS = {"ezdxf": "ezdxf", "pyogrio": "pyogrio pyproj", "pyproj": "pyproj", "roifile": "roifile"}
 
 
-def missing_library(error: ImportError) -> str | None:
+def missing_library(error: ModuleNotFoundError) -> str | None:
     """The end of a sentence that says what to install, if an optional library is missing."""
     library = str(error.name).split(".")[0]
     if library not in EXTRAS:

@@ -51,7 +51,7 @@ def write(path: str | os.PathLike[str], shapes: Iterable[ShapeLike]) -> None:
     try:
         writer = import_module(f"shapekin._io.{WRITERS[target.suffix.lower()]}")
         create_whole(target.resolve(), lambda draft: writer.write(draft, keyed))
-    except ImportError as error:
+    except ModuleNotFoundError as error:
         if advice := missing_library(error):
             raise ImportError(f"writing {target.name} {advice}") from error
         raise

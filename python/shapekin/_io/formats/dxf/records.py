@@ -9,6 +9,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from ezdxf.document import Drawing
+from ezdxf.entities.dictionary import Dictionary
 from ezdxf.entities.dxfobj import XRecord
 
 from shapekin._io.formats.dxf.display import Displayed
@@ -60,8 +61,8 @@ def written_shapes(
 
 
 def _records(drawing: Drawing) -> dict[str, Record]:
-    dictionary: Any = drawing.rootdict.get(APPLICATION)
-    if dictionary is None or dictionary.dxftype() != "DICTIONARY":
+    dictionary = drawing.rootdict.get(APPLICATION)
+    if not isinstance(dictionary, Dictionary):
         return {}
     records = {}
     for name, stored in dictionary.items():
