@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import adjusted_rand_score
 
 import cases
@@ -62,6 +62,10 @@ def retrieval(o: Options) -> Figures:
     if o.peer:
         rings = data.outlines()
         table = PEERS[o.peer]()(rings, rings)
+    elif o.method == "vector":
+        import shapekin
+
+        table = squareform(pdist(shapekin.embed(data.paths)))
     else:
         db = database(data.paths)
         table = db.distances(method=o.method) if o.method else db.distances()
@@ -310,7 +314,7 @@ def main() -> int:
     parser.add_argument("--set", default="mpeg7", help="a folder of the data directory")
     parser.add_argument("--data", type=Path, required=True, help="the folder of collections")
     parser.add_argument("--peer", choices=PEERS, help="retrieval, robustness, partial, clustering")
-    parser.add_argument("--method", help="passed to distances(); retrieval only")
+    parser.add_argument("--method", help="passed to distances(), or 'vector'; retrieval only")
     parser.add_argument("--size", type=int, default=100_000, help="scale only")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--only", nargs="+", choices=FIGURES, help="measure only these")

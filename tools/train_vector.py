@@ -29,7 +29,9 @@ from shapekin._shape.generated import Recipe
 from vector_network import Network
 
 TABLE = Path(__file__).parents[1] / "rust/matcher/tables/vector.bin"
-STEPS = 40_000
+# Fewer steps leave limbed shapes less well told apart. More begin to fit the quirks of generated
+# leaves, and do worse on real ones.
+STEPS = 10_000
 
 
 class Group(NamedTuple):
