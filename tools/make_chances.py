@@ -12,7 +12,7 @@ from shapekin._shape.generated import generated_outlines
 SHAPES = {"context": 1000, "syntactic": 250}
 # Generated outlines are more alike than real ones of different classes. The lowest percentile of
 # the real distances is about this many times theirs; `benches/score.py calibration` tests it.
-REAL_SPREAD = {"context": 1.17, "syntactic": 1.4}
+REAL_SPREAD = {"context": 1.04, "syntactic": 1.73}
 
 
 def main() -> None:
