@@ -3,6 +3,7 @@
 import stat
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TypeAlias
@@ -21,6 +22,9 @@ from shapekin._shape.shape import Shape
 
 # These formats list bare outlines, and have no other way to state a hole than one inside another.
 OUTLINE_SUFFIXES = (".csv", ".tab", ".tps", ".tsv", ".xy")
+# No library spends long on a file of this size. With less, starting a thread doubles the time of a
+# small mask; with more, a well-compressed picture delays Ctrl-C.
+QUICK_FILE_BYTES = 1 << 15
 
 
 @dataclass
@@ -70,6 +74,15 @@ def read_file(
     if root is not None:
         origin["folder"] = coerced_json("/".join(path.parts[len(root.parts) : -1]))
     return keyed_outcomes(name, items, origin, options)
+
+
+def read_single_file(
+    path: Path, name: str, options: ReadOptions, *, one: bool = False
+) -> list[Outcome]:
+    """`read_file`, on another thread if the file might keep Ctrl-C waiting."""
+    read = partial(read_file, path, name, options, one=one)
+    is_large = path.is_file() and path.stat().st_size > QUICK_FILE_BYTES
+    return interruptibly(read) if is_large else read()
 
 
 def keyed_outcomes(
@@ -144,7 +157,7 @@ def read_shape(path: Path, options: ReadOptions) -> Shape:
     """The one shape in a file."""
     if stat.S_ISDIR(path.stat().st_mode):
         raise ShapeError(f"{path} is a folder, and one shape was expected. Use shapekin.read()")
-    outcomes = interruptibly(lambda: read_file(absolute(path), path.name, options, one=True))
+    outcomes = read_single_file(absolute(path), path.name, options, one=True)
     for outcome in outcomes:
         if isinstance(outcome, Failure):
             raise outcome.error()

@@ -8,10 +8,10 @@ from typing import TypeAlias, overload
 
 from shapekin._base.errors import Skipped
 from shapekin._base.progress import progress
-from shapekin._base.threads import interruptibly, map_ahead
+from shapekin._base.threads import map_ahead
 from shapekin._base.types import OnError
 from shapekin._io.annotated import AnnotatedPictures
-from shapekin._io.files import Failure, Outcome, read_file
+from shapekin._io.files import Failure, Outcome, read_file, read_single_file
 from shapekin._io.shapefile_parts import is_part_of_shapefile
 from shapekin._io.support.folders import walk
 from shapekin._io.support.options import ReadOptions
@@ -174,7 +174,7 @@ def read_files(
 
     if not root.is_dir():
         if is_wanted(root):
-            yield root, interruptibly(lambda: read_file(root, prefix + root.name, options))
+            yield root, read_single_file(root, prefix + root.name, options)
         return
 
     annotated = AnnotatedPictures(root, options, include)

@@ -21,7 +21,7 @@ fn embed(py: Python<'_>, shapes: Vec<PyBackedBytes>) -> PyResult<Matrix<'_, f32>
         Ok(Descriptor::of(&unpack(packed)?).vector.values())
     };
     let rows: PyResult<Vec<[f32; DIMENSIONS]>> =
-        parallel(py, || shapes.par_iter().map(values).collect())?;
+        parallel(py, || shapes.par_iter().panic_fuse().map(values).collect())?;
     Ok(Array2::from(rows?).into_pyarray(py))
 }
 

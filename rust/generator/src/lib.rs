@@ -5,8 +5,8 @@
 //! species of oak is, and an *instance* is one specimen of its class. Each level has its own seed.
 //!
 //! The numbers in the recipes describe distributions, and only have to give a broad and plausible
-//! mixture. The vector's weights, the codebook and the chance tables are all made from these shapes,
-//! so after any change here, run the scripts in `tools/` again.
+//! mixture. The vector's weights, the codebook and the chance tables are all made from these
+//! shapes, so after any change here, run the scripts in `tools/` again.
 //!
 //! ```
 //! use shapekin_generator::{Lineage, generate};

@@ -1,4 +1,4 @@
-//! Animals: a bent body with legs, a neck, a tail and other limbs, seen from the side or from above.
+//! Animals: a bent body with legs, a neck, a tail and other limbs, seen from the side or above.
 
 use super::solid::{Limb, Place, Scene};
 use crate::random::{Stream, Variation};

@@ -39,7 +39,7 @@ const CLEAR_WINNER_RATIO: f32 = 0.15;
 /// After meeting a crowd, the search runs again with this many times the effort.
 const CROWD_EFFORT: usize = 12;
 
-/// One part tells shapes apart less well than a sketch does, so in a large collection the effort
+/// One part tells shapes apart less well than a vector does, so in a large collection the effort
 /// grows as this power of the factor for whole shapes.
 const EFFORT_GROWTH_POWER: f64 = 1.75;
 

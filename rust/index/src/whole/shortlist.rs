@@ -53,8 +53,8 @@ fn keep_least(items: &mut Vec<Ranked>, count: usize) {
 
 impl Collection {
     /// The positions of about the `length` nearest shapes that `admits` accepts, with the nearest
-    /// vector first. Their distances are squared, and in bytes. `admits` is given a position, and a function that reads that shape's frame if
-    /// it is needed.
+    /// vector first. Their distances are squared, and in bytes. `admits` is given a position, and a
+    /// function that reads that shape's frame if it is needed.
     pub(crate) fn shortlist(
         &self,
         query: &Vector,

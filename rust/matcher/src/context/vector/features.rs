@@ -182,7 +182,7 @@ where
     values[before] * (1.0 - past) + values[before + 1] * past
 }
 
-/// Where the first view's described points lie on the canonical ring of the even outline, as shares.
+/// Where the first view's described points lie on the even outline's canonical ring, as shares.
 #[inline(always)]
 fn places_on_outline(views: &Views, reflect: bool) -> Row {
     each(|i| {

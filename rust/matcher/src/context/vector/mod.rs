@@ -4,8 +4,8 @@
 //! numbers into most of the vector. The last few entries describe holes and further pieces, which
 //! the network does not see. `tools/train_vector.py` makes the weights from generated shapes.
 //!
-//! Every sum here runs in a fixed order, with one vector lane for each result, and no multiplication
-//! is fused with an addition. So each vector level gives the same bits.
+//! Every sum here runs in a fixed order, with one vector lane for each result, and no
+//! multiplication is fused with an addition. So each vector level gives the same bits.
 
 mod features;
 mod network;
