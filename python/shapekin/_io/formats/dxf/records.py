@@ -65,7 +65,7 @@ def _records(drawing: Drawing) -> dict[str, Record]:
     if not isinstance(dictionary, Dictionary):
         return {}
     records = {}
-    for name, stored in dictionary.items():
+    for name, stored in dictionary.items():  # type: ignore[no-untyped-call]
         if isinstance(stored, XRecord):
             text = "".join(tag.value for tag in stored.tags if tag.code == RECORD_TEXT)
             if record := Record.parse(unquote(text)):
