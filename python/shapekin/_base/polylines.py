@@ -5,15 +5,21 @@ import numpy as np
 from shapekin._base.types import Floats, Points
 
 
+def steps(points: Points) -> Floats:
+    """The distance from each point to the next."""
+    lengths: Floats = np.hypot(*(points[1:] - points[:-1]).T)
+    return lengths
+
+
 def length(points: Points) -> float:
     """The length from the first point to the last, with no edge to close the curve."""
-    return float(np.hypot(*np.diff(points, axis=0).T).sum())
+    return float(steps(points).sum())
 
 
 def points_along(points: Points, closed: bool, shares: Floats) -> Points:
     """The places that lie at these shares of a curve's length, from 0 at its start to 1."""
     path = np.vstack([points, points[:1]]) if closed else points
-    along = np.r_[0, np.cumsum(np.hypot(*np.diff(path, axis=0).T))]
+    along = np.r_[0, np.cumsum(steps(path))]
     return np.column_stack([np.interp(shares * along[-1], along, axis) for axis in path.T])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import PurePath
 from statistics import median_low
 
-from shapekin._io.support.folders import PICTURE_SUFFIXES
+from shapekin._io.support.folders import has_picture_suffix
 from shapekin._render.text import counted, first_few
 
 # A picture gave far more shapes if it gave this many times the usual number. A lower ratio remarks
@@ -24,7 +24,7 @@ def uneven_counts_note(shape_counts: Mapping[str, int]) -> str | None:
     counts = {
         name: count
         for name, count in shape_counts.items()
-        if count > 0 and PurePath(name).suffix.lower() in PICTURE_SUFFIXES
+        if count > 0 and has_picture_suffix(PurePath(name))
     }
     if not counts:
         return None

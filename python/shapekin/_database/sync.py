@@ -29,7 +29,7 @@ from shapekin._database.ingest import entry_batches
 from shapekin._database.reidentify import reidentify
 from shapekin._io.sequence import ShapeSequence
 from shapekin._io.support.attributes import coerced_json
-from shapekin._io.support.folders import PICTURE_SUFFIXES
+from shapekin._io.support.folders import has_picture_suffix
 from shapekin._shape.shape import Shape
 from shapekin._store.catalog import Catalog
 from shapekin._store.entry import Entry, Provenance, StoredShape
@@ -154,7 +154,7 @@ class _SequenceSync:
             self._report.skipped.append(Skipped(name, reason))
             return False
         # Only pictures are slow to read, and other formats can depend on files beside them.
-        digest = self._digest(file) if _is_picture(file) else None
+        digest = self._digest(file) if has_picture_suffix(file) else None
         if digest and stored and all(self._is_current(shape, digest) for shape in stored):
             for shape in stored:
                 run.claim(str(shape.key), source)
@@ -244,7 +244,7 @@ class _SequenceSync:
         if not any(attached_fields(one, fresh[0]) for one in stored):
             return [{} for _ in fresh]
         old = [one.shape for one in stored]
-        earlier = reidentify(old, fresh, ids_are_stable=not _is_picture(Path(source)))
+        earlier = reidentify(old, fresh, ids_are_stable=not has_picture_suffix(Path(source)))
         unpaired = sorted(set(range(len(stored))) - set(earlier.values()))
         # What was true of all the old shapes is true of those that have taken the place of some.
         shared = shared_fields(stored, fresh[0]) if unpaired else {}
@@ -292,10 +292,6 @@ class _SequenceSync:
 
 def _source_of(stored: StoredShape) -> Any:
     return stored.shape.metadata.get(SOURCE_FIELD)
-
-
-def _is_picture(file: Path) -> bool:
-    return file.suffix.lower() in PICTURE_SUFFIXES
 
 
 def _as_text(metadata: Metadata) -> str:

@@ -11,8 +11,9 @@ from shapekin._cli.output import OutputFlags, print_table
 from shapekin._cli.trace_review import TracedPicture, odd_ones_first, review_table, traced_pictures
 from shapekin._io.files import absolute
 from shapekin._io.sequence import read_files
-from shapekin._io.suffixes import PICTURE_READER, READERS
+from shapekin._io.suffixes import READERS
 from shapekin._io.support.attributes import coerced_json
+from shapekin._io.support.folders import has_picture_suffix
 from shapekin._io.support.options import ReadOptions
 from shapekin._render.text import counted
 
@@ -42,7 +43,9 @@ def trace(
     root = absolute(path)
     options = ReadOptions(**tracing.keywords())
     # The report may well be written into the folder again, so only pictures are guarded.
-    targets = [target for target in (output.csv, output.html) if target and _is_picture(target)]
+    targets = [
+        target for target in (output.csv, output.html) if target and has_picture_suffix(target)
+    ]
     output.check(*targets, *([] if root.is_dir() else [root]))
 
     pictures = odd_ones_first(_trace_all(root, options))
@@ -56,18 +59,16 @@ def trace(
     output.show(lambda: review_table(pictures), lambda: _print_summary(pictures, output))
 
 
-def _is_picture(path: Path) -> bool:
-    return READERS.get(path.suffix.lower()) == PICTURE_READER
-
-
 def _trace_all(root: Path, options: ReadOptions) -> list[TracedPicture]:
     is_folder = root.is_dir()
     # A file that is named on its own is tried as a picture unless its suffix says otherwise.
-    is_other_format = not is_folder and root.suffix.lower() in READERS and not _is_picture(root)
+    is_other_format = (
+        not is_folder and root.suffix.lower() in READERS and not has_picture_suffix(root)
+    )
     if is_other_format:
         return []
     pictures = []
-    for file, outcomes in read_files(root, options, only=_is_picture if is_folder else None):
+    for file, outcomes in read_files(root, options, only=has_picture_suffix if is_folder else None):
         name = file.relative_to(root).as_posix() if is_folder else file.name
         pictures += traced_pictures(file, coerced_json(name), outcomes)
     return pictures

@@ -35,7 +35,7 @@ from shapekin._io.support.items import (
 from shapekin._io.support.masks import trace_run_lengths
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.regions import Polygon
-from shapekin._io.support.text import MAX_TEXT_BYTES, check_point_count
+from shapekin._io.support.text import check_point_count, checked_size
 
 # The name of the file in the zip that CVAT exports.
 EXPORTED_NAME = "annotations.xml"
@@ -81,8 +81,7 @@ def picture_names(path: Path) -> list[str]:
 def _load(path: Path) -> bytes:
     with path.open("rb") as file:
         check_prolog(file.read(PROLOG_BYTES))
-    if (size := path.stat().st_size) > MAX_TEXT_BYTES:
-        raise ShapeError(f"it has {size:,} bytes, and the limit is {MAX_TEXT_BYTES:,}. Split it")
+    checked_size(path)
     return path.read_bytes()
 
 

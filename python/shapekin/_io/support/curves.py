@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
-from shapekin._base.types import Floats, Points
+from shapekin._base.polylines import steps
+from shapekin._base.types import Points
 
 # Beyond this, the products of coordinates overflow.
 LARGEST_NUMBER = 1e60
@@ -30,12 +31,6 @@ OPEN_STEPS = 5
 # slit, or loses a thin strip.
 SAME_POINT_SHARE = 1e-9
 STRAIGHT_SHARE = 1e-6
-
-
-def steps(points: Points) -> Floats:
-    """The distance from each point to the next."""
-    lengths: Floats = np.hypot(*(points[1:] - points[:-1]).T)
-    return lengths
 
 
 def extent(points: Points) -> float:

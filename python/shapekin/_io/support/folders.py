@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 PICTURE_SUFFIXES = [".jpg", ".png", ".jpeg", ".tif", ".tiff", ".bmp", ".gif", ".webp", ".avif"]
 PICTURE_SUFFIXES += [".jfif", ".jp2", ".pbm", ".pgm", ".pnm", ".ppm"]
@@ -66,3 +66,7 @@ def with_folder_renamed(path: Path, old: str, new: str) -> Path | None:
     """The path with its innermost folder named `old` renamed, if it has one."""
     before, found, after = str(path).rpartition(f"{os.sep}{old}{os.sep}")
     return Path(before + os.sep, new, after) if found else None
+
+
+def has_picture_suffix(path: PurePath) -> bool:
+    return path.suffix.lower() in PICTURE_SUFFIXES

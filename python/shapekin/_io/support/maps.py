@@ -7,9 +7,9 @@ import numpy as np
 
 from shapekin._base.batches import sized_batches
 from shapekin._base.messages import Message, Option
+from shapekin._base.polylines import steps
 from shapekin._base.types import Bools, Points
 from shapekin._io.support.crs import CoordinateSystem
-from shapekin._io.support.curves import steps
 from shapekin._io.support.georeference import Georeference, split_points
 from shapekin._io.support.items import BrokenItem, Item, Items, ShapeItem
 from shapekin._io.support.projection import project

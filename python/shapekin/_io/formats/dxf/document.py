@@ -16,7 +16,7 @@ from shapekin._base.errors import ShapeError
 from shapekin._io.formats.dxf.geometry import least_points
 from shapekin._io.support.drawing.limits import MAX_ELEMENTS, Expansion
 from shapekin._io.support.items import library_errors
-from shapekin._io.support.text import MAX_TEXT_BYTES
+from shapekin._io.support.text import checked_size
 
 BINARY_SIGNATURE = b"AutoCAD Binary DXF"
 DWG_SIGNATURE = b"AC10"
@@ -30,8 +30,7 @@ BINARY_ENTITY = re.compile(rb"\0(?!VERTEX|SEQEND)[A-Z]{3,12}\0\x05")
 
 
 def load(path: Path) -> Drawing:
-    if (size := path.stat().st_size) > MAX_TEXT_BYTES:
-        raise ShapeError(f"it has {size:,} bytes, and the limit is {MAX_TEXT_BYTES:,}. Split it")
+    size = checked_size(path)
     with path.open("rb") as stream:
         start = stream.read(len(BINARY_SIGNATURE))
         if start.startswith(DWG_SIGNATURE):

@@ -10,10 +10,10 @@ import numpy as np
 
 from shapekin._base.batches import sized_batches
 from shapekin._base.errors import ShapeError
+from shapekin._base.polylines import steps
 from shapekin._base.types import Points
 from shapekin._io.support.attributes import coerced_json
 from shapekin._io.support.crs import PLANE_NAME
-from shapekin._io.support.curves import steps
 from shapekin._io.support.georeference import Georeference, georeference_of, on_earth
 from shapekin._io.support.maps import divided
 from shapekin._io.support.seam import WRITTEN_DECIMALS, cut_curve, cut_polygon, is_clear_of_seam

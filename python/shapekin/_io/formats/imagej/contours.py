@@ -4,8 +4,9 @@ import numpy as np
 from roifile import ROI_OPTIONS, ROI_TYPE, ImagejRoi
 
 from shapekin._base.errors import ShapeError
+from shapekin._base.polylines import steps
 from shapekin._base.types import Points
-from shapekin._io.support.curves import as_points, bezier, ellipse, from_complex, steps
+from shapekin._io.support.curves import as_points, bezier, ellipse, from_complex
 from shapekin._io.support.masks import PIXEL_CENTRE, check_mask_size, trace_pixels
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.text import check_point_count

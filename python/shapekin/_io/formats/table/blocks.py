@@ -8,8 +8,8 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
+from shapekin._base.polylines import steps
 from shapekin._base.types import Points
-from shapekin._io.support.curves import steps
 
 # A curve runs on across a blank line if the jump there is within this many of its longest steps,
 # and its ends would otherwise be further apart than that. A lower value splits an unevenly spaced

@@ -9,6 +9,7 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
+from shapekin._base.polylines import steps
 from shapekin._base.types import Metadata, Points
 from shapekin._io.formats.table.axes import parse_points
 from shapekin._io.formats.table.blocks import outline_starts
@@ -22,7 +23,7 @@ from shapekin._io.formats.table.columns import (
     whole_numbers,
 )
 from shapekin._io.formats.table.names import counts_points, measures_objects
-from shapekin._io.support.curves import extent, steps
+from shapekin._io.support.curves import extent
 from shapekin._io.support.items import ForeignFileError, Items, ShapeItem, parse_item
 from shapekin._io.support.numbers import is_number
 from shapekin._io.support.options import ReadOptions

@@ -6,9 +6,9 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.messages import Option
+from shapekin._base.polylines import steps
 from shapekin._base.types import Points
 from shapekin._io.support.chain import chain
-from shapekin._io.support.curves import steps
 
 # Two ends are joined, or an end and a landmark, across this many steps between points. Less leaves
 # an unevenly digitised outline open; more joins curves that only come near each other.

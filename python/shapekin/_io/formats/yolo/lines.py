@@ -13,8 +13,9 @@ from pathlib import Path
 import numpy as np
 import shapely
 
+from shapekin._base.polylines import steps
 from shapekin._base.types import Floats, Points
-from shapekin._io.support.curves import extent, steps
+from shapekin._io.support.curves import extent
 
 # How far a coordinate may lie outside 0 to 1. Less refuses the polygons that augmentation has moved
 # partly off the picture; more takes a table of small numbers for labels.
