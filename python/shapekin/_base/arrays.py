@@ -1,9 +1,10 @@
-"""Checks on the arrays that users pass."""
+"""Checks on the arrays that users pass, and small operations that NumPy lacks."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from shapekin._base.errors import ShapeError
+from shapekin._base.types import Floats, Integers
 
 
 def numeric_array(values: ArrayLike) -> np.ndarray:
@@ -35,3 +36,13 @@ def point_array(points: ArrayLike) -> np.ndarray:
             advice = ". Keep two columns: points[:, :2]"
         raise ShapeError(f"expected (n, 2) points, not an array of shape {array.shape}{advice}")
     return array
+
+
+def summit_offsets(rows: np.ndarray, peaks: Integers) -> Floats:
+    """How far beyond each peak of each cyclic row a parabola through three values is highest."""
+    before, at, after = (
+        np.take_along_axis(rows, (peaks + step) % rows.shape[1], axis=1).astype(np.float64)
+        for step in (-1, 0, 1)
+    )
+    offsets: Floats = (after - before) / np.maximum(2 * (2 * at - before - after), 1e-12)
+    return offsets

@@ -74,3 +74,8 @@ def check_choice(name: str, value: object, *choices: object) -> None:
     if value not in choices:
         allowed = " or ".join(repr(choice) for choice in choices)
         raise option_error(name, f"must be {allowed}, not {value!r}")
+
+
+def check_field(option: str, field: object) -> None:
+    if not isinstance(field, str):
+        raise option_error(option, f"is the name of a metadata field, not {field!r}")

@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,7 +13,7 @@ from typer import Option
 
 from shapekin import ShapeDatabase
 from shapekin._cli.inputs import stored_shape
-from shapekin._render.table import Table
+from shapekin._render.table import Table, json_text
 from shapekin._render.text import as_text, three_digits
 
 # Where output is piped, rows are never folded.
@@ -42,19 +43,26 @@ class OutputFlags:
         if len(set(_resolved(targets))) < len(targets):
             raise ValueError("--csv and --html name the same file. Give each its own")
 
-    def show(self, full: Callable[[], Table], summary: Callable[[], None]) -> None:
-        """Write the full table wherever it is wanted, and print it or its summary."""
-        if self.json or self.csv:
-            table = full()
-            if self.csv:
-                text = table.to_csv()
-                # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
-                encoding = "ascii" if text.isascii() else "utf-8-sig"
-                self.csv.write_text(text, encoding, errors="backslashreplace", newline="")
-            if self.json:
-                print(table.to_json())
-                return
-        summary()
+    def show(
+        self,
+        full: Callable[[], Table],
+        summary: Callable[[], None],
+        document: Callable[[], object] | None = None,
+    ) -> None:
+        """Write the full table wherever it is wanted, and print it or its summary.
+
+        `document` is the JSON of a result that holds more than its table's rows.
+        """
+        full = cache(full)
+        if self.csv:
+            text = full().to_csv()
+            # Excel takes a file for UTF-8 only if it starts with a byte-order mark.
+            encoding = "ascii" if text.isascii() else "utf-8-sig"
+            self.csv.write_text(text, encoding, errors="backslashreplace", newline="")
+        if self.json:
+            print(json_text(document() if document else full().records()))
+        else:
+            summary()
 
 
 def check_target(target: Path, inputs: Iterable[Path]) -> None:

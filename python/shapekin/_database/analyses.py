@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from shapekin._base.batches import timed_batches
+from shapekin._base.errors import check_field
 from shapekin._base.filters import checked_where
 from shapekin._base.progress import progress
 from shapekin._base.types import Method, ShapeLike
@@ -15,7 +16,6 @@ from shapekin._io.coerce import as_queries, as_shape
 from shapekin._learning.classification import Classification, Classifications
 from shapekin._learning.evaluate import EvaluationOptions, evaluate
 from shapekin._learning.evaluation import Evaluation
-from shapekin._learning.labels import check_field
 from shapekin._search.options import ComparisonOptions, SearchOptions
 from shapekin._shape.shape import Shape
 from shapekin._store.snapshot import Snapshot

@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from shapekin._base.batches import timed_batches
-from shapekin._base.errors import InputError, option_error
+from shapekin._base.errors import InputError, check_field, option_error
 from shapekin._base.messages import Option
 from shapekin._base.progress import progress
 from shapekin._base.types import Integers
 from shapekin._learning.evaluation import Evaluation
 from shapekin._learning.examples import Examples, check_units
 from shapekin._learning.features import features_of
-from shapekin._learning.labels import Labels, check_field
+from shapekin._learning.labels import Labels
 from shapekin._learning.model import Evidence, Model
 from shapekin._learning.probes import nearest_examples
 from shapekin._learning.vote import VOTERS

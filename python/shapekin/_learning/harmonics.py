@@ -10,7 +10,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from shapekin._base.types import Floats, Integers
+from shapekin._base.arrays import summit_offsets
+from shapekin._base.types import Integers
 
 # The highest number of waves along a contour. Fewer blur a notch; more add noise.
 WAVES = 12
@@ -80,17 +81,9 @@ class Template:
         posed: Harmonics = images[best_image, everyone] * phases[starts]
         orders = _orders(self._closed)
         if self._closed:
-            angles = np.outer(_peak_offsets(fits, starts), 2 * np.pi * orders / STARTS)
+            angles = np.outer(summit_offsets(fits, starts[:, None]), 2 * np.pi * orders / STARTS)
             angles = angles.astype(np.float32)
             posed *= np.cos(angles) + 1j * np.sin(angles)
         # Without their weights, the harmonics give the rotation that fits the points themselves.
         posed *= np.exp(-1j * np.angle(posed @ (self._mean.conj() / orders**2)))[:, None]
         return posed
-
-
-def _peak_offsets(rows: NDArray[np.float32], peaks: Integers) -> Floats:
-    """How far beyond its peak each cyclic row is highest, by a parabola through three values."""
-    places = (peaks[:, None] + [-1, 0, 1]) % rows.shape[1]
-    before, at, after = np.take_along_axis(rows, places, axis=1).T.astype(np.float64)
-    offsets: Floats = (after - before) / np.maximum(2 * (2 * at - before - after), 1e-12)
-    return offsets

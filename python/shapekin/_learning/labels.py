@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shapekin._base.batches import MAX_BATCH_ITEMS
-from shapekin._base.errors import InputError, option_error
+from shapekin._base.errors import InputError
 from shapekin._base.lazy import lazy_property
 from shapekin._base.metadata import term_of
 from shapekin._base.types import Integers
@@ -90,11 +90,6 @@ class Labels:
                 key = json.dumps(key)
             keys[key] = None
         return list(keys)
-
-
-def check_field(option: str, field: object) -> None:
-    if not isinstance(field, str):
-        raise option_error(option, f"is the name of a metadata field, not {field!r}")
 
 
 def _hashable(value: Any) -> Hashable:

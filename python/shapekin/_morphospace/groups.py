@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from shapekin._base.errors import option_error
+from shapekin._base.errors import check_field, option_error
 from shapekin._base.metadata import DIGEST_FIELD
 from shapekin._base.types import Floats, Integers, Metadata
 from shapekin._render.palette import Categories
@@ -19,8 +19,7 @@ MAX_COMPARED_GROUPS = 200
 
 def groups_by(metadata: Sequence[Metadata], field: Any, option: str) -> Categories:
     """`option` is the argument in which the user named the field."""
-    if not isinstance(field, str):
-        raise option_error(option, f"is the name of a metadata field, not a {type(field).__name__}")
+    check_field(option, field)
     groups = Categories.of([item.get(field) for item in metadata])
     if not groups.values:
         others = sorted({name for item in metadata for name in item} - {field, DIGEST_FIELD})

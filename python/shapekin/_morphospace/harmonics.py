@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shapekin._base.arrays import summit_offsets
 from shapekin._base.types import Bools, Complexes, Floats, Integers
 from shapekin._core.semilandmarks import standard_samples
 from shapekin._shape.shape import Shape
@@ -121,7 +122,5 @@ def _highest_peaks(rows: Floats, count: int) -> Floats:
     row = np.arange(len(rows))[:, None]
     peaks = np.argpartition(-heights, range(count), axis=1)[:, :count]
     peaks = np.where(np.isfinite(heights[row, peaks]), peaks, peaks[:, :1])
-    # The summit is that of the parabola through the peak and its two neighbours.
-    rise, fall = rows[row, peaks] - before[row, peaks], rows[row, peaks] - after[row, peaks]
-    places: Floats = peaks + (rise - fall) / np.maximum(2 * (rise + fall), np.finfo(float).tiny)
+    places: Floats = peaks + summit_offsets(rows, peaks)
     return places

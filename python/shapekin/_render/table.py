@@ -61,9 +61,6 @@ class Table:
         )
         return text.getvalue()
 
-    def to_json(self) -> str:
-        return json_text(self.records())
-
     def records(self) -> list[dict[str, Any]]:
         records = [dict(zip(self.columns, row, strict=True)) for row in self.rows]
         for record, metadata in zip(records, self.metadata, strict=False):

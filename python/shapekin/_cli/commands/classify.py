@@ -1,6 +1,5 @@
 """`shapekin classify`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -17,7 +16,6 @@ from shapekin._cli.options import (
 )
 from shapekin._cli.output import OutputFlags, print_table
 from shapekin._cli.queries import Query, QueryFlags, SearchFlags
-from shapekin._render.table import json_text
 from shapekin._render.text import as_text
 
 if TYPE_CHECKING:
@@ -61,23 +59,20 @@ def classify(
         report.write(output.html, title, [report.classifications_section(results)], options)
 
     def print_results() -> None:
-        if output.json:
-            _print_json(results)
-        elif querying.are_many(query):
+        if querying.are_many(query):
             table = results._table()
             print_table(table.columns, table.rows)
         else:
             _print_one(results[0])
 
-    # The JSON holds more than the table's rows, so it is printed in place of the summary.
-    replace(output, json=False).show(results._table, print_results)
+    output.show(results._table, print_results, lambda: _document(results))
 
 
-def _print_json(results: "Classifications") -> None:
+def _document(results: "Classifications") -> object:
     records = results._table().records()
     for record, result in zip(records, results, strict=True):
         record["probabilities"] = result._table().records()
-    print(json_text(records))
+    return records
 
 
 def _print_one(result: "Classification") -> None:

@@ -1,6 +1,5 @@
 """`shapekin evaluate`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -18,7 +17,6 @@ from shapekin._cli.options import (
     where_of,
 )
 from shapekin._cli.output import OutputFlags, print_table
-from shapekin._render.table import json_text
 from shapekin._render.text import as_text, counted
 
 if TYPE_CHECKING:
@@ -64,16 +62,13 @@ def evaluate(
 
             section = report.evaluation_section(result, db.__getitem__)
             report.write(output.html, f"Labels in {database.resolve().name}", [section], options)
-    # The JSON holds more than the table's rows, so it is printed in place of the summary.
-    replace(output, json=False).show(
-        result._table, lambda: _print_json(result) if output.json else _print_summary(result)
-    )
+    output.show(result._table, lambda: _print_summary(result), lambda: _document(result))
 
 
-def _print_json(result: "Evaluation") -> None:
+def _document(result: "Evaluation") -> object:
     names = "by", "accuracy", "baseline", "labels", "suspects"
     tables = {"confusion": result.confusion.tolist(), "shapes": result._table().records()}
-    print(json_text({name: getattr(result, name) for name in names} | tables))
+    return {name: getattr(result, name) for name in names} | tables
 
 
 def _print_summary(result: "Evaluation") -> None:

@@ -4,7 +4,7 @@ from shapekin._cli import summaries
 from shapekin._cli.inputs import open_database
 from shapekin._cli.options import Database
 from shapekin._cli.output import Csv, Json, OutputFlags, with_metadata
-from shapekin._render.table import Table, json_text
+from shapekin._render.table import Table
 
 
 def info(database: Database, json: Json = False, csv: Csv = None) -> None:
@@ -15,11 +15,12 @@ def info(database: Database, json: Json = False, csv: Csv = None) -> None:
       shapekin info leaves.shapes
       shapekin info leaves.shapes --csv every-shape.csv
     """
-    output = OutputFlags(csv=csv)
+    output = OutputFlags(json, csv)
     output.check(database)
     with open_database(database) as db:
         facts = db.info()
         output.show(
             lambda: with_metadata(Table(["key"], [[key] for key in db]), db),
-            lambda: print(json_text(facts)) if json else summaries.print_info(facts),
+            lambda: summaries.print_info(facts),
+            lambda: facts,
         )

@@ -1,6 +1,5 @@
 """`shapekin morphospace`."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 import numpy as np
@@ -9,7 +8,6 @@ from typer import BadParameter, Option
 from shapekin._cli.inputs import open_database
 from shapekin._cli.options import Database, MaxRotation, WhereFlag, given, grouped, where_of
 from shapekin._cli.output import OutputFlags, print_table
-from shapekin._render.table import json_text
 from shapekin._render.text import printable
 
 if TYPE_CHECKING:
@@ -76,20 +74,20 @@ def morphospace(
     enough = int(np.searchsorted(space.variance_ratio.cumsum(), WRITTEN_VARIANCE)) + 1
     # Two axes are always wanted, for a plot.
     written = min(axes or max(enough, 2), space.scores.shape[1])
-    # The JSON holds more than the table's rows, so it is printed in place of the summary.
-    replace(output, json=False).show(
+    output.show(
         lambda: space._table(written),
-        lambda: _print_json(space, written, test) if output.json else _print_summary(space, test),
+        lambda: _print_summary(space, test),
+        lambda: _document(space, written, test),
     )
 
 
-def _print_json(space: "Morphospace", axes: int, test: "Permanova | None") -> None:
+def _document(space: "Morphospace", axes: int, test: "Permanova | None") -> object:
     result: dict[str, Any] = {"variance_ratio": space.variance_ratio[:axes].tolist()}
     if test:
         names = "by", "groups", "sizes", "missing", "r2", "f", "p", "permutations"
         result["permanova"] = {name: getattr(test, name) for name in names}
         result["permanova"]["pairs"] = test._table().records() if test._has_pairs else None
-    print(json_text(result | {"shapes": space._table(axes).records()}))
+    return result | {"shapes": space._table(axes).records()}
 
 
 def _print_summary(space: "Morphospace", test: "Permanova | None") -> None:

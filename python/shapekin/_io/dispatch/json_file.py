@@ -6,7 +6,7 @@ from typing import Any
 
 from shapekin._io.formats import coco, geojson, labelme, via
 from shapekin._io.formats.label_studio import reader as label_studio
-from shapekin._io.support.documents import parse_json
+from shapekin._io.support.documents import first_record, parse_json
 from shapekin._io.support.items import ForeignFileError, Items
 from shapekin._io.support.options import ReadOptions
 from shapekin._io.support.text import check_point_count, read_text
@@ -68,7 +68,7 @@ def _check_flat_lists(text: str) -> None:
 
 
 def _is_geojson(document: object) -> bool:
-    first = document[0] if isinstance(document, list) and document else document
+    first = first_record(document)
     if not isinstance(first, dict) or "type" not in first:
         return False
     return bool(first.keys() & {"features", "geometry", "geometries", "coordinates"})

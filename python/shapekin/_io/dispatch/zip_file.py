@@ -4,8 +4,7 @@ from pathlib import Path, PurePosixPath
 from zipfile import ZipFile, ZipInfo
 
 from shapekin._io.formats import cvat
-from shapekin._io.support.archives import check_unpacked_size, read_member
-from shapekin._io.support.folders import is_litter
+from shapekin._io.support.archives import check_unpacked_size, read_member, users_members
 from shapekin._io.support.items import ForeignFileError, Items, library_errors
 from shapekin._io.support.options import ReadOptions
 
@@ -14,7 +13,7 @@ def read(path: Path, options: ReadOptions) -> Items:
     with library_errors("it is not a zip file, or is damaged"):
         archive = ZipFile(path)
     with archive:
-        members = [member for member in archive.infolist() if _is_users_file(member.filename)]
+        members = users_members(archive)
         names = [member.filename for member in members]
         # These two readers need optional libraries, so each is imported only for its own files.
         if any(name.lower().endswith(".roi") for name in names):
@@ -31,12 +30,6 @@ def read(path: Path, options: ReadOptions) -> Items:
             raise ForeignFileError(
                 "it holds no ImageJ regions, CVAT annotations or Shapefiles. Unpack it first"
             )
-
-
-def _is_users_file(name: str) -> bool:
-    # "." and ".." are steps of a path, and not hidden files.
-    parts = [part for part in name.split("/") if part not in (".", "..")]
-    return not name.endswith("/") and not any(map(is_litter, parts))
 
 
 def _is_cvat_export(name: str) -> bool:

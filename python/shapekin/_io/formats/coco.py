@@ -23,6 +23,7 @@ from shapekin._io.support.documents import (
     as_numbers,
     as_object,
     as_pairs,
+    first_record,
     list_at,
     objects_at,
     text_at,
@@ -50,7 +51,7 @@ MAX_DIGITS = 7
 def recognises(document: object) -> bool:
     if isinstance(document, dict) and isinstance(document.get("annotations"), list):
         return True
-    first = document[0] if isinstance(document, list) and document else document
+    first = first_record(document)
     return isinstance(first, dict) and (
         "segmentation" in first or first.keys() >= {"image_id", "bbox"}
     )

@@ -15,10 +15,9 @@ import numpy as np
 
 from shapekin._base.errors import ShapeError
 from shapekin._base.types import Metadata, Points
-from shapekin._io.support.archives import check_unpacked_size, read_member
+from shapekin._io.support.archives import check_unpacked_size, read_member, users_members
 from shapekin._io.support.crs import stated_system
 from shapekin._io.support.features import Feature, Record, map_items, with_layer
-from shapekin._io.support.folders import is_litter
 from shapekin._io.support.geometry import MAX_NESTING
 from shapekin._io.support.items import (
     BrokenItem,
@@ -72,12 +71,7 @@ def _unzipped(path: Path) -> Iterator[bytes]:
     with library_errors("it is not a KMZ file, or is damaged"):
         archive = ZipFile(path)
     with archive:
-        members = [
-            member
-            for member in archive.infolist()
-            if member.filename.lower().endswith(".kml")
-            and not any(map(is_litter, member.filename.split("/")))
-        ]
+        members = [one for one in users_members(archive) if one.filename.lower().endswith(".kml")]
         check_unpacked_size(members)
         for member in members:
             content = read_member(archive, member)

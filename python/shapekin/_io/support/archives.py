@@ -4,11 +4,23 @@ from collections.abc import Iterable
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile, ZipInfo
 
 from shapekin._base.errors import ShapeError
+from shapekin._io.support.folders import is_litter
 from shapekin._io.support.items import library_errors
 from shapekin._io.support.text import MAX_TEXT_BYTES
 
 # Zipping a file does not change how large it may be.
 MAX_UNPACKED_BYTES = MAX_TEXT_BYTES
+
+
+def users_members(archive: ZipFile) -> list[ZipInfo]:
+    """The files in an archive, without those that an operating system put there."""
+
+    def is_users(name: str) -> bool:
+        # "." and ".." are steps of a path, and not hidden files.
+        parts = [part for part in name.split("/") if part not in (".", "..")]
+        return not name.endswith("/") and not any(map(is_litter, parts))
+
+    return [member for member in archive.infolist() if is_users(member.filename)]
 
 
 def check_unpacked_size(members: Iterable[ZipInfo]) -> None:

@@ -28,6 +28,11 @@ def parse_json(text: str, what: str = "it") -> Any:
         raise ShapeError(f"{what} is not valid JSON: {error}") from None
 
 
+def first_record(document: object) -> object:
+    """The first of a list of records, or the only one, by which a format is recognised."""
+    return document[0] if isinstance(document, list) and document else document
+
+
 def as_object(value: object, what: str) -> JsonObject:
     if not isinstance(value, dict):
         raise _mismatch(what, "a JSON object", value)

@@ -30,6 +30,7 @@ from shapekin._io.support.documents import (
     as_numbers,
     as_object,
     as_pairs,
+    first_record,
     list_at,
     number_at,
     object_at,
@@ -49,7 +50,7 @@ MINIMAL_MEMBERS = {"annotation_id", "annotator"}
 
 
 def recognises(document: object) -> bool:
-    first = document[0] if isinstance(document, list) and document else document
+    first = first_record(document)
     if not isinstance(first, dict):
         return False
     if isinstance(first.get("data"), dict):
