@@ -50,7 +50,7 @@ def crowd(count, spacing=100):
 def collection_of(shapes):
     builder = SegmentBuilder()
     builder.add_shapes(range(len(shapes)), [framed(shape) for shape in shapes])
-    return Collection([builder.in_memory(b"")])
+    return Collection([builder.finish(b"")])
 
 query, limits = framed(sk.Shape(blob(1, 20))), PoseLimits()
 collection = collection_of([crowd(300)])
@@ -162,7 +162,7 @@ def test_describing_that_is_stopped_adds_no_shape():
         builder.add_shapes([0], [query])
         interrupt(lambda: builder.add_shapes(range(1, 1001), [heavy] * 1000))
         builder.add_shapes([1], [query])
-        assert builder.in_memory(b"").rows().tolist() == [0, 1]
+        assert builder.finish(b"").rows().tolist() == [0, 1]
     """)
 
 

@@ -171,6 +171,33 @@ def test_max_rotation_finds_the_upright_one_among_many_turned_copies():
     assert db.match(blob(1), k=1, max_rotation=5)[0].key == "900"
 
 
+def test_the_earliest_of_thousands_of_copies_are_the_hits():
+    db = sk.ShapeDatabase()
+    shapes = [blob(1) if number % 3 else blob(number + 10) for number in range(9000)]
+    db.add_many(shapes, map(str, range(9000)), [{"late": number > 7000} for number in range(9000)])
+    for options in {}, {"where": {"late": True}}, {"exclude": ["1", "2"]}:
+        expected = keys(db.match(blob(1), exact=True, **options))
+        assert keys(db.match(blob(1), **options)) == expected
+
+
+def test_each_of_a_crowd_of_noisy_circles_finds_itself():
+    rng = np.random.default_rng(0)
+    circles = ellipse(count=60) * rng.normal(1, 0.01, (6000, 60, 1))
+    db = database(circles)
+    for number in range(0, 6000, 100):
+        assert db.match(circles[number], k=1)[0].key == str(number)
+
+
+def test_a_search_alone_gives_what_it_gives_among_many():
+    # From 2,000 shapes on, a search that is alone gets a second thread.
+    db = database([blob(seed) for seed in range(2500)])
+    queries = [blob(seed) for seed in range(3000, 3040)]
+    for query, hits in zip(queries, db.match_many(queries), strict=True):
+        assert [(hit.key, hit.distance) for hit in db.match(query)] == [
+            (hit.key, hit.distance) for hit in hits
+        ]
+
+
 def test_turned_copies_are_equally_far_from_each_other_under_max_rotation():
     a, b = blob(2), posed(blob(2), 140, mirrored=True)
     assert distance(a, b, max_rotation=30) == distance(b, a, max_rotation=30)

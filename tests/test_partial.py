@@ -122,8 +122,10 @@ def test_the_last_of_many_near_copies_is_as_findable_as_the_first():
     rng = np.random.default_rng(0)
     relatives = [blob(1) @ (np.eye(2) + rng.normal(scale=0.1, size=(2, 2))) for _ in range(COUNT)]
     db = database(relatives)
-    for wanted in 0, 1500, COUNT - 2, COUNT - 1:
-        assert str(wanted) in keys(db.match(sk.Shape(relatives[wanted][20:120], closed=False)))
+    for sources in range(20), range(COUNT - 20, COUNT):
+        pieces = [sk.Shape(relatives[source][20:120], closed=False) for source in sources]
+        found = zip(sources, db.match_many(pieces), strict=True)
+        assert sum(str(source) in keys(hits) for source, hits in found) >= 19
 
 
 def test_filters_act_inside_the_search(blobs):

@@ -26,7 +26,8 @@ SUMMARY = POOLED + HARMONICS * MIXTURES
 SIDE_FEATURES = 25
 ODD_FEATURES = 10
 EVEN_FEATURES = 41
-FEATURES = 2 * SIDE_FEATURES + ODD_FEATURES + EVEN_FEATURES
+GROUP_SIZES = [SIDE_FEATURES, SIDE_FEATURES, ODD_FEATURES, EVEN_FEATURES]
+FEATURES = sum(GROUP_SIZES)
 
 
 def swapped_halves(count: int) -> Tensor:
@@ -43,6 +44,11 @@ MIRROR_SIGNS = torch.tensor(
 
 PHASES = torch.outer(torch.arange(SAMPLES), torch.arange(1, HARMONICS + 1)) * math.tau / SAMPLES
 WAVES = torch.cat([PHASES.cos(), PHASES.sin()], dim=1) * 2 / SAMPLES
+
+
+def even_and_odd(first: Tensor, second: Tensor) -> list[Tensor]:
+    """From the weights of two inputs to the weights of their sum and of their difference."""
+    return [(first + second) / 2, (first - second) / 2]
 
 
 class MirroredLinear(nn.Module):
@@ -133,11 +139,16 @@ class Network(nn.Module):
         """The `Weights` of network.rs, with both standardisations folded into their next layers."""
         parts = [WAVES]
         for view, means, deviations in zip(self.views, self.means, self.deviations, strict=True):
-            first = view.first.weight() / deviations
-            parts += [first, view.first.bias() - first @ means]
-            parts += [view.nearby.weight(), view.overall.weight().T]
-            parts += [view.nearby.bias() + view.overall.bias()]
-            parts += [view.pooled.weight(), view.pooled.bias(), view.mixtures()]
+            first = view.first.half_weight / deviations
+            ahead, behind, odd, even = first.split(GROUP_SIZES, 1)
+            of_sums, of_differences = even_and_odd(ahead, behind)
+            parts += [torch.cat([of_sums, even], 1), torch.cat([of_differences, odd], 1)]
+            parts += [view.first.half_bias - first @ means]
+            direct, mirrored = view.nearby.half_weight.unflatten(1, (3, 2, -1)).unbind(2)
+            parts += even_and_odd(direct, mirrored.flip(1))
+            parts += [view.nearby.half_bias + view.overall.half_bias, view.overall.weight().T]
+            parts += even_and_odd(*view.pooled.half_weight.chunk(2, 1))
+            parts += [view.pooled.half_bias, view.half_mixtures]
         last = self.last.weight * self.norm.weight / (self.norm.running_var + self.norm.eps).sqrt()
         bias = self.last(self.norm.bias) - last @ self.norm.running_mean
         parts += [functional.pad(part, (0, PADDED_LEARNED - LEARNED)) for part in (last.T, bias)]

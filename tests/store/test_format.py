@@ -112,9 +112,9 @@ def test_the_columns_of_format_2_are_laid_out_as_documented(path):
 
 def test_a_shape_that_the_first_release_pickled_loads_whole():
     shape = SHAPES[1]
-    make, arguments, (_, slots), *_ = shape.__reduce_ex__(2)
-    del slots["_georeference"]
-    loaded = make(*arguments)
+    names = "_packed", "_key", "_metadata", "_y_axis", "_units"
+    slots = {name: getattr(shape, name) for name in names}
+    loaded = sk.Shape.__new__(sk.Shape)
     loaded.__setstate__((None, slots))
     assert loaded == shape
 

@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from shapekin._base.types import Points
+from shapekin._core.shape import repeated_points
 from shapekin._shape.shape import Shape
 
 # A doubled edge is a bridge if it is over this many times as long as the median edge. Lower would
@@ -20,9 +21,10 @@ BRIDGE_LENGTH = 1.5
 PROJECTION = np.array([1, math.pi])
 
 
-def without_bridges(shape: Shape, points: np.ndarray) -> Shape:
-    """The pieces and holes of the shape that was made from `points`, if they are bridged."""
-    if not _has_bridge(points.reshape(-1, 2)):
+def without_bridges(shape: Shape) -> Shape:
+    """The pieces and holes of a shape of one contour, if they are bridged."""
+    # Both ends of a bridge are visited twice. Nearly every outline is let through by that test.
+    if repeated_points(shape._packed) < 2 or not _has_bridge(shape.points):
         return shape
     from shapekin._io.support.regions import region_rings
 
@@ -32,11 +34,7 @@ def without_bridges(shape: Shape, points: np.ndarray) -> Shape:
 
 def _has_bridge(points: Points) -> bool:
     places = points @ PROJECTION
-    # Both ends of a bridge are visited twice. Nearly every outline is let through by this test.
-    in_order = np.sort(places)
-    if np.count_nonzero(in_order[1:] == in_order[:-1]) < 2:
-        return False
     edges = places + 1j * np.roll(places, -1)
     is_doubled = np.isin(edges, edges.imag + 1j * edges.real)
-    lengths = np.hypot(*np.diff(points.astype(np.float64), axis=0, append=points[:1]).T)
+    lengths = np.hypot(*np.diff(points, axis=0, append=points[:1]).T)
     return bool((lengths[is_doubled] > BRIDGE_LENGTH * np.median(lengths[lengths > 0])).any())

@@ -38,7 +38,7 @@ def as_shape(value: ShapeLike) -> Shape:
             return Shape.from_mask(value)
         value = numeric_array(value)
     if not _is_picture(value):
-        return without_bridges(Shape(value), value)
+        return without_bridges(Shape(value))
     check_is_not_outlines(value)
     return Shape.from_mask(value)
 

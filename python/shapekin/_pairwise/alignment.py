@@ -10,7 +10,7 @@ from shapekin._base.lazy import lazy_property
 from shapekin._base.polylines import transformed
 from shapekin._base.types import Bools, Floats, Points
 from shapekin._core.difference import pose_by_all_contours
-from shapekin._core.shape import layout
+from shapekin._core.shape import contour_spans
 from shapekin._core.syntactic import Aligned
 from shapekin._pairwise.edit_parameters import DEFAULTS, EditParameters
 from shapekin._pairwise.morph import blend
@@ -244,4 +244,4 @@ def align_hit(
 
 def have_several_contours(a: Shape, b: Shape) -> bool:
     """Whether each shape has a hole or a further piece, which may then decide their pose."""
-    return len(layout(a._packed)[1]) > 1 and len(layout(b._packed)[1]) > 1
+    return len(contour_spans(a._packed)) > 1 and len(contour_spans(b._packed)) > 1

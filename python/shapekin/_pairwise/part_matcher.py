@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from shapekin._base.errors import ShapeError, check_choice, option_error
 from shapekin._core.correspond import CpfTables, PreparedParts, compute_tables
-from shapekin._core.shape import layout
+from shapekin._core.shape import contour_spans
 from shapekin._pairwise.correspondence import Correspondence
 from shapekin._pairwise.cpf_tables import built_in_tables, reference_parts
 from shapekin._shape.pose import PoseLimits
@@ -45,7 +45,7 @@ class PartMatcher:
         return self._own_tables
 
     def _prepare(self, shape: Shape) -> PreparedParts:
-        count = len(layout(shape._packed)[1])
+        count = len(contour_spans(shape._packed))
         if count > MAX_CONTOURS:
             raise ShapeError(
                 f"{shape!r} has {count:,} contours, and part correspondence takes at most "

@@ -68,22 +68,23 @@ class Finder:
         self, queries: Sequence[Shape], count: int, max_distance: float
     ) -> list[list[IndexHit]]:
         limits = self.search.comparison.limits
-        exact = self.search.exact
         framed_queries = [framed(query) for query in queries]
-        step = len(self.allowed) or 1
-        if exact:
-            step = PARTIAL_SHAPES_PER_CALL if self.partial else WHOLE_SHAPES_PER_CALL
+
+        def among(allowed: Bools) -> list[list[IndexHit]]:
+            request = IndexRequest(count, max_distance, self.search.exact, limits, allowed)
+            found = self.snapshot.collection.nearest(framed_queries, request, self.partial)
+            return [list(map(IndexHit._make, hits)) for hits in found]
+
+        step = PARTIAL_SHAPES_PER_CALL if self.partial else WHOLE_SHAPES_PER_CALL
+        if not self.search.exact or len(self.allowed) <= step:
+            return among(self.allowed)
         results: list[list[IndexHit]] = [[] for _ in queries]
         with progress("Comparing", len(self.allowed)) as advance:
             for start in range(0, len(self.allowed), step):
-                allowed = self.allowed
-                if step < len(allowed):
-                    allowed = np.zeros_like(allowed)
-                    allowed[start : start + step] = self.allowed[start : start + step]
-                request = IndexRequest(count, max_distance, exact, limits, allowed)
-                more = self.snapshot.collection.nearest(framed_queries, request, self.partial)
-                for found, further in zip(results, more, strict=True):
-                    found += [IndexHit(*hit) for hit in further]
+                allowed = np.zeros_like(self.allowed)
+                allowed[start : start + step] = self.allowed[start : start + step]
+                for found, further in zip(results, among(allowed), strict=True):
+                    found += further
                 advance(min(step, len(allowed) - start))
         return [sorted(found, key=lambda hit: hit.distance)[:count] for found in results]
 

@@ -1,6 +1,6 @@
 """What `Hits` and `Joins` share: being the results for one query, best first."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, Self, TypeVar, overload
 
 from shapekin._shape.shape import Shape
@@ -24,6 +24,9 @@ class Ranking(Sequence[T]):
 
     def __len__(self) -> int:
         return len(self._results)
+
+    def __iter__(self) -> Iterator[T]:
+        return iter(self._results)
 
     @overload
     def __getitem__(self, index: int) -> T: ...

@@ -39,10 +39,10 @@ def find_hits(
         partial = _is_piece(query) if search.partial is None else search.partial
         batches.setdefault((query.closed, partial), {})[i] = query
     for (closed, partial), batch in batches.items():
-        allowed = eligible if partial else eligible & _same_kind(snapshot, closed)
+        allowed = eligible if partial else _of_same_kind(snapshot, eligible, closed)
         if search.comparison.limits.max_scale < math.inf:
             _check_units(snapshot, allowed, list(batch.values()))
-        searched = int(np.count_nonzero(allowed))
+        searched = snapshot.count(allowed)
         finder = Finder(snapshot, search, allowed, partial)
         if search.rerank and searched:
             nearest = reranked(finder, selected, list(batch.values()))
@@ -69,7 +69,7 @@ def _hits_within(
         snapshot, queries, tolerance, comparison.limits, allowed, search.count
     )
     finder = Finder(snapshot, search, allowed, partial=False)
-    searched = int(np.count_nonzero(allowed))
+    searched = snapshot.count(allowed)
     results = []
     for query, found in zip(queries, nearest, strict=True):
         context = SearchContext(query, comparison, False, searched, chance_model, by_tolerance=True)
@@ -83,11 +83,12 @@ def _hits_within(
 
 def _read_hits(snapshot: Snapshot, found: Sequence[IndexHit], context: SearchContext) -> Hits:
     shapes = snapshot.shapes([hit.position for hit in found])
-    confirm_passing(context.comparison.where, (shape.metadata for shape in shapes))
-    hits = (
-        Hit(shape, hit.distance, hit.mirrored, context)
-        for shape, hit in zip(shapes, found, strict=True)
-    )
+    if context.comparison.where:
+        confirm_passing(context.comparison.where, (shape.metadata for shape in shapes))
+    hits = [
+        Hit(shape, distance, mirrored, context)
+        for shape, (_, distance, mirrored) in zip(shapes, found, strict=True)
+    ]
     return Hits(hits, context.query)
 
 
@@ -96,7 +97,9 @@ def _is_piece(query: Shape) -> bool:
     return not query.closed and len(query.contours) == 1
 
 
-def _same_kind(snapshot: Snapshot, closed: bool) -> Bools:
+def _of_same_kind(snapshot: Snapshot, eligible: Bools, closed: bool) -> Bools:
+    if snapshot.kinds == {closed}:
+        return eligible
     if snapshot.kinds == {not closed}:
         query, stored = ("closed", "open") if closed else ("open", "closed")
         raise InputError(
@@ -104,7 +107,7 @@ def _same_kind(snapshot: Snapshot, closed: bool) -> Bools:
             Option("partial", True),
             " to match a piece with a whole",
         )
-    return snapshot.closed if closed else ~snapshot.closed
+    return eligible & (snapshot.closed if closed else ~snapshot.closed)
 
 
 def _check_units(snapshot: Snapshot, allowed: Bools, queries: Sequence[Shape]) -> None:

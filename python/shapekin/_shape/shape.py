@@ -12,7 +12,7 @@ from shapekin._base.errors import ShapeError, check_choice
 from shapekin._base.types import Metadata, Points, YAxis
 from shapekin._base.units import METRES_PER_UNIT
 from shapekin._core.measure import measurements
-from shapekin._core.shape import layout, pack
+from shapekin._core.shape import contour_spans, pack
 from shapekin._render.display import Drawable
 from shapekin._shape.nesting import curves_as_geojson, polygons_as_geojson, polygons_of
 
@@ -185,7 +185,7 @@ class Shape(Drawable):
         arrays = [point_array(points) for points in contours]
         if (count := sum(map(len, arrays))) > MAX_VERTICES:
             raise ShapeError(f"the shape has {count:,} vertices, and the limit is {MAX_VERTICES:,}")
-        self._packed = pack([np.require(array, np.float64, "A") for array in arrays], bool(closed))
+        self._packed = pack([_aligned(array) for array in arrays], bool(closed))
         self._key = key
         self._y_axis = y_axis
         self._units = units
@@ -212,8 +212,12 @@ class Shape(Drawable):
         shape._georeference = georeference
         return shape
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        fields = self._key, self._metadata, self._y_axis, self._units, self._georeference
+        return self._restore, (self._packed, *fields)
+
     def __setstate__(self, state: tuple[None, dict[str, Any]]) -> None:
-        # A shape that was pickled by release 0.1.0 has no georeference.
+        """Read a shape that was pickled by release 0.1.0, which had no georeference."""
         for name, value in ({"_georeference": None} | state[1]).items():
             setattr(self, name, value)
 
@@ -221,7 +225,7 @@ class Shape(Drawable):
     def contours(self) -> tuple[Points, ...]:
         """Read-only (n, 2) arrays, exactly as given: the main contour, then the others."""
         view = memoryview(self._packed)
-        spans = layout(self._packed)[1]
+        spans = contour_spans(self._packed)
         return tuple(np.frombuffer(view[start:stop]).reshape(-1, 2) for start, stop in spans)
 
     @property
@@ -232,7 +236,7 @@ class Shape(Drawable):
     @property
     def closed(self) -> bool:
         """Whether the contours are outlines. Otherwise they are open curves."""
-        return layout(self._packed)[0]
+        return self._packed[0] == 1
 
     @property
     def key(self) -> str | None:
@@ -323,3 +327,8 @@ class Shape(Drawable):
         if self._units:
             facts.append(self._units)
         return f"<Shape {', '.join(facts)}>"
+
+
+def _aligned(array: np.ndarray) -> Points:
+    """The array as Rust can read it. `np.require` would take a third of the time of a `Shape`."""
+    return array.astype(np.float64, copy=not array.flags.aligned)

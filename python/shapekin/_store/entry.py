@@ -1,12 +1,12 @@
 """A shape in the form in which the catalog takes it and gives it back."""
 
 import json
-import zlib
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from shapekin._base.errors import InputError
 from shapekin._base.metadata import SOURCE_FIELD, checked_json, field_terms, is_unicode
+from shapekin._core.shape import crc32
 from shapekin._shape.shape import Shape
 
 
@@ -91,4 +91,4 @@ def checksum(
     text = f"{key}\0{metadata}\0{y_axis}\0{units}"
     if georeference is not None or provenance is not None:  # Format 1 had neither.
         text += f"\0{georeference}\0{provenance}"
-    return zlib.crc32(points, zlib.crc32(text.encode()))
+    return crc32(text, points)

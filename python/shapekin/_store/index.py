@@ -14,10 +14,10 @@ from shapekin._store.segment_writer import MAX_SEGMENT_SHAPES, SegmentWriter
 from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
 
 # Two neighbouring segments merge unless the older is this many times larger. A higher ratio
-# rewrites shapes more often; a lower live leaves more segments to search.
+# rewrites shapes more often; a lower one leaves more segments to search.
 MERGE_RATIO = 3
 # A segment is rewritten once this share of it has been removed. A higher share keeps the space for
-# longer; a lower live rewrites more often.
+# longer; a lower one rewrites more often.
 MAX_REMOVED_SHARE = 0.2
 
 
@@ -80,7 +80,7 @@ class Index:
             for stamp in stamps:
                 if live := self._mapped.get(stamp) or self._files.open(stamp):
                     found[stamp] = live
-            # A file that would not open may just have been merged into a new live.
+            # A file that would not open may just have been merged into a new one.
             if stamps <= found.keys() or stamps == self._files.stamps() - self._damaged:
                 return found
 
@@ -137,7 +137,8 @@ class Index:
         for live in group:
             builder.add_segment(live.segment, live.alive)
         stamp = Stamp(first.stamp.after, group[-1].stamp.last, head.generation, head.token)
-        merged = (self._files.write if owner else self._files.in_memory)(builder, stamp)
+        built = self._files.in_memory(builder, stamp)
+        merged = self._files.write(built) if owner else built
         return [merged] if merged else group
 
 
@@ -147,7 +148,7 @@ def _may_rewrite(live: LiveSegment, owner: bool) -> bool:
 
 
 def _runs_to_merge(chain: Sequence[LiveSegment], owner: bool) -> list[list[LiveSegment]]:
-    """The chain in runs that should each become live segment."""
+    """The chain in runs that should each become one segment."""
     groups: list[list[LiveSegment]] = []
     for live in chain:
         group = [live]

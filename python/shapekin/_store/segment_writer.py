@@ -6,7 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from shapekin._base.batches import MAX_BATCH_ITEMS
 from shapekin._base.errors import ShapeError
 from shapekin._core.search import SegmentBuilder
-from shapekin._core.shape import layout
+from shapekin._core.shape import contour_spans
 from shapekin._shape.pose import framed
 from shapekin._shape.shape import Shape
 from shapekin._store.segments import LiveSegment, SegmentFiles, Stamp
@@ -51,9 +51,8 @@ class SegmentWriter:
         """End a segment at the row `last`."""
         self._wait()
         stamp = self._start._replace(last=last)
-        written = self._to_disk and self._files.write(self._builder, stamp)
-        self.made.append(written or self._files.in_memory(self._builder, stamp))
-        self._builder = SegmentBuilder()
+        built = self._files.in_memory(self._builder, stamp)
+        self.made.append((self._to_disk and self._files.write(built)) or built)
         self._count = 0
         self._start = stamp._replace(after=last)
 
@@ -78,7 +77,7 @@ def check_describable(shapes: Sequence[Shape]) -> None:
 
 
 def _contour_count(shapes: Sequence[Shape]) -> int:
-    return sum(len(layout(shape._packed)[1]) for shape in shapes)
+    return sum(len(contour_spans(shape._packed)) for shape in shapes)
 
 
 def _describe(builder: SegmentBuilder, rows: Sequence[int], shapes: Sequence[Shape]) -> None:

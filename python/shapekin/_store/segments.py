@@ -120,13 +120,14 @@ class SegmentFiles:
                 return os.access(self.folder, os.W_OK)
         return False
 
-    def write(self, builder: SegmentBuilder, stamp: Stamp) -> LiveSegment | None:
-        """None if the file cannot be written, which is no error: the index is only a cache."""
+    def write(self, built: LiveSegment) -> LiveSegment | None:
+        """The same segment in a file, or None if none can be written. The index is only a cache."""
+        stamp = built.stamp
         if self.folder is None or not (self.can_write() and self.delete(stamp.file_name)):
             return None
         draft = f"{stamp.file_name}.tmp"
         try:
-            builder.write(self.folder / draft, self._identity(stamp))
+            built.segment.save(self.folder / draft)
             (self.folder / draft).replace(self.folder / stamp.file_name)
         except OSError:
             self.delete(draft)
@@ -134,7 +135,7 @@ class SegmentFiles:
         return self.open(stamp)
 
     def in_memory(self, builder: SegmentBuilder, stamp: Stamp) -> LiveSegment:
-        return LiveSegment(stamp, builder.in_memory(self._identity(stamp)), on_disk=False)
+        return LiveSegment(stamp, builder.finish(self._identity(stamp)), on_disk=False)
 
     def keep_only(self, segments: Iterable[LiveSegment]) -> None:
         kept = {live.stamp.file_name for live in segments if live.on_disk}

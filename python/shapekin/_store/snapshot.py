@@ -79,6 +79,10 @@ class Snapshot:
             selected[self.rows.searchsorted(rows[rows <= self.head.last_row])] = False
         return selected
 
+    def count(self, flags: Bools) -> int:
+        """How many positions are flagged. A plain search flags all that are alive."""
+        return self.head.shapes if flags is self.alive else int(np.count_nonzero(flags))
+
     def confirm(self, where: Where, positions: Sequence[int] | Integers) -> None:
         """Test what the catalog's index of fields selected against the shapes' own metadata."""
         if where:

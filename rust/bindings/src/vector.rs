@@ -70,7 +70,7 @@ fn training_data(
         let mut descriptors = Vec::new();
         for shape in &shapes {
             let (descriptor, views) = Descriptor::without_vector(&StandardContour::of_main(shape));
-            features.extend_from_slice(bytemuck::cast_slice(&views));
+            features.extend_from_slice(bytemuck::cast_slice(&*views));
             descriptors.push(descriptor);
         }
         let mut distances = Array2::from_elem((count, count), f32::INFINITY);

@@ -8,6 +8,7 @@
 use crate::pools::{Caller, STOP_MAIN_POOL, pool};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
+use rayon::ThreadPool;
 use shapekin_geometry::interrupt::replace_poll;
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -96,6 +97,16 @@ pub fn parallel<T: Send>(py: Python, job: impl FnOnce() -> T + Send) -> PyResult
     });
     IS_WAITING.set(false);
     outcome.and_then(report_panic)
+}
+
+/// A pool that no other job is using, to which a serial job may hand a short piece of its work.
+/// Only the main thread has one.
+pub fn idle_pool(py: Python) -> PyResult<Option<&'static ThreadPool>> {
+    if IS_WAITING.get() || !is_main_thread(py)? {
+        return Ok(None);
+    }
+    STOP_MAIN_POOL.store(false, Relaxed);
+    Ok(Some(pool(py, Caller::MainThread)?).filter(|pool| pool.current_num_threads() > 1))
 }
 
 fn is_main_thread(py: Python) -> PyResult<bool> {

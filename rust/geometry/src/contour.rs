@@ -1,7 +1,8 @@
 //! A ring or an open curve, parametrised by arc length.
 
+use crate::chords::measure_edges;
 use crate::interrupt::checkpoint_after;
-use crate::{Point, Similarity, cross, dot, magnitude};
+use crate::{Point, Similarity, cross, dot};
 
 /// The points that a pass over a contour visits between two checkpoints. More delay Ctrl-C on a
 /// huge contour; fewer slow the pass.
@@ -59,18 +60,17 @@ impl Contour {
         if path.len() == 1 {
             path.push(path[0]);
         }
-        let mut arc_lengths = Vec::with_capacity(path.len());
-        let mut length = 0.0;
-        arc_lengths.push(length);
-        for (starts, ends) in path
-            .chunks(POINTS_PER_CHECKPOINT)
-            .zip(path[1..].chunks(POINTS_PER_CHECKPOINT))
+        let (mut arc_lengths, mut total) = (vec![0.0; path.len()], 0.0);
+        for (i, lengths) in arc_lengths[1..]
+            .chunks_mut(POINTS_PER_CHECKPOINT)
+            .enumerate()
         {
-            checkpoint_after(ends.len());
-            arc_lengths.extend(starts.iter().zip(ends).map(|(start, end)| {
-                length += magnitude(end - start);
-                length
-            }));
+            checkpoint_after(lengths.len());
+            measure_edges(&path[i * POINTS_PER_CHECKPOINT..], lengths);
+            for length in lengths {
+                total += *length;
+                *length = total;
+            }
         }
         Self {
             path,

@@ -11,6 +11,7 @@ const AREA_TOLERANCE: f64 = 1e-9;
 
 /// The corners of the hull, turning from x towards y. Points on one line give its two ends.
 pub fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
+    drop_inner_points(&mut points);
     // Adding zero turns -0.0 into 0.0, which `total_cmp` would otherwise sort apart.
     let key = |z: &Point| *z + Point::ZERO;
     // An outline is a few long runs in x, which the stable sort merges in almost linear time.
@@ -21,6 +22,33 @@ pub fn convex_hull(mut points: Vec<Point>) -> Vec<Point> {
     let mut hull = half_hull(points.iter());
     hull.extend(half_hull(points.iter().rev()));
     hull
+}
+
+/// Drops the points inside the polygon of those that lie farthest in eight directions, as Akl and
+/// Toussaint do. That is most of the points of an intricate outline.
+fn drop_inner_points(points: &mut Vec<Point>) {
+    let (mut reaches, mut corners) = ([f64::NEG_INFINITY; 8], [Point::ZERO; 8]);
+    for &z in points.iter() {
+        let (x, y) = (z.re, z.im);
+        for (i, reach) in [x, x + y, y, y - x, -x, -x - y, -y, x - y]
+            .into_iter()
+            .enumerate()
+        {
+            if reach > reaches[i] {
+                (reaches[i], corners[i]) = (reach, z);
+            }
+        }
+    }
+    checkpoint_after(points.len());
+    let sides = (0..8).map(|i| (corners[i], corners[(i + 1) % 8] - corners[i]));
+    let sides: Vec<_> = sides.filter(|side| side.1 != Point::ZERO).collect();
+    if sides.len() > 2 {
+        points.retain(|z| {
+            sides
+                .iter()
+                .any(|&(start, side)| cross(side, z - start) <= 0.0)
+        });
+    }
 }
 
 /// The chain that turns only to the left through sorted points, without its last point.

@@ -14,6 +14,7 @@
 //! - A *pose* is the mirroring, rotation and scale that take one shape onto another.
 
 mod blur;
+mod chords;
 mod contour;
 mod convex_hull;
 mod even_points;
@@ -39,6 +40,7 @@ pub mod polygon;
 pub mod simd;
 
 pub use blur::blurred;
+pub use chords::{chord_directions, direction, edge_lengths};
 pub use contour::{Contour, map_to_points};
 pub use convex_hull::{Rectangle, convex_hull, least_rectangle};
 pub use even_points::{EVEN_STEPS, EvenPoints};
@@ -51,7 +53,7 @@ pub use nearest::{
     EdgeWalker, Farthest, FarthestSearch, Nearest, NearestPointTree, SeedGrid, WalkSeeds, project,
 };
 pub use orientation::Orientation;
-pub use point::{Point, cross, dot, magnitude, narrow, widen};
+pub use point::{Point, cross, dot, fast_angle, magnitude, narrow, widen};
 pub use polyline::{Polyline, interpolate};
 pub use pose::{Pose, PoseLimits};
 pub use pose_fit::{ClearanceFit, PoseFit, RigidFit, SimilarityFit};

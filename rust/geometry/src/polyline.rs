@@ -13,7 +13,8 @@ use num_complex::Complex32;
 ///
 /// let corners = vec![Complex32::ZERO, Complex32::new(1.0, 0.0), Complex32::new(1.0, 3.0)];
 /// let bent = Polyline::from_vertices(corners, false);
-/// assert_eq!(bent.places(0.125, 0.5, 2), [0.5, 1.5]);
+/// assert_eq!(bent.place(0.625), 1.5);
+/// assert_eq!(bent.even_places(8)[..4], [0.0, 0.5, 1.0, 1.0 + 1.0 / 6.0]);
 /// assert_eq!(bent.point(1.5), Complex32::new(1.0, 1.5));
 /// ```
 pub struct Polyline {
@@ -79,41 +80,39 @@ impl Polyline {
         }
     }
 
-    /// The places of `count` shares that begin at `first` and rise by `step`. A ring wraps around,
-    /// and an open curve stops at its ends.
-    #[inline(always)]
-    pub fn places(&self, first: f32, step: f32, count: usize) -> Vec<f32> {
-        let first = if self.closed {
-            first - first.floor()
+    /// The place at a share of the length. A ring wraps around, and an open curve stops at its
+    /// ends.
+    pub fn place(&self, share: f32) -> f32 {
+        let share = if self.closed {
+            share - share.floor()
         } else {
-            first
+            share
         };
-        let (shares, last_edge) = (&self.shares[..], self.edges() - 1);
-        let mut edge = shares[1..=last_edge].partition_point(|&start| start <= first);
-        let mut places = vec![0.0; count];
-        for (i, place) in (0..).zip(&mut places) {
-            let share = first + step * i as f32;
-            let share = if self.closed {
-                share - share as i32 as f32
-            } else {
-                share.clamp(0.0, 1.0)
-            };
-            if share < shares[edge] {
-                edge = 0;
-            }
-            while edge < last_edge && shares[edge + 1] <= share {
-                edge += 1;
-            }
-            let span = (shares[edge + 1] - shares[edge]).max(f32::MIN_POSITIVE);
-            *place = edge as i32 as f32 + ((share - shares[edge]) / span).min(1.0);
-        }
-        places
+        let edge = self.shares[1..self.edges()].partition_point(|&start| start <= share);
+        self.place_on_edge(edge, share)
+    }
+
+    #[inline(always)]
+    fn place_on_edge(&self, edge: usize, share: f32) -> f32 {
+        let (start, end) = (self.shares[edge], self.shares[edge + 1]);
+        edge as i32 as f32 + ((share - start) / (end - start + f32::MIN_POSITIVE)).clamp(0.0, 1.0)
     }
 
     /// The places that divide the contour into `steps` equal lengths, both ends included.
     #[inline(always)]
     pub fn even_places(&self, steps: usize) -> Vec<f32> {
-        let mut places = self.places(0.0, (steps as f32).recip(), steps + 1);
+        // Each edge is noted at the first step that passes its start, so that the loop over the
+        // steps has no branch to mispredict.
+        let mut new_edges = vec![0; steps + 2];
+        for (edge, start) in (0..).zip(&self.shares[..self.edges()]) {
+            new_edges[(start * steps as f32) as i32 as usize + 1] = edge;
+        }
+        let (mut places, mut edge) = (vec![0.0; steps + 1], 0u32);
+        let step = (steps as f32).recip();
+        for (i, (place, &new_edge)) in (0..).zip(places.iter_mut().zip(&new_edges)) {
+            edge = edge.max(new_edge);
+            *place = self.place_on_edge(edge as usize, step * i as f32);
+        }
         places[steps] = self.edges() as f32;
         places
     }

@@ -51,6 +51,21 @@ pub fn repeat(values: &mut [f32], period: usize) {
     }
 }
 
+/// The nearest byte. Adding 2²³ leaves the rounded value in a float's low bits, which vectorises
+/// where a cast does not.
+#[inline(always)]
+pub fn rounded_byte(value: f32) -> u8 {
+    (value.clamp(0.0, 255.0) + 8_388_608.0).to_bits() as u8
+}
+
+/// Starts loading some values into the cache. Doing this for several slices before using any of
+/// them overlaps the waits for memory.
+#[inline(always)]
+pub fn fetch<T: bytemuck::Pod>(values: &[T]) {
+    let lines = bytemuck::cast_slice::<T, u8>(values).iter().step_by(64);
+    std::hint::black_box(lines.fold(0, |bits, byte| bits | byte));
+}
+
 /// Loads the eight values from `at` on as one vector.
 #[inline(always)]
 pub fn load<S: Simd>(simd: S, values: &[f32], at: usize) -> f32x8<S> {

@@ -9,7 +9,7 @@ use shapekin_geometry::{
     Contour, FramedShape, Point, PoseLimits, Shape, StandardContour, magnitude,
 };
 use shapekin_graph::{Affinities, Graph, PottsModel, SparseRows, average_linkage, signature};
-use shapekin_index::{Collection, Hit, Request, SegmentBuilder, WholeQuery};
+use shapekin_index::{Collection, Helper, Hit, Request, SegmentBuilder, WholeQuery};
 use shapekin_matcher::align::{Options, Outline, align};
 use shapekin_matcher::context::Descriptor;
 use shapekin_matcher::correspond::{CpfTables, Measure, Parts, Transfer, correspond};
@@ -94,7 +94,7 @@ fn seeded_shape(seed: usize) -> FramedShape {
 fn index(shapes: &[FramedShape]) -> Collection {
     let mut builder = SegmentBuilder::default();
     builder.add_shapes(&(0..shapes.len() as i64).collect::<Vec<_>>(), shapes);
-    let segment = builder.in_memory(b"digest").unwrap();
+    let segment = builder.finish(b"digest");
     let path = std::env::temp_dir().join(format!("shapekin-digest-{}", std::process::id()));
     segment.save(&path).unwrap();
     report(
@@ -134,7 +134,11 @@ fn searches(collection: &Collection, queries: &[FramedShape]) {
             let piece = PartialQuery::new(query);
             whole.push(
                 collection
-                    .nearest(&WholeQuery::new(query), &request(limits))
+                    .nearest(
+                        &WholeQuery::new(query, Helper::NONE),
+                        &request(limits),
+                        Helper::NONE,
+                    )
                     .unwrap(),
             );
             partial.push(collection.nearest_partly(&piece, &request(limits)).unwrap());
@@ -161,7 +165,7 @@ fn clustering(collection: &Collection, shapes: &[FramedShape]) {
     };
     let graph = Graph::new(SparseRows::from_fn(NODES, |node, row| {
         let query = collection.whole_query(node).unwrap();
-        let hits = collection.nearest(&query, &request).unwrap();
+        let hits = collection.nearest(&query, &request, Helper::NONE).unwrap();
         row.extend(
             hits[1..]
                 .iter()

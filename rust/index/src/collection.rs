@@ -7,20 +7,13 @@ use crate::segment::Segment;
 use shapekin_geometry::PoseLimits;
 use std::sync::Arc;
 
-/// The number of shapes for which the effort of each search is set. The two factors below adapt the
-/// effort to other sizes.
-const TYPICAL_SIZE: f64 = 1e5;
-
-/// The factor by which to compare more candidates in a small collection. The nearest shapes are
-/// farther off there, and the index ranks distant shapes less surely than close ones.
-pub(crate) fn small_collection_factor(shapes: usize) -> f64 {
-    (TYPICAL_SIZE / shapes as f64).powf(0.25).clamp(1.0, 2.7)
-}
+/// The number of shapes for which the effort of each search is set.
+pub(crate) const TYPICAL_SIZE: f64 = 1e5;
 
 /// The factor by which to search harder in a large collection, where more shapes look alike to the
 /// index.
 pub(crate) fn large_collection_factor(shapes: usize) -> f64 {
-    (shapes as f64 / TYPICAL_SIZE).max(1.0).powf(0.4)
+    (shapes as f64 / TYPICAL_SIZE).max(1.0).sqrt()
 }
 
 /// The segments that a search reads.

@@ -1,6 +1,6 @@
 //! Storing and searching many shapes. Each module depends only on those before it:
 //!
-//! - `container` is a file of typed arrays with checksums.
+//! - `container` is a list of typed arrays, in memory or in a file with checksums.
 //! - `segment` is an immutable container that describes a run of shapes.
 //! - `collection` puts segments end to end. A shape's *position* is its number in that order.
 //! - `whole`, `partial` and `tolerance` are the three searches of a collection.
@@ -18,4 +18,4 @@ mod whole;
 pub use collection::{Collection, Hit, Request};
 pub use container::Damaged;
 pub use segment::{DESCRIPTOR_VERSION, Segment, SegmentBuilder};
-pub use whole::WholeQuery;
+pub use whole::{Helper, WholeQuery};

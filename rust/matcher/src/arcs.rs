@@ -75,12 +75,14 @@ impl Arcs {
         let mut sums = Vec::with_capacity(2 * points.len());
         let mut sum = Point::ZERO;
         sums.push(sum);
-        for _ in 0..2 {
-            sums.extend(points.windows(2).map(|step| {
-                sum += widen(step[0] + step[1]) * 0.5;
-                sum
-            }));
-        }
+        sums.extend(points.windows(2).map(|step| {
+            sum += widen(step[0] + step[1]) * 0.5;
+            sum
+        }));
+        sums.extend_from_within(1..);
+        sums[points.len()..]
+            .iter_mut()
+            .for_each(|second_lap| *second_lap += sum);
         Self { sums }
     }
 

@@ -12,7 +12,6 @@
 //! - [`seam`] fits two broken pieces against each other, and weighs the evidence that they join.
 //! - [`arcs`] describes any arc of a contour by a few cosine coefficients.
 //! - [`semilandmarks`] slides the points of a collection's mean form along one contour.
-//! - [`arcs`] describes any arc of a contour by a few cosine coefficients.
 //!
 //! The terms *ring*, *open curve*, *share*, *radius* and *pose* are defined in
 //! [`shapekin_geometry`].

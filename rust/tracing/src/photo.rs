@@ -6,7 +6,7 @@
 
 use crate::raster::Raster;
 use fearless_simd::dispatch;
-use shapekin_geometry::simd::vector_level;
+use shapekin_geometry::simd::{rounded_byte, vector_level};
 
 /// A photo's background, and how pixels are compared with it.
 #[derive(Clone, Copy)]
@@ -34,10 +34,9 @@ impl ContrastValue for f32 {
 }
 
 impl ContrastValue for u8 {
-    /// Adding 2²³ leaves the rounded value in the low bits. Unlike a cast, this vectorises.
     #[inline(always)]
     fn from_contrast(contrast: f32) -> Self {
-        (contrast.min(255.0) + 8_388_608.0).to_bits() as u8
+        rounded_byte(contrast)
     }
 }
 

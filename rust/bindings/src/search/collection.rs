@@ -3,13 +3,13 @@
 use super::convert::{Packed, damaged, unpack_all};
 use super::segment::Segment;
 use crate::convert::Limits;
-use crate::work::parallel;
+use crate::work::{idle_pool, parallel, serial};
 use numpy::ndarray::Array2;
 use numpy::{IntoPyArray, PyArray2, PyReadonlyArray1, PyReadwriteArray2};
 use pyo3::prelude::*;
 use rayon::prelude::*;
 use shapekin_geometry::{FramedShape, PoseLimits};
-use shapekin_index::{self as index, Damaged, Hit, Request, WholeQuery};
+use shapekin_index::{self as index, Damaged, Helper, Hit, Request, WholeQuery};
 use shapekin_matcher::fragment::PartialQuery;
 
 #[pyclass(frozen, module = "shapekin._core.search")]
@@ -67,18 +67,28 @@ impl Collection {
         partial: bool,
     ) -> PyResult<Vec<Vec<PyHit>>> {
         let request = wanted.request()?;
-        let search = |query: &FramedShape| {
+        let search = |query: &FramedShape, helper: Helper| -> PyResult<Vec<PyHit>> {
             let found = match partial {
                 true => self.0.nearest_partly(&PartialQuery::new(query), &request),
-                false => self.0.nearest(&WholeQuery::new(query), &request),
+                false => self
+                    .0
+                    .nearest(&WholeQuery::new(query, helper), &request, helper),
             };
             Ok(found.map_err(damaged)?.iter().map(hit).collect())
         };
+        if let [query] = &queries[..]
+            && !(partial || request.exact)
+            && query.is_small()
+        {
+            // Handing so short a search to a pool would add a sixth to its time.
+            let helper = Helper::new(idle_pool(py)?, &self.0);
+            return serial(py, || Ok(vec![search(&query.unpack()?, helper)?]))?;
+        }
         parallel(py, || {
             unpack_all(&queries)?
                 .par_iter()
                 .panic_fuse()
-                .map(search)
+                .map(|query| search(query, Helper::NONE))
                 .collect()
         })?
     }
@@ -90,7 +100,10 @@ impl Collection {
         wanted: PyRequest,
     ) -> PyResult<(Matrix<'py, i64>, Matrix<'py, f32>)> {
         let request = wanted.request()?;
-        let search = |&position: &usize| self.0.nearest(&self.0.whole_query(position)?, &request);
+        let search = |&position: &usize| {
+            self.0
+                .nearest(&self.0.whole_query(position)?, &request, Helper::NONE)
+        };
         let lists: Result<Vec<_>, _> = parallel(py, || {
             positions.par_iter().panic_fuse().map(search).collect()
         })?;
@@ -140,7 +153,7 @@ impl Collection {
                     .map(|&position| self.0.compare_partly(&query, position, &limits))
                     .collect()
             } else {
-                let query = WholeQuery::new(query);
+                let query = WholeQuery::new(query, Helper::NONE);
                 positions
                     .map(|&position| self.0.compare(&query, position, &limits))
                     .collect()

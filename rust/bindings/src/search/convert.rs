@@ -19,6 +19,11 @@ pub fn damaged(_: Damaged) -> PyErr {
 pub struct Packed(PyBackedBytes, i16, f32);
 
 impl Packed {
+    /// Whether any step of describing the shape is so brief that Ctrl-C need not stop it.
+    pub fn is_small(&self) -> bool {
+        self.0.len() <= 1 << 16
+    }
+
     /// A job only borrows its shapes. Dropping one without the GIL would take a lock in PyO3, which
     /// a fork could copy.
     pub fn unpack(&self) -> PyResult<FramedShape> {

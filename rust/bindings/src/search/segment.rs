@@ -86,13 +86,8 @@ impl SegmentBuilder {
         })
     }
 
-    fn write(&mut self, py: Python, path: PathBuf, stamp: &[u8]) -> PyResult<()> {
-        Ok(parallel(py, || self.0.write(&path, stamp))??)
-    }
-
-    fn in_memory(&mut self, py: Python, stamp: &[u8]) -> PyResult<Segment> {
-        Ok(Segment(Arc::new(parallel(py, || {
-            self.0.in_memory(stamp)
-        })??)))
+    fn finish(&mut self, py: Python, stamp: &[u8]) -> PyResult<Segment> {
+        let builder = std::mem::take(&mut self.0);
+        Ok(Segment(Arc::new(parallel(py, || builder.finish(stamp))?)))
     }
 }

@@ -182,7 +182,8 @@ impl<'a> NearestPointTree<'a> {
     }
 }
 
-/// Puts numbered contours that are near one another together, by halving them along x and y in turn.
+/// Puts numbered contours that are near one another together, by halving them along x and y in
+/// turn.
 fn sort_by_place(contours: &mut [(usize, &Contour)], axis: Point) {
     if contours.len() > 2 {
         let place = |contour: &Contour| dot(contour.points()[0], axis);

@@ -9,9 +9,11 @@
 //! 2. Each part found is a *vote* for its outline. The outlines whose votes agree on where the
 //!    query lies are the *nominees* (`voting`).
 //! 3. Each nominee's shape is compared with the query on its own (`search`), so that its distance
-//!    does not depend on what else is stored.
+//!    does not depend on what else is stored. So are enough of the shapes with the same outline
+//!    (`twins`).
 
 mod pose_filter;
 mod probe;
 mod search;
+mod twins;
 mod voting;

@@ -7,9 +7,11 @@ use crate::collection::Collection;
 use crate::container::Damaged;
 use crate::segment::PartOwner;
 use fearless_simd::Simd;
+use shapekin_geometry::simd::fetch;
 use shapekin_matcher::fragment::{
     CODEBOOK, CodeBlock, CosineCode, Distances, FAR, LANES, QueryVariant, for_nearest, surprise,
 };
+use std::slice::from_ref;
 
 /// The number of cells in which blocks are sought. Fewer miss a part that noise has moved across a
 /// border; more cost time.
@@ -21,6 +23,8 @@ const RADIUS_MARGIN: f32 = 1.1;
 /// How hard a search tries.
 #[derive(Clone, Copy)]
 pub struct Effort {
+    /// One in this many of the query's parts probes the index.
+    pub part_stride: usize,
     /// The stored parts that are read for each part of the query.
     pub read: usize,
     /// How many of the parts read may vote.
@@ -79,7 +83,9 @@ impl<'a> Probe<'a> {
                 container.one(&postings.owners, block)?,
             ));
         }
-        self.blocks.iter().for_each(|(block, _)| block.fetch());
+        self.blocks
+            .iter()
+            .for_each(|(block, _)| fetch(from_ref(*block)));
 
         self.distances.clear();
         for (&(segment, _), (block, owners)) in self.chosen.iter().zip(&self.blocks) {
@@ -98,9 +104,11 @@ impl<'a> Probe<'a> {
         let last_distance = for_nearest(simd, &self.distances, effort.votes, |index, distance| {
             self.nearest.push((index, distance));
         });
+        // Another part must come nearer than the radius of the nearest cell to be surprising.
+        let own_cell = self.cells.iter().min_by_key(|cell| cell.1);
+        let cell_radius = CODEBOOK.radius(own_cell.map_or(0, |cell| cell.0));
         // If stored parts crowd closer than reference parts do, they are probably related to the
         // query. So the radius then shrinks only to the geometric mean of the two.
-        let cell_radius = variant.radii[query_part];
         let last_distance = if last_distance == FAR {
             2.0 * cell_radius
         } else {
@@ -165,7 +173,7 @@ impl<'a> Probe<'a> {
         }
         self.mean_blocks
             .iter()
-            .for_each(|(.., means)| means.fetch());
+            .for_each(|(.., means)| fetch(from_ref(*means)));
         self.distances.clear();
         for (_, _, lanes, means) in &self.mean_blocks {
             let mut distances = means.distances(simd, code);

@@ -3,9 +3,7 @@
 use super::pose_filter::PoseFilter;
 use super::probe::{Effort, Probe};
 use super::voting::{Nominee, nominate};
-use crate::collection::{
-    Collection, Hit, Request, large_collection_factor, small_collection_factor,
-};
+use crate::collection::{Collection, Hit, Request, TYPICAL_SIZE, large_collection_factor};
 use crate::container::Damaged;
 use crate::segment::{PartOwner, Segment};
 use fearless_simd::dispatch;
@@ -28,11 +26,15 @@ const MAX_SCANNED_VERTICES: usize = 2_000_000;
 /// The effort for ten hits in a collection of typical size. With less of any one, the source of a
 /// plain fragment is lost. The time is about evenly shared among them.
 const EFFORT: Effort = Effort {
-    read: 640,
+    part_stride: 2,
+    read: 384,
     votes: 16,
-    screened: 128,
+    screened: 64,
     compared: 16,
 };
+/// One part tells shapes apart less well than a vector does, so in a large collection the effort
+/// grows as this power of the factor for whole shapes. With less, most queries are searched twice.
+const GROWTH_POWER: f64 = 1.6;
 /// A ring is not screened, so more outlines are compared with it.
 const RING_COMPARED: usize = 24;
 
@@ -42,17 +44,16 @@ const RUNNER_UP_RANK: usize = 6;
 /// A clear winner's distance is at most this share of that hit's. Higher takes a near relative for
 /// the source; lower searches twice for a source that was traced roughly.
 const CLEAR_WINNER_RATIO: f32 = 0.15;
-/// The effort of that second search, as a multiple. It is also spent on every open query whose
-/// source is not stored, so higher slows those.
-const SECOND_EFFORT: usize = 4;
+/// A winner counts as at least this far. With less, one of a crowd of near copies passes for the
+/// source; with more, the source is sought again after it was found.
+const LEAST_TELLING_DISTANCE: f32 = 0.002;
+/// The effort of that second search, as a multiple, for every part of the query. It is also spent
+/// on every open query whose source is not stored, so higher slows those.
+const SECOND_EFFORT: usize = 5;
 /// The hits are a *crowd* of near copies if all up to that rank are nearer than this.
 const CROWD_DISTANCE: f32 = 0.1;
 /// The effort in a crowd, where the source is one of very many that look alike to the index.
-const CROWD_EFFORT: usize = 12;
-
-/// One part tells shapes apart less well than a vector does, so in a large collection the effort
-/// grows as this power of the factor for whole shapes.
-const EFFORT_GROWTH_POWER: f64 = 1.75;
+const CROWD_EFFORT: usize = 16;
 
 /// Query parts that one thread probes at a time.
 const PARTS_PER_TASK: usize = 16;
@@ -86,23 +87,27 @@ impl Collection {
         let allowed = request.allowed.map_or(self.len(), |allowed| {
             allowed.iter().filter(|&&yes| yes).count()
         });
-        let grown = |count: usize| {
-            (count as f64 * large_collection_factor(allowed).powf(EFFORT_GROWTH_POWER)) as usize
-        };
+        let growth = large_collection_factor(allowed).powf(GROWTH_POWER);
+        let grown = |count: usize| (count as f64 * growth) as usize;
         let compared = if query.frame.closed != 0 {
             RING_COMPARED
         } else {
             EFFORT.compared
         };
-        let compared = (compared as f64
-            * small_collection_factor(allowed)
-            * large_collection_factor(allowed).sqrt()) as usize
+        let compared = (compared as f64 * small_collection_factor(allowed) * growth.sqrt())
+            as usize
             + request.count.saturating_sub(10) * 3 / 2;
         let mut effort = Effort {
+            // A ring is not searched for twice, so all of its parts probe at once.
+            part_stride: if query.frame.closed != 0 {
+                1
+            } else {
+                EFFORT.part_stride
+            },
             // Parts that a filter bars are read in vain, so more are read in proportion.
             read: grown(EFFORT.read) * self.len() / allowed.max(1),
             votes: grown(EFFORT.votes).max(compared),
-            screened: grown(EFFORT.screened).max(8 * compared),
+            screened: grown(EFFORT.screened).max(EFFORT.screened / EFFORT.compared * compared),
             compared,
         };
         let compare = |positions: Vec<usize>| -> Result<Vec<Hit>, Damaged> {
@@ -139,6 +144,9 @@ impl Collection {
             let first = candidates(&effort)?;
             found = compare(first.clone())?;
             if let Some(multiple) = further_effort(&found, query) {
+                // The first effort has grown with the collection, and does some of this work.
+                let multiple = (multiple as f64 / growth.sqrt()).max(2.0) as usize;
+                effort.part_stride = 1;
                 for count in [&mut effort.read, &mut effort.votes, &mut effort.screened] {
                     *count *= multiple;
                 }
@@ -184,7 +192,8 @@ impl Collection {
                     Vec::with_capacity(PARTS_PER_TASK * effort.votes),
                 );
                 dispatch!(vector_level(), simd => {
-                    for part in first..variant.parts.len().min(first + PARTS_PER_TASK) {
+                    let end = variant.parts.len().min(first + PARTS_PER_TASK);
+                    for part in (first..end).step_by(effort.part_stride) {
                         checkpoint();
                         let poses = is_filtered.then(|| PoseFilter::new(query, variant, part, limits));
                         let filter = poses.as_ref().map(|poses| |segment: usize, owner: &PartOwner| {
@@ -263,34 +272,23 @@ impl Collection {
         request: &Request,
         count: usize,
     ) -> Result<Vec<usize>, Damaged> {
-        // Twins are equally near unless the pose is limited or other contours count, so no more of
-        // them than the hits wanted can matter.
-        let enough_twins = if request.limits.is_free() && query.checked.is_empty() {
-            request.count
-        } else {
-            usize::MAX
-        };
         let (mut seen, mut positions) = (HashSet::new(), Vec::new());
-        for nominee in nominees
+        let distinct = nominees
             .iter()
-            .filter(|nominee| seen.insert((nominee.segment, nominee.record)))
-            .take(count)
-        {
-            let (container, postings) = self.segments[nominee.segment].postings();
-            let (mut next, before) = (Some(nominee.record), positions.len());
-            while let Some(number) = next.filter(|_| positions.len() - before < enough_twins) {
-                let record = container.one(&postings.records, number)?;
-                let position = self.starts[nominee.segment] + record.shape as usize;
-                if request.allows(position) && positions.last() != Some(&position) {
-                    positions.push(position);
-                }
-                next = (record.next_twin != 0).then_some(record.next_twin as usize);
-            }
+            .filter(|nominee| seen.insert((nominee.segment, nominee.record)));
+        for nominee in distinct.take(count) {
+            positions.extend(self.twins_to_compare(nominee, query, request)?);
         }
         positions.sort_unstable();
         positions.dedup();
         Ok(positions)
     }
+}
+
+/// The factor by which to compare more outlines in a small collection. The nearest are farther off
+/// there, and the index ranks distant outlines less surely than close ones.
+fn small_collection_factor(shapes: usize) -> f64 {
+    (TYPICAL_SIZE / shapes as f64).powf(0.25).clamp(1.0, 2.7)
 }
 
 /// The multiple of the effort with which to search again, if these hits have no clear winner.
@@ -299,7 +297,7 @@ fn further_effort(found: &[Hit], query: &PartialQuery) -> Option<usize> {
     distances.sort_by(f32::total_cmp);
     distances.dedup();
     let runner_up = *distances.get(RUNNER_UP_RANK - 1)?;
-    if distances[0] <= CLEAR_WINNER_RATIO * runner_up {
+    if distances[0].max(LEAST_TELLING_DISTANCE) <= CLEAR_WINNER_RATIO * runner_up {
         None
     } else if runner_up < CROWD_DISTANCE {
         Some(CROWD_EFFORT)

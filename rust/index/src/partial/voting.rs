@@ -8,6 +8,7 @@ use super::probe::{Effort, Vote};
 use crate::collection::Collection;
 use crate::container::Damaged;
 use shapekin_geometry::interrupt::checkpoint;
+use shapekin_geometry::simd::fetch;
 use shapekin_matcher::fragment::{PartSpan, QueryVariant, Screen, stored_spans};
 
 /// The query is divided into this many bins, each of which counts only its best vote.
@@ -69,17 +70,12 @@ pub fn nominate(
         postings.outline(container, votes[0].record as usize)
     };
     let outlines = groups.iter().map(stored).collect::<Result<Vec<_>, _>>()?;
+    outlines
+        .iter()
+        .take(screened)
+        .for_each(|outline| fetch(&outline.vertices));
     for (rank, ((_, votes), stored)) in groups.into_iter().zip(&outlines).enumerate() {
         let (segment, record) = (votes[0].segment as usize, votes[0].record as usize);
-        if let Some(next) = outlines[..screened.min(outlines.len())].get(rank + 1) {
-            // Start loading the next outline into the cache while this one is screened.
-            std::hint::black_box(
-                next.vertices
-                    .iter()
-                    .step_by(16)
-                    .fold(0, |bits, vertex| bits | vertex[0]),
-            );
-        }
         checkpoint();
         let closed = stored.closed;
         let spans = stored_spans(closed, stored.vertices.len());

@@ -4,14 +4,15 @@
 //! reading their members.
 
 use super::median_split::{mean, sort_into_groups};
-use crate::container::{Container, Damaged, Section};
-use bytemuck::cast_slice;
+use crate::container::{Array, Container, Damaged, Section, array};
+use fearless_simd::dispatch;
 use rayon::prelude::*;
+use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::context::{Descriptor, Vector};
 
 /// The number of vectors in a bundle. Smaller bundles leave more means to scan; larger ones are
 /// less alike within.
-pub const BUNDLE: usize = 32;
+pub const BUNDLE: usize = 64;
 
 /// Which of a shape's two vectors some bundles hold.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,7 +36,7 @@ impl VectorKind {
 pub struct VectorBundles {
     /// The vectors, bundle by bundle.
     pub vectors: Section<Vector>,
-    /// For each vector, the number of its shape in the segment.
+    /// For each vector, the number of its shape in the segment. They rise within a bundle.
     pub shapes: Section<u32>,
     /// Each bundle's mean.
     pub means: Section<Vector>,
@@ -54,10 +55,13 @@ impl VectorBundles {
     }
 
     /// The contents of the sections that `new` reads, for descriptors in order of shape.
-    pub fn sections(descriptors: &[Descriptor], kind: VectorKind) -> [Vec<u8>; 4] {
+    pub fn sections(descriptors: &[Descriptor], kind: VectorKind) -> [Box<dyn Array>; 4] {
         let vectors = descriptors.iter().map(|descriptor| kind.of(descriptor).0);
         let mut entries: Vec<(_, u32)> = vectors.zip(0..).collect();
         sort_into_groups(&mut entries, 0, BUNDLE);
+        for bundle in entries.chunks_mut(BUNDLE) {
+            bundle.sort_unstable_by_key(|entry| entry.1);
+        }
         let (sorted, shapes): (Vec<_>, Vec<_>) = entries.into_iter().unzip();
         let summary = |bundle: &[[u8; size_of::<Vector>()]]| {
             let centre = Vector(mean(bundle));
@@ -65,16 +69,11 @@ impl VectorBundles {
                 centre,
                 bundle
                     .iter()
-                    .map(|&member| centre.distance(&Vector(member)))
+                    .map(|&member| dispatch!(vector_level(), simd => centre.distance(simd, &Vector(member))))
                     .fold(0.0, f32::max),
             )
         };
         let (means, radii): (Vec<_>, Vec<_>) = sorted.par_chunks(BUNDLE).map(summary).unzip();
-        [
-            sorted.into_flattened(),
-            cast_slice(&shapes).to_vec(),
-            cast_slice(&means).to_vec(),
-            cast_slice(&radii).to_vec(),
-        ]
+        [array(sorted), array(shapes), array(means), array(radii)]
     }
 }

@@ -6,11 +6,12 @@
 //! means. Parts, cells and twins are defined in [`shapekin_matcher::fragment`].
 
 use super::median_split::sort_into_groups;
-use crate::container::{Container, Damaged, Section};
-use bytemuck::{Pod, Zeroable, cast_slice};
+use crate::container::{Array, Container, Damaged, Section, array, make_room};
+use bytemuck::{Pod, Zeroable};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
 use rayon::prelude::*;
+use shapekin_geometry::fast_angle;
 use shapekin_geometry::interrupt::checkpoint;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::fragment::{
@@ -53,8 +54,9 @@ pub struct PartOwner {
 }
 
 /// The angle of a direction, in 256ths of a turn.
+#[inline(always)]
 pub fn heading_byte(direction: Complex32) -> u8 {
-    (direction.arg() * (256.0 / TAU)).round() as i32 as u8
+    (fast_angle(direction) * (256.0 / TAU) + 256.5) as i32 as u8
 }
 
 /// The sections that hold the inverted index.
@@ -167,6 +169,7 @@ impl PostingsBuilder {
                 length: outline.length,
                 padding: 0,
             });
+            make_room(&mut self.vertices, vertices.len());
             self.vertices.extend(vertices);
         }
         self.first_records.push(self.records.len() as u32);
@@ -194,8 +197,8 @@ impl PostingsBuilder {
         }
     }
 
-    /// Calls `consume` with the sections that `Postings::new` reads.
-    pub fn with_sections<T>(&mut self, consume: impl FnOnce(&[&[u8]]) -> T) -> T {
+    /// The sections that `Postings::new` reads.
+    pub fn sections(mut self) -> [Box<dyn Array>; 7] {
         self.file_parts();
         let mut first_parts = vec![0];
         for cell in &self.cells {
@@ -234,14 +237,14 @@ impl PostingsBuilder {
             .panic_fuse()
             .map(block)
             .collect();
-        consume(&[
-            cast_slice(&self.first_records),
-            cast_slice(&self.records),
-            cast_slice(&self.vertices),
-            cast_slice(&first_parts),
-            cast_slice(&blocks),
-            cast_slice(&owners),
-            cast_slice(&CodeBlock::all(&means)),
-        ])
+        [
+            array(self.first_records),
+            array(self.records),
+            array(self.vertices),
+            array(first_parts),
+            array(blocks),
+            array(owners),
+            array(CodeBlock::all(&means)),
+        ]
     }
 }

@@ -3,18 +3,17 @@
 use super::bundles::{VectorBundles, VectorKind};
 use super::postings::Postings;
 use super::witness_lists::WitnessLists;
-use crate::container::{BYTES_PER_WRITE, Container, Damaged, Section};
+use crate::container::{Container, Damaged, Section};
 use memmap2::Mmap;
 use shapekin_geometry::Frame;
-use shapekin_geometry::interrupt::checkpoint;
 use shapekin_matcher::context::Descriptor;
 use shapekin_matcher::difference::{Radii, Witness};
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, BufWriter};
 use std::path::Path;
 
 /// Raise this with any change to what a segment holds. Older segments are then rebuilt.
-pub const DESCRIPTOR_VERSION: u32 = 14;
+pub const DESCRIPTOR_VERSION: u32 = 16;
 
 /// An open segment. Its shapes are numbered from 0, in rising order of their rows.
 pub struct Segment {
@@ -34,11 +33,10 @@ impl Segment {
     pub fn open(path: &Path, stamp: &[u8]) -> io::Result<Result<Self, Damaged>> {
         // SAFETY: segment files are written under another name, and never changed once renamed.
         let bytes = unsafe { Mmap::map(&File::open(path)?)? };
-        Ok(Self::new(bytes, stamp))
+        Ok(Container::mapped(bytes).and_then(|container| Self::new(container, stamp)))
     }
 
-    pub(super) fn new(bytes: Mmap, stamp: &[u8]) -> Result<Self, Damaged> {
-        let container = Container::new(bytes)?;
+    pub(super) fn new(container: Container, stamp: &[u8]) -> Result<Self, Damaged> {
         if container.all::<u8>(&container.section(0)?)? != versioned(stamp) {
             return Err(Damaged);
         }
@@ -68,12 +66,7 @@ impl Segment {
     }
 
     pub fn save(&self, path: &Path) -> io::Result<()> {
-        let mut file = File::create(path)?;
-        for bytes in self.container.bytes().chunks(BYTES_PER_WRITE) {
-            checkpoint();
-            file.write_all(bytes)?;
-        }
-        Ok(())
+        self.container.save(BufWriter::new(File::create(path)?))
     }
 
     /// Each shape's row in the catalog, in rising order.

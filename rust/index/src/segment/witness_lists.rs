@@ -1,7 +1,6 @@
 //! What a segment holds for searches by tolerance: each shape's radii, and its list of witnesses.
 
-use crate::container::{Container, Damaged, Section};
-use bytemuck::cast_slice;
+use crate::container::{Array, Container, Damaged, Section, array};
 use shapekin_matcher::difference::{Radii, Witness};
 
 /// The sections that hold the radii and the witnesses.
@@ -44,11 +43,7 @@ impl WitnessListsBuilder {
     }
 
     /// The sections that [`WitnessLists::new`] reads.
-    pub fn sections(&self) -> [&[u8]; 3] {
-        [
-            cast_slice(&self.radii),
-            cast_slice(&self.ends),
-            cast_slice(&self.witnesses),
-        ]
+    pub fn sections(self) -> [Box<dyn Array>; 3] {
+        [array(self.radii), array(self.ends), array(self.witnesses)]
     }
 }

@@ -7,16 +7,17 @@ use crate::collection::Collection;
 use crate::container::Damaged;
 use crate::segment::{BUNDLE, VectorKind};
 use fearless_simd::dispatch;
-use rayon::prelude::*;
 use shapekin_geometry::Frame;
-use shapekin_geometry::interrupt::checkpoint;
+use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::simd::vector_level;
 use shapekin_matcher::context::Vector;
+use std::cmp::Reverse;
 
 /// A bundle is ranked by the distance to its mean, less this share of its radius. With none, an odd
 /// shape hides in a wide bundle; with all of it, wide bundles crowd out near ones.
 const RADIUS_SHARE: f32 = 0.4;
-/// A bundle's rank is a whole number, with this many steps for a distance of 1.
+/// A bundle's rank is a whole number, with this many steps for a distance of 1. It counts from
+/// −1, since the query may lie deep inside a bundle.
 const RANK_STEPS: f32 = 4096.0;
 
 /// A distance and a number packed into one integer, so that sorting orders by distance and then by
@@ -50,6 +51,13 @@ pub fn keep_least(items: &mut Vec<Ranked>, count: usize) {
     }
 }
 
+/// A bundle that a search may read.
+struct Bundle {
+    rank: Ranked,
+    /// The position at which it would start if shapes were stored in the order of their vectors.
+    start: usize,
+}
+
 impl Collection {
     /// The positions of about the `length` nearest shapes that `admits` accepts, found by reading
     /// about `reads` vectors. Their distances are squared, and in bytes. `admits` is given a
@@ -60,93 +68,80 @@ impl Collection {
         query: &Vector,
         length: usize,
         reads: usize,
-        admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged> + Sync,
+        admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged>,
     ) -> Result<Vec<Ranked>, Damaged> {
-        let mut unread = self.rank_bundles(kind, query)?;
-        let (mut kept, mut quota) = (Vec::new(), reads.div_ceil(BUNDLE));
-        let mut admitted = 0;
-        while !unread.is_empty() {
-            // Bundles of copies tie, and are all read so that the earliest copy is found.
-            let least = unread.iter().map(|bundle| bundle.distance()).min();
-            let ties = unread
-                .iter()
-                .filter(|bundle| Some(bundle.distance()) == least)
-                .count();
-            let first = unread.len().saturating_sub(quota + ties);
-            unread.select_nth_unstable_by(first, |a, b| b.cmp(a));
-            let mut bundles = unread.split_off(first);
-            bundles.sort_unstable();
-
-            let tasks = rayon::current_num_threads();
-            let read = |task: usize| {
-                self.read_bundles(
-                    kind,
-                    query,
-                    bundles.iter().skip(task).step_by(tasks),
-                    length,
-                    &admits,
-                )
-            };
-            let found: Vec<_> = (0..tasks)
-                .into_par_iter()
-                .map(read)
-                .collect::<Result<_, _>>()?;
-            for (nearest, count) in found {
+        let mut kept = Vec::new();
+        // Bundles of copies tie, and there may be any number of them. So they are read on a budget
+        // of their own, and cannot crowd out the rest.
+        for mut unread in self.rank_bundles(kind, query)? {
+            let (mut quota, mut admitted) = (reads.div_ceil(BUNDLE), 0);
+            // Under a filter the nearest bundles have less to offer, so more are read.
+            while admitted < reads / 2 && !unread.is_empty() {
+                let first = unread.len().saturating_sub(quota);
+                unread.select_nth_unstable_by_key(first, |bundle| Reverse(bundle.rank));
+                let mut bundles = unread.split_off(first);
+                bundles.sort_unstable_by_key(|bundle| bundle.rank);
+                let (nearest, count) = self.read_bundles(kind, query, &bundles, length, &admits)?;
                 kept.extend(nearest);
                 admitted += count;
+                quota *= 2;
             }
-            keep_least(&mut kept, length);
-
-            // Under a filter the nearest bundles have less to offer, so more are read.
-            if admitted >= reads / 2 {
-                break;
-            }
-            quota *= 2;
         }
+        keep_least(&mut kept, length);
         Ok(kept)
     }
 
-    /// Ranks every bundle. A bundle's number is the position at which it would start if shapes were
-    /// stored in the order of their vectors.
-    fn rank_bundles(&self, kind: VectorKind, query: &Vector) -> Result<Vec<Ranked>, Damaged> {
-        let mut bundles = Vec::with_capacity(self.len() / BUNDLE + self.segments.len());
-        for (segment, start) in self.segments.iter().zip(&self.starts) {
+    /// Ranks the bundles that hold copies of one vector, and all the others.
+    fn rank_bundles(&self, kind: VectorKind, query: &Vector) -> Result<[Vec<Bundle>; 2], Damaged> {
+        let mut copies = Vec::new();
+        let mut others = Vec::with_capacity(self.len() / BUNDLE + self.segments.len());
+        for (segment, first) in self.segments.iter().zip(&self.starts) {
             let (container, vectors) = segment.vectors(kind);
             let means = container
                 .all(&vectors.means)?
                 .iter()
                 .zip(container.all(&vectors.radii)?);
-            dispatch!(vector_level(), _ => for (i, (mean, radius)) in means.enumerate() {
-                let distance = (RANK_STEPS * (query.distance(mean) - RADIUS_SHARE * radius)) as u32;
-                bundles.push(Ranked::new(distance, start + i * BUNDLE));
-            });
+            dispatch!(vector_level(), simd => {
+                for (i, (mean, &radius)) in means.enumerate() {
+                    let distance = RANK_STEPS * (1.0 + query.distance(simd, mean) - RADIUS_SHARE * radius);
+                    let start = first + i * BUNDLE;
+                    if radius > 0.0 {
+                        others.push(Bundle { rank: Ranked::new(distance as u32, start), start });
+                    } else {
+                        // Ties go by order of insertion, so that the earliest copies are found.
+                        let earliest = first + *container.one(&vectors.shapes, i * BUNDLE)? as usize;
+                        copies.push(Bundle { rank: Ranked::new(distance as u32, earliest), start });
+                    }
+                }
+                Ok(())
+            })?;
         }
-        Ok(bundles)
+        Ok([copies, others])
     }
 
     /// Returns at least the `length` nearest of the admitted shapes in these bundles, and the
     /// number of shapes that were admitted.
-    fn read_bundles<'a>(
+    fn read_bundles(
         &self,
         kind: VectorKind,
         query: &Vector,
-        bundles: impl Iterator<Item = &'a Ranked>,
+        bundles: &[Bundle],
         length: usize,
         admits: impl Fn(usize, &dyn Fn() -> Result<Frame, Damaged>) -> Result<bool, Damaged>,
     ) -> Result<(Vec<Ranked>, usize), Damaged> {
         let (mut kept, mut to_beat, mut admitted) = (Vec::with_capacity(2 * length), u32::MAX, 0);
         for bundle in bundles {
-            checkpoint();
-            let (segment, first) = self.locate(bundle.number());
-            let ((container, sections), start) = (segment.vectors(kind), bundle.number() - first);
+            checkpoint_after(BUNDLE);
+            let (segment, first) = self.locate(bundle.start);
+            let ((container, sections), start) = (segment.vectors(kind), bundle.start - first);
             let members = first..segment.len().min(first + BUNDLE);
             let (vectors, mut distances) = (
                 container.get(&sections.vectors, members.clone())?,
                 [0; BUNDLE],
             );
-            dispatch!(vector_level(), _ => {
+            dispatch!(vector_level(), simd => {
                 for (distance, vector) in distances.iter_mut().zip(vectors) {
-                    *distance = query.squared_byte_distance(vector);
+                    *distance = query.squared_byte_distance(simd, vector);
                 }
             });
             for (&distance, &shape) in distances

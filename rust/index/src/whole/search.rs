@@ -1,19 +1,19 @@
 //! Comparing a query with its shortlists, and lengthening one if hits may lie beyond it.
 
+use super::helper::Helper;
 use super::nearest_vectors::Ranked;
-use crate::collection::{
-    Collection, Hit, Request, large_collection_factor, small_collection_factor,
-};
+use crate::collection::{Collection, Hit, Request, large_collection_factor};
 use crate::container::Damaged;
 use crate::segment::VectorKind;
 use rayon::prelude::*;
-use shapekin_geometry::interrupt::checkpoint;
+use shapekin_geometry::interrupt::checkpoint_after;
+use shapekin_geometry::simd::fetch;
 use shapekin_geometry::{Frame, FramedShape, PoseLimits, StandardContour};
-use shapekin_matcher::context::{Descriptor, compare};
+use shapekin_matcher::context::{Descriptor, SAMPLES, compare};
 
 /// In a collection of typical size, the shortlist holds this many shapes times the square root of
 /// the number of hits wanted. Fewer lose true neighbours; more cost time.
-const SHORTLIST_PER_ROOT: f64 = 10.0;
+const SHORTLIST_PER_ROOT: f64 = 6.5;
 /// The shortlist also holds this many shapes for each hit wanted, so that it is always longer than
 /// the list of hits.
 const SHORTLIST_PER_HIT: f64 = 2.0;
@@ -32,9 +32,22 @@ const LIMITED_POSE_FACTOR: f64 = 4.0;
 /// a pose that is limited. Lower widens searches that have nothing to gain; higher loses hits.
 const NEAR_END_SHARE: f64 = 0.85;
 /// A shortlist that is too short grows by this factor.
-const WIDENING_FACTOR: usize = 4;
+const WIDENING_FACTOR: usize = 2;
+/// A shortlist stops growing once that brings the hits less than this share nearer. In a crowd of
+/// near copies there are always slightly nearer ones, and seeking them would compare the whole
+/// crowd. Higher loses hits among close relatives.
+const MIN_WIDENING_GAIN: f32 = 0.05;
+/// Nor does it grow for less than this distance for each hit, which is as much as rounding leaves
+/// between copies.
+const NEGLIGIBLE_DISTANCE: f32 = 0.005;
 /// The most times that a shortlist grows, which bounds the time of a search.
-const MAX_WIDENINGS: usize = 4;
+const MAX_WIDENINGS: usize = 8;
+
+/// The share of a shortlist that a helper compares. It is under half, as the helper starts later.
+const HELPED_SHARE: f64 = 0.4;
+
+/// Fewer comparisons than this take less time than handing them over does.
+const MIN_HELPED: usize = 8;
 
 /// A shape prepared for a search of whole shapes.
 #[derive(Clone, Copy)]
@@ -44,12 +57,15 @@ pub struct WholeQuery {
 }
 
 impl WholeQuery {
-    pub fn new(framed: &FramedShape) -> Self {
+    pub fn new(framed: &FramedShape, helper: Helper) -> Self {
         let main = StandardContour::of_main(&framed.shape);
-        let descriptor = Descriptor::new(&framed.shape, &main);
+        let (outline, region) = helper.join(
+            || Descriptor::without_region(&framed.shape, &main),
+            || Descriptor::region_code(&framed.shape, &main),
+        );
         Self {
             frame: framed.frame(&main),
-            descriptor,
+            descriptor: outline.with_region(region),
         }
     }
 }
@@ -73,7 +89,7 @@ impl Collection {
         limits: &PoseLimits,
     ) -> Result<Hit, Damaged> {
         let (segment, shape) = self.locate(position);
-        checkpoint();
+        checkpoint_after(SAMPLES);
         let frame = &segment.frame(shape)?;
         if frame.closed != query.frame.closed || !query.frame.is_near_in_size(frame, limits) {
             return Ok(Hit {
@@ -92,18 +108,14 @@ impl Collection {
     }
 
     /// The stored shapes nearest to a query by the context distance, nearest first.
-    pub fn nearest(&self, query: &WholeQuery, request: &Request) -> Result<Vec<Hit>, Damaged> {
-        let wanted = request.count.max(10) as f64;
-        let pose_factor = if request.limits.allows_any_orientation() {
-            1.0
-        } else {
-            LIMITED_POSE_FACTOR
-        };
-        let length = ((SHORTLIST_PER_ROOT * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
-            * pose_factor
-            * large_collection_factor(self.len())
-            * small_collection_factor(self.len())) as usize;
-        if request.exact || length >= self.len() {
+    /// Only an exact search needs to run in a thread pool.
+    pub fn nearest(
+        &self,
+        query: &WholeQuery,
+        request: &Request,
+        helper: Helper,
+    ) -> Result<Vec<Hit>, Damaged> {
+        if request.exact {
             let all = (0..self.len())
                 .into_par_iter()
                 .panic_fuse()
@@ -114,77 +126,151 @@ impl Collection {
             request.keep_best(&mut found, |&found| found);
             return Ok(found);
         }
-
+        let wanted = request.count.max(10) as f64;
+        let pose_factor = if request.limits.allows_any_orientation() {
+            1.0
+        } else {
+            LIMITED_POSE_FACTOR
+        };
+        let length = ((SHORTLIST_PER_ROOT * wanted.sqrt() + SHORTLIST_PER_HIT * wanted)
+            * pose_factor
+            * large_collection_factor(self.len())) as usize;
         let kinds = if query.descriptor.is_led_by_region() {
             [VectorKind::Region, VectorKind::Learned]
         } else {
             [VectorKind::Learned, VectorKind::Region]
         };
         let lengths = [length, length / SECOND_LIST_DIVISOR];
-        // Much of making a shortlist is serial, so the two are made side by side.
         let shortlist = |i: usize| self.shortlist(kinds[i], query, lengths[i], request);
-        let (first, second) = rayon::join(|| shortlist(0), || shortlist(1));
-        let mut found = Found::default();
-        self.compare_shortlist(kinds[0], first?, query, lengths[0], request, &mut found)?;
-        self.compare_shortlist(kinds[1], second?, query, lengths[1], request, &mut found)?;
-        Ok(found.best.into_iter().map(|nominee| nominee.hit).collect())
+        let (first, second) = helper.join(|| shortlist(0), || shortlist(1));
+        let mut search = Search {
+            collection: self,
+            query,
+            request,
+            helper,
+            best: Vec::new(),
+            compared: Vec::new(),
+        };
+        search.compare_shortlist(kinds[0], first?, lengths[0])?;
+        search.compare_shortlist(kinds[1], second?, lengths[1])?;
+        Ok(search.best.into_iter().map(|nominee| nominee.hit).collect())
     }
+}
 
+/// A search in progress.
+struct Search<'a> {
+    collection: &'a Collection,
+    query: &'a WholeQuery,
+    request: &'a Request<'a>,
+    helper: Helper<'a>,
+    best: Vec<Nominee>,
+    /// The positions that have been compared, in rising order.
+    compared: Vec<usize>,
+}
+
+impl Search<'_> {
     /// Compares the query with one shortlist, and lengthens that while hits may lie beyond it.
     fn compare_shortlist(
-        &self,
+        &mut self,
         kind: VectorKind,
         mut shortlist: Vec<Ranked>,
-        query: &WholeQuery,
         mut length: usize,
-        request: &Request,
-        Found { best, compared }: &mut Found,
     ) -> Result<(), Damaged> {
+        let mut to_beat = f32::INFINITY;
         for widenings in 0..=MAX_WIDENINGS {
             if widenings > 0 {
                 length *= WIDENING_FACTOR;
-                shortlist = self.shortlist(kind, query, length, request)?;
+                shortlist = self
+                    .collection
+                    .shortlist(kind, self.query, length, self.request)?;
             }
-            let is_fresh =
-                |candidate: &&Ranked| compared.binary_search(&candidate.number()).is_err();
-            let fresh: Vec<Ranked> = shortlist.iter().filter(is_fresh).copied().collect();
-            let nominees = fresh
-                .par_iter()
-                .with_min_len(8)
-                .panic_fuse()
-                .map(|candidate| {
-                    Ok(Nominee {
-                        hit: self.compare(query, candidate.number(), &request.limits)?,
-                        kind,
-                        squared_distance: candidate.distance(),
-                    })
-                });
-            best.extend(nominees.collect::<Result<Vec<_>, _>>()?);
-            request.keep_best(best, |nominee| nominee.hit);
-            compared.extend(fresh.iter().map(|candidate| candidate.number()));
-            compared.sort_unstable();
-
+            self.compare_fresh(kind, &shortlist)?;
+            let best = &self.best;
             let farthest = shortlist.iter().map(|candidate| candidate.distance()).max();
             let end = NEAR_END_SHARE * f64::from(farthest.unwrap_or(0));
             let near_the_end = best.iter().filter(|nominee| {
                 nominee.kind == kind && f64::from(nominee.squared_distance) >= end
             });
-            let unbeatable = best.len() == request.count
-                && best.iter().all(|nominee| nominee.hit.distance == 0.0);
-            if shortlist.len() < length || unbeatable || 4 * near_the_end.count() <= best.len() {
+            if shortlist.len() < length || 4 * near_the_end.count() <= best.len() {
                 break;
+            }
+            if best.len() == self.request.count {
+                let total: f32 = best.iter().map(|nominee| nominee.hit.distance).sum();
+                let least_gain =
+                    (MIN_WIDENING_GAIN * total).max(NEGLIGIBLE_DISTANCE * best.len() as f32);
+                if total < least_gain || (total > to_beat && self.cost_of_limits()? < least_gain) {
+                    break;
+                }
+                to_beat = total - least_gain;
             }
         }
         Ok(())
     }
-}
 
-/// What a search has found so far.
-#[derive(Default)]
-struct Found {
-    best: Vec<Nominee>,
-    /// The positions that have been compared, in rising order.
-    compared: Vec<usize>,
+    /// How much nearer the hits would be in all if their poses were free. A copy that lies within
+    /// the limits may be anywhere in a crowd, and would gain that much.
+    fn cost_of_limits(&self) -> Result<f32, Damaged> {
+        let cost = |Nominee { hit, .. }: &Nominee| {
+            let free = self
+                .collection
+                .compare(self.query, hit.position, &PoseLimits::FREE)?;
+            Ok(hit.distance - free.distance)
+        };
+        self.best.iter().map(cost).sum()
+    }
+
+    /// Compares the query with those entries of a shortlist that may be new hits.
+    fn compare_fresh(&mut self, kind: VectorKind, shortlist: &[Ranked]) -> Result<(), Damaged> {
+        let Self {
+            collection,
+            query,
+            request,
+            helper,
+            best,
+            compared,
+        } = self;
+        // The first shortlist has found the nearest outlines, unless the pose is limited. Any other
+        // hit must then owe its place to its region.
+        let needs_region = kind == VectorKind::Region
+            && !query.descriptor.is_led_by_region()
+            && request.limits.allows_any_orientation();
+        let last = best
+            .get(request.count.saturating_sub(1))
+            .filter(|_| needs_region);
+        let mut fresh = Vec::with_capacity(shortlist.len());
+        for &entry in shortlist {
+            let may_win =
+                |last: &Nominee| collection.is_near_by_region(query, entry, last.hit.distance);
+            if compared.binary_search(&entry.number()).is_err() && last.map_or(Ok(true), may_win)? {
+                fresh.push(entry);
+            }
+        }
+        let compare = |entries: &[Ranked]| -> Result<Vec<Nominee>, Damaged> {
+            collection.fetch(entries, |descriptor| {
+                fetch(std::slice::from_ref(descriptor))
+            })?;
+            let nominee = |entry: &Ranked| {
+                Ok(Nominee {
+                    hit: collection.compare(query, entry.number(), &request.limits)?,
+                    kind,
+                    squared_distance: entry.distance(),
+                })
+            };
+            entries.iter().map(nominee).collect()
+        };
+        let (helped, own) = fresh.split_at((HELPED_SHARE * fresh.len() as f64) as usize);
+        let helper = if helped.len() < MIN_HELPED {
+            Helper::NONE
+        } else {
+            *helper
+        };
+        let (own, helped) = helper.join(|| compare(own), || compare(helped));
+        best.extend(own?.into_iter().chain(helped?));
+        request.keep_best(best, |nominee| nominee.hit);
+        compared.extend(fresh.iter().map(|entry| entry.number()));
+        compared.sort_unstable();
+        Ok(())
+    }
 }
 
 /// A hit, with the shortlist that first named it and its distance there.

@@ -12,14 +12,11 @@ use crate::warp::Warp;
 use shapekin_geometry::Orientation;
 
 /// Merits closer than this are a tie, which the unmirrored orientation wins.
-const MERIT_TIE: f64 = 3e-4;
+const MERIT_TIE: f32 = 3e-4;
 
 /// An orientation whose distance is this far above the least is not worth a warp. Lower mirrors
 /// bent outlines wrongly; higher only costs time.
 const CONTENDER_MARGIN: f64 = 0.1;
-/// How much a candidate's distance counts against its merit. It is small because merit is the
-/// better guide.
-const DISTANCE_IN_MERIT: f64 = 0.1;
 /// A partial match must have this many times the merit of the whole match. If it is lower, weakly
 /// similar shapes match by a scrap; if higher, occlusions are missed.
 const PARTIAL_MARGIN: f32 = 1.05;
@@ -102,12 +99,9 @@ impl OutlinePair<'_> {
                     candidate,
                 )
             });
-        let rank = |(merit, candidate): &(f32, Candidate)| {
-            f64::from(*merit) - DISTANCE_IN_MERIT * candidate.distance
-        };
         rated
             .reduce(|best, next| {
-                if rank(&next) > rank(&best) + MERIT_TIE {
+                if next.0 > best.0 + MERIT_TIE {
                     next
                 } else {
                     best

@@ -75,7 +75,7 @@ impl<'a> Stretch<'a> {
         let line = (self.length < 1.0).then(|| Polyline::new(&self.contour));
         move |share| match &line {
             Some(line) => {
-                let place = line.places(share as f32, 0.0, 1)[0];
+                let place = line.place(share as f32);
                 self.start + self.length * f64::from(place) / line.edges() as f64
             }
             None => share,

@@ -6,7 +6,9 @@
 
 use super::descriptor::Descriptor;
 use super::distance::{Comparison, pairing_distance};
+use fearless_simd::dispatch;
 use shapekin_geometry::PoseLimits;
+use shapekin_geometry::simd::vector_level;
 
 /// The vectors' distance is raised by this share of the pairing distance. Lower lets equal vectors
 /// hide a difference that only the pairing sees; higher lets noise, which fools the pairing, count
@@ -18,17 +20,14 @@ const SCALE: f32 = 0.78;
 /// The distance is at least this share of the region distance. Lower takes a country for its
 /// largest island; higher splits classes with bent limbs.
 const REGION_FLOOR: f32 = 0.5;
-/// The distance is at least this share of the outline distance. With none, a finely serrated
-/// square is a square; with much more, two surveys of one coast stay apart.
-const OUTLINE_FLOOR: f32 = 0.1;
 /// The outline distance grows by this share of itself for each unit of region distance. Lower
 /// leaves distant outlines in no useful order; higher splits classes that differ by a stretch.
 const REGION_WEIGHT: f32 = 0.12;
 
-/// Unrelated regions come close by chance if they are symmetric, or are rounded blobs. So the region
-/// distance is divided by a *distinctness*, which is this weight times the asymmetry, plus the next
-/// weight over the number of corners, less an offset. Higher weights confuse leaves of one form
-/// with different teeth; lower ones miss an island on a coarser map.
+/// Unrelated regions come close by chance if they are symmetric, or are rounded blobs. So the
+/// region distance is divided by a *distinctness*, which is this weight times the asymmetry, plus
+/// the next weight over the number of corners, less an offset. Higher weights confuse leaves of one
+/// form with different teeth; lower ones miss an island on a coarser map.
 const ASYMMETRY_WEIGHT: f32 = 1.35;
 const CORNER_WEIGHT: f32 = 1.5;
 const DISTINCTNESS_OFFSET: f32 = 0.03;
@@ -41,8 +40,25 @@ pub fn compare(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Compariso
         mirrored,
     } = outline_distance(a, b, limits);
     let turn = region_distance(a, b, limits);
-    let region = turn.distance;
+    let (distance, is_by_outline) = blend(a, b, outline, turn.distance);
+    Comparison {
+        distance,
+        mirrored: if is_by_outline {
+            mirrored
+        } else {
+            turn.mirrored
+        },
+    }
+}
 
+/// Whether this `region` distance would bring two shapes nearer than `bound`, even if their outline
+/// distance were no less than that.
+pub fn is_near_by_region(a: &Descriptor, b: &Descriptor, region: f32, bound: f32) -> bool {
+    blend(a, b, bound, region).0 < bound
+}
+
+/// The context distance, and whether the outline distance has the greater part in it.
+fn blend(a: &Descriptor, b: &Descriptor, outline: f32, region: f32) -> (f32, bool) {
     let mut distance = outline;
     let mut is_by_outline = true;
     if a.is_closed() {
@@ -55,22 +71,12 @@ pub fn compare(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Compariso
         } else {
             f32::INFINITY
         };
-        distance = weighted
-            .min(beyond_chance)
-            .max(REGION_FLOOR * region)
-            .max(OUTLINE_FLOOR * outline);
-        is_by_outline = distance == weighted || distance == OUTLINE_FLOOR * outline;
+        distance = weighted.min(beyond_chance).max(REGION_FLOOR * region);
+        is_by_outline = distance == weighted;
     }
     let share = a.region_share.max(b.region_share);
     let distance = (1.0 - share) * distance + share * region;
-    Comparison {
-        distance,
-        mirrored: if is_by_outline && 2.0 * share * region <= distance {
-            mirrored
-        } else {
-            turn.mirrored
-        },
-    }
+    (distance, is_by_outline && 2.0 * share * region <= distance)
 }
 
 /// The region distance alone, which is symmetric to the last bit too.
@@ -95,7 +101,7 @@ fn outline_distance(a: &Descriptor, b: &Descriptor, limits: &PoseLimits) -> Comp
             .distance
             .min(allowed.distance)
     };
-    let between_vectors = a.vector.distance(&b.vector);
+    let between_vectors = dispatch!(vector_level(), simd => a.vector.distance(simd, &b.vector));
     let joined = SCALE * (unlimited * (between_vectors + PAIRING_FLOOR * unlimited)).sqrt();
     Comparison {
         distance: joined + (allowed.distance - unlimited),

@@ -6,10 +6,9 @@
 //! passes. Instead, one *free pass* that may begin at any shift finds the best shift to end at, and
 //! a second, *pinned pass* must both begin and end there.
 
-use super::descriptor::{CHANNELS, View};
+use super::descriptor::{CHANNELS, SINES, View};
 use super::views::SAMPLES;
-use fearless_simd::{prelude::*, u8x16, u8x64, u16x16, u16x32};
-use std::array::from_fn;
+use fearless_simd::{i8x64, prelude::*, u8x16, u8x64, u16x16, u16x32};
 
 /// The cost of a slip. Lower lets unlike shapes stretch into each other; higher forbids a bent
 /// limb.
@@ -19,10 +18,14 @@ pub const SLIP_COST: u16 = 48;
 /// sixteen lanes.
 pub const BAND: usize = 7;
 
-/// For each point of the first view, its cost at each shift. The first sixteen shifts are repeated
-/// at the end of a row, so that any band can be read with one load.
+/// For each point of the first view, a row of its costs at each shift. A spare row comes first and
+/// last, so that a band can be loaded past either end of any row.
 #[repr(align(64))]
-pub struct CostTable([[u8; SAMPLES + 16]; SAMPLES]);
+pub struct CostTable([[u8; SAMPLES]; SAMPLES + 2]);
+
+impl CostTable {
+    pub const EMPTY: Self = Self([[0; SAMPLES]; SAMPLES + 2]);
+}
 
 /// A view's channels twice over, so that every cyclic shift is one load.
 #[repr(align(64))]
@@ -31,7 +34,11 @@ pub struct UnrolledView([[[u8; SAMPLES]; 2]; CHANNELS]);
 impl UnrolledView {
     #[inline(always)]
     pub fn new(view: &View) -> Self {
-        Self(from_fn(|channel| [view.channels[channel]; 2]))
+        let mut unrolled = [[[0; SAMPLES]; 2]; CHANNELS];
+        for (twice, channel) in unrolled.iter_mut().zip(&view.channels) {
+            *twice = [*channel; 2];
+        }
+        Self(unrolled)
     }
 }
 
@@ -42,68 +49,85 @@ fn rows() -> impl Iterator<Item = usize> {
     (1..SAMPLES + 1).map(|row| row % SAMPLES)
 }
 
-impl CostTable {
-    pub const EMPTY: Self = Self([[0; SAMPLES + 16]; SAMPLES]);
-
-    /// Fills the table with the L1 distances between points, plus `rotation_cost` for each shift.
-    /// The costs saturate at 255, so that no single point decides. Returns, for each shift, the
-    /// cost of the cheapest pairing that ends there.
-    #[inline(always)]
-    pub fn free_pass<S: Simd>(
-        &mut self,
-        simd: S,
-        a: &View,
-        b: &UnrolledView,
-        rotation_cost: &[u8; SAMPLES],
-    ) -> [u16; SAMPLES] {
-        // Even and odd shifts are kept apart, which is how pairs of bytes widen most cheaply.
-        let (mut even, mut odd) = (u16x32::splat(simd, 0), u16x32::splat(simd, 0));
-        for row in rows() {
-            let mut cost = u8x64::from_slice(simd, rotation_cost);
-            for (ours, theirs) in a.channels.iter().zip(&b.0) {
-                let ours = u8x64::splat(simd, ours[row]);
-                let theirs = u8x64::from_slice(simd, &theirs.as_flattened()[row..row + SAMPLES]);
-                cost = cost.saturating_add(ours.max(theirs) - ours.min(theirs));
+/// Fills a table for each of `N` views with the L1 distances from its points to those of `b`, plus
+/// its `rotation_costs` for each shift. The costs saturate at 255, so that no single point decides.
+/// Returns, for each view and shift, the cost of the cheapest pairing that ends there.
+///
+/// The views are taken together so that they share the loads of `b`, and because each row must wait
+/// for the row before.
+#[inline(always)]
+pub fn free_pass<S: Simd, const N: usize>(
+    simd: S,
+    views: [&View; N],
+    b: &UnrolledView,
+    rotation_costs: &[[u8; SAMPLES]; N],
+    tables: &mut [CostTable; N],
+) -> [[u16; SAMPLES]; N] {
+    // Even and odd shifts are kept apart, which is how pairs of bytes widen most cheaply.
+    let mut even_and_odd = [[u16x32::splat(simd, 0); 2]; N];
+    for row in rows() {
+        let mut costs = [u8x64::splat(simd, 0); N];
+        for i in 0..N {
+            costs[i] = u8x64::from_slice(simd, &rotation_costs[i]);
+        }
+        for (channel, theirs) in b.0.iter().enumerate() {
+            let theirs = u8x64::from_slice(simd, &theirs.as_flattened()[row..row + SAMPLES]);
+            for (cost, view) in costs.iter_mut().zip(views) {
+                let ours = u8x64::splat(simd, view.channels[channel][row]);
+                *cost = cost.saturating_add(if channel < SINES {
+                    // Two sines differ by less than 128, which saves an instruction.
+                    (ours - theirs).bitcast::<i8x64<S>>().unsigned_abs()
+                } else {
+                    ours.max(theirs) - ours.min(theirs)
+                });
             }
-            cost.store_slice(&mut self.0[row][..SAMPLES]);
-            cost.split()
-                .0
-                .split()
-                .0
-                .store_slice(&mut self.0[row][SAMPLES..]);
-
-            let pairs: u16x32<S> = cost.bitcast();
+        }
+        for i in 0..N {
+            costs[i].store_slice(&mut tables[i].0[1 + row]);
+            let (pairs, [even, odd]): (u16x32<S>, _) = (costs[i].bitcast(), even_and_odd[i]);
             let into_even = odd.min(odd.slide::<31>(odd)) + SLIP_COST;
             let into_odd = even.min(even.slide::<1>(even)) + SLIP_COST;
-            even = even.min(into_even) + (pairs & 0xff);
-            odd = odd.min(into_odd) + (pairs >> 8);
+            even_and_odd[i] = [
+                even.min(into_even) + (pairs & 0xff),
+                odd.min(into_odd) + (pairs >> 8),
+            ];
         }
-        let mut totals = [0; SAMPLES];
+    }
+    let mut totals = [[0; SAMPLES]; N];
+    for (totals, [even, odd]) in totals.iter_mut().zip(even_and_odd) {
         let (low, high) = even.interleave(odd);
         low.store_slice(&mut totals[..32]);
         high.store_slice(&mut totals[32..]);
-        totals
     }
+    totals
 }
 
 /// For each view, the cost of the cheapest pairing that begins and ends at that view's entry of
 /// `shifts`.
 #[inline(always)]
-pub fn pinned_pass<S: Simd>(simd: S, costs: &[CostTable; 2], shifts: [usize; 2]) -> [u16; 2] {
+pub fn pinned_pass<S: Simd>(simd: S, tables: [&CostTable; 2], shifts: [usize; 2]) -> [u16; 2] {
     // The last lane is a wall, so that the two edges of the band do not meet when lanes rotate.
     const FAR: u16 = 1 << 15;
     let wall = u16x16::from_fn(simd, |lane| if lane > 2 * BAND { FAR } else { 0 });
+    let lanes = u8x16::from_fn(simd, |lane| lane as u8);
     let mut totals = [u16x16::from_fn(simd, |lane| if lane == BAND { 0 } else { FAR }); 2];
     for row in rows() {
         // Each row must wait for the row before, so the two views are interleaved to keep the
         // processor busy.
         for view in 0..2 {
             let first = (shifts[view] + SAMPLES - BAND) % SAMPLES;
-            let (low, high) =
-                u8x16::from_slice(simd, &costs[view].0[row][first..first + 16]).widen();
-            let total = totals[view];
-            let slipped = total.slide::<1>(total).min(total.slide::<15>(total)) + SLIP_COST;
-            totals[view] = (total.min(slipped) + low.combine(high)).max(wall);
+            let costs = &tables[view].0.as_flattened()[row * SAMPLES + first..][..SAMPLES + 16];
+            // The lanes that run past the row's end take their costs from its start.
+            let (low, high) = (lanes.simd_lt((SAMPLES - first) as u8))
+                .select(
+                    u8x16::from_slice(simd, &costs[SAMPLES..]),
+                    u8x16::from_slice(simd, &costs[..16]),
+                )
+                .widen();
+            let (total, cost) = (totals[view], low.combine(high) | wall);
+            let beside = total.slide::<1>(total).min(total.slide::<15>(total));
+            totals[view] =
+                (total.saturating_add(cost)).min(beside.saturating_add(cost + SLIP_COST));
         }
     }
     [totals[0][BAND], totals[1][BAND]]
@@ -115,6 +139,7 @@ mod tests {
     use bytemuck::Zeroable;
     use fearless_simd::dispatch;
     use shapekin_geometry::simd::supported_levels;
+    use std::array::from_fn;
 
     /// The recurrence as written, over unbounded integers.
     fn plain_pass(a: &View, b: &View, pin: Option<usize>) -> [u32; SAMPLES] {
@@ -154,21 +179,23 @@ mod tests {
     fn every_vector_level_agrees_with_the_plain_recurrence() {
         let mut random = fastrand::Rng::with_seed(1);
         for trial in 0..40 {
-            let [a, b] = from_fn(|_| View {
-                channels: from_fn(|_| from_fn(|_| random.u8(..=6 * trial + 20))),
+            let most =
+                |channel: usize| (6 * trial + 20).min(if channel < SINES { 127 } else { 255 });
+            let [first, second, b] = from_fn(|_| View {
+                channels: from_fn(|channel| from_fn(|_| random.u8(..=most(channel)))),
                 ..View::zeroed()
             });
+            let (views, unrolled) = ([&first, &second], UnrolledView::new(&b));
             let shifts = [random.usize(..SAMPLES), random.usize(..SAMPLES)];
             for (name, level) in supported_levels() {
-                let mut costs = [CostTable::EMPTY, CostTable::EMPTY];
-                for table in &mut costs {
-                    let free = dispatch!(level, simd => {
-                        table.free_pass(simd, &a, &UnrolledView::new(&b), &[0; SAMPLES])
-                    });
-                    assert_eq!(free.map(u32::from), plain_pass(&a, &b, None), "{name}");
-                }
-                let pinned = dispatch!(level, simd => pinned_pass(simd, &costs, shifts));
-                let expected = shifts.map(|shift| plain_pass(&a, &b, Some(shift))[shift]);
+                let mut tables = [CostTable::EMPTY; 2];
+                let free = dispatch!(level, simd => {
+                    free_pass(simd, views, &unrolled, &[[0; SAMPLES]; 2], &mut tables)
+                });
+                let expected = views.map(|a| plain_pass(a, &b, None));
+                assert_eq!(free.map(|totals| totals.map(u32::from)), expected, "{name}");
+                let pinned = dispatch!(level, simd => pinned_pass(simd, tables.each_ref(), shifts));
+                let expected = from_fn(|i| plain_pass(views[i], &b, Some(shifts[i]))[shifts[i]]);
                 assert_eq!(pinned.map(u32::from), expected, "{name}");
             }
         }

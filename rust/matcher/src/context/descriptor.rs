@@ -6,16 +6,21 @@
 
 use super::main_contour;
 use super::vector::{self, Features, Vector};
-use super::views::{SAMPLES, STRIDE, Views, direction};
+use super::views::{SAMPLES, STRIDE, Views};
 use crate::region::RegionCode;
-use bytemuck::{Pod, Zeroable};
-use shapekin_geometry::{Point, Shape, StandardContour, cross, magnitude};
+use bytemuck::{Pod, Zeroable, cast_mut, cast_ref};
+use fearless_simd::{dispatch, prelude::*, u8x64};
+use shapekin_geometry::simd::{fetch, vector_level};
+use shapekin_geometry::{
+    Point, Shape, StandardContour, chord_directions, cross, direction, magnitude,
+};
 use std::array::from_fn;
 
 /// How many points of a view each chord spans, ahead and behind. The three lengths are about those
 /// of a finger, a limb and the body.
 const CHORD_OFFSETS: [usize; 3] = [12, 32, 72];
-/// The byte value of a sine of 1. Higher, and the cost of unlike points saturates too soon.
+/// The byte value of a sine of 1. Higher, and the cost of unlike points saturates too soon. The
+/// pairing relies on its being less than 64.
 const SINE_SCALE: f64 = 36.0;
 /// The lengths, in points of a view, of the steps between which turning is measured.
 const ROUGHNESS_STEPS: [usize; 2] = [1, 2];
@@ -53,7 +58,7 @@ const DETAIL: [Detail; 2] = [
 
 /// The number of sine channels. They come first, ahead and behind in turn, and the roughness
 /// channels follow.
-const SINES: usize = 2 * CHORD_OFFSETS.len();
+pub const SINES: usize = 2 * CHORD_OFFSETS.len();
 pub const CHANNELS: usize = SINES + ROUGHNESS_STEPS.len();
 
 type Channels = [[u8; SAMPLES]; CHANNELS];
@@ -105,13 +110,15 @@ impl Descriptor {
     /// Describes a shape whose main contour is already standardised by
     /// [`StandardContour::of_main`].
     pub fn new(shape: &Shape, standard: &StandardContour) -> Self {
+        Self::without_region(shape, standard).with_region(Self::region_code(shape, standard))
+    }
+
+    /// The larger part of the work of [`new`](Self::new), which `with_region` completes.
+    pub fn without_region(shape: &Shape, standard: &StandardContour) -> Self {
         let views = Views::new(&standard.contour);
         let (paired, features) = Self::for_pairing(&views);
-        let region = RegionCode::new(shape, standard.contour.points()[0]);
         Self {
             vector: Vector::new(&features, shape, standard, &views),
-            region,
-            asymmetry: region.asymmetry(),
             corners: main_contour::corners(views.fine.iter().step_by(2).copied()) as f32,
             region_share: main_contour::region_share(shape) as f32,
             contours: shape.contours.len() as u32,
@@ -119,16 +126,31 @@ impl Descriptor {
         }
     }
 
+    /// The rest of that work, which another thread may do meanwhile.
+    pub fn region_code(shape: &Shape, standard: &StandardContour) -> RegionCode {
+        RegionCode::new(shape, standard.contour.points()[0])
+    }
+
+    pub fn with_region(self, region: RegionCode) -> Self {
+        Self {
+            region,
+            asymmetry: region.asymmetry(),
+            ..self
+        }
+    }
+
     /// A descriptor that serves for [`pairing_distance`](super::pairing_distance) alone, and the
     /// features from which its vector would be computed. Training needs both.
-    pub fn without_vector(standard: &StandardContour) -> (Self, [Features; 2]) {
+    pub fn without_vector(standard: &StandardContour) -> (Self, Box<[Features; 2]>) {
         Self::for_pairing(&Views::new(&standard.contour))
     }
 
-    fn for_pairing(outline: &Views) -> (Self, [Features; 2]) {
+    fn for_pairing(outline: &Views) -> (Self, Box<[Features; 2]>) {
         let closed = outline.closed;
         let points = &outline.points;
-        let views: [View; 2] = from_fn(|view| View::new(&points[view], closed, DETAIL[view]));
+        let views: [View; 2] = from_fn(
+            |view| dispatch!(vector_level(), _ => View::new(&points[view], closed, DETAIL[view])),
+        );
         // Rounding makes copies in any pose agree to the last bit.
         let rounded = |value: f64| ((value * 1e4).round() / 1e4) as f32;
         let direct = Self {
@@ -138,7 +160,11 @@ impl Descriptor {
             closed: closed.into(),
             ..Self::zeroed()
         };
-        let mirrored = direct.oriented(true, closed);
+        let mirrored = dispatch!(vector_level(), simd => Self {
+            views: direct.oriented_views(simd, true, closed),
+            reflected: 1,
+            ..direct
+        });
         let reflect = mirrored.content() < direct.content();
         (
             if reflect { mirrored } else { direct },
@@ -148,6 +174,11 @@ impl Descriptor {
 
     pub fn is_closed(&self) -> bool {
         self.closed != 0
+    }
+
+    /// Starts loading into the cache what the region distance reads.
+    pub fn fetch_region(&self) {
+        fetch(std::slice::from_ref(&self.region));
     }
 
     /// Whether the region distance is likely to decide which shapes are nearest to this one.
@@ -168,48 +199,61 @@ impl Descriptor {
         (&self.views[0].channels, &self.views[1].channels)
     }
 
-    /// The descriptor that the shape would have if it were reflected, traced backwards, or both.
+    /// The views that the shape would have if it were reflected, traced backwards, or both.
     #[inline(always)]
-    pub(super) fn oriented(&self, reflect: bool, reverse: bool) -> Self {
-        let mut result = *self;
-        result.reflected ^= u16::from(reflect);
-        for view in &mut result.views {
-            if reverse {
-                for channel in &mut view.channels {
-                    reverse_samples(channel, self.is_closed());
-                }
-                for axis in &mut view.outline {
-                    reverse_samples(axis, self.is_closed());
-                }
-                for ahead in (0..SINES).step_by(2) {
-                    view.channels.swap(ahead, ahead + 1);
-                }
+    pub(super) fn oriented_views<S: Simd>(
+        &self,
+        simd: S,
+        reflect: bool,
+        reverse: bool,
+    ) -> [View; 2] {
+        let mut views = self.views;
+        for (oriented, view) in views.iter_mut().zip(&self.views) {
+            for (i, channel) in oriented.channels.iter_mut().enumerate() {
+                // Running backwards swaps each chord ahead with the one behind.
+                let source = &view.channels[i ^ usize::from(reverse && i < SINES)];
+                let negate = reflect != reverse && i < SINES;
+                self.orient(simd, source, reverse, negate, channel);
             }
-            if reflect != reverse {
-                for sine in view.channels[..SINES].as_flattened_mut() {
-                    *sine = sine.wrapping_neg();
-                }
-            }
-            if reflect {
-                view.outline[1] = view.outline[1].map(i8::wrapping_neg);
+            for (i, (axis, source)) in oriented.outline.iter_mut().zip(&view.outline).enumerate() {
+                self.orient(
+                    simd,
+                    cast_ref(source),
+                    reverse,
+                    reflect && i == 1,
+                    cast_mut(axis),
+                );
             }
         }
-        result
+        views
     }
-}
 
-/// Reverses the order of the described points. A ring keeps its starting point.
-#[inline(always)]
-fn reverse_samples<T: Copy>(values: &mut [T; SAMPLES], closed: bool) {
-    values.reverse();
-    if closed {
-        let start = values[SAMPLES - 1];
-        values.copy_within(..SAMPLES - 1, 1);
-        values[0] = start;
+    /// Copies a value for each described point. A ring that is reversed keeps its starting point.
+    #[inline(always)]
+    fn orient<S: Simd>(
+        &self,
+        simd: S,
+        from: &[u8; SAMPLES],
+        reverse: bool,
+        negate: bool,
+        to: &mut [u8; SAMPLES],
+    ) {
+        let mut values = u8x64::from_slice(simd, from);
+        if reverse {
+            values = values.reverse();
+            if self.is_closed() {
+                values = values.rotate_elements_right::<1>();
+            }
+        }
+        if negate {
+            values = u8x64::splat(simd, 0) - values;
+        }
+        values.store_slice(to);
     }
 }
 
 impl View {
+    #[inline(always)]
     fn new(points: &[Point], closed: bool, detail: Detail) -> Self {
         let Detail {
             tangent_reach,
@@ -217,42 +261,48 @@ impl View {
         } = detail;
         // A ring goes on past its seam, and an open curve stays at its ends.
         let (margin, count) = (CHORD_OFFSETS[2], points.len());
-        let beyond = |i: usize| {
-            if closed {
-                (i + count - margin) % count
-            } else {
-                i.clamp(margin, margin + count - 1) - margin
-            }
+        let padded = if closed {
+            [&points[count - margin..], points, &points[..margin]].concat()
+        } else {
+            [
+                &vec![points[0]; margin],
+                points,
+                &vec![points[count - 1]; margin],
+            ]
+            .concat()
         };
-        let padded: Vec<Point> = (0..count + 2 * margin).map(|i| points[beyond(i)]).collect();
         let described = |i: usize| margin + i * STRIDE;
 
         let mut channels = [[0; SAMPLES]; CHANNELS];
-        let tangents: [Point; SAMPLES] = from_fn(|i| {
-            direction(padded[described(i) + tangent_reach] - padded[described(i) - tangent_reach])
-        });
+        let mut tangents = [Point::ZERO; SAMPLES];
+        for (i, tangent) in tangents.iter_mut().enumerate() {
+            *tangent = padded[described(i) + tangent_reach] - padded[described(i) - tangent_reach];
+        }
         let chord_ends = CHORD_OFFSETS
             .iter()
             .flat_map(|chord| [margin + chord, margin - chord]);
+        tangents
+            .iter_mut()
+            .for_each(|tangent| *tangent = direction(*tangent));
         for (channel, chord_end) in channels.iter_mut().zip(chord_ends) {
-            *channel = from_fn(|i| {
-                let chord = direction(padded[chord_end + i * STRIDE] - padded[described(i)]);
-                (128.5 + SINE_SCALE * cross(tangents[i], chord)) as u8
-            });
+            // The chords are gathered first, so that the loop with the roots vectorises.
+            let mut chords = [Point::ZERO; SAMPLES];
+            for (i, chord) in chords.iter_mut().enumerate() {
+                *chord = padded[chord_end + i * STRIDE] - padded[described(i)];
+            }
+            for (i, sine) in channel.iter_mut().enumerate() {
+                *sine = (128.5 + SINE_SCALE * cross(tangents[i], direction(chords[i]))) as u8;
+            }
         }
         for (channel, step) in channels[SINES..].iter_mut().zip(ROUGHNESS_STEPS) {
             let around = &padded
                 [margin + 1 - ROUGHNESS_REACH - step..margin + count + ROUGHNESS_REACH + step];
-            let headings: Vec<Point> = around
-                .iter()
-                .zip(&around[step..])
-                .map(|(a, b)| direction(b - a))
-                .collect();
-            // The product of the norms is 1, or 0 past the end of an open curve.
-            let turn = |(a, b): (&Point, &Point)| {
-                ((a - b).norm_sqr() * a.norm_sqr() * b.norm_sqr()).sqrt()
-            };
-            let turns: Vec<f64> = headings.iter().zip(&headings[step..]).map(turn).collect();
+            let headings = chord_directions(around, step);
+            let mut turns = vec![0.0; headings.len() - step];
+            for (turn, (a, b)) in turns.iter_mut().zip(headings.iter().zip(&headings[step..])) {
+                // The product of the norms is 1, or 0 past the end of an open curve.
+                *turn = ((a - b).norm_sqr() * a.norm_sqr() * b.norm_sqr()).sqrt();
+            }
             *channel = from_fn(|i| {
                 let near = turns[i * STRIDE..][..2 * ROUGHNESS_REACH - 1]
                     .iter()
@@ -265,7 +315,6 @@ impl View {
                 (0.5 + roughness_scale * total.sqrt() / ROUGHNESS_REACH as f64) as u8
             });
         }
-
         let centre = points.iter().step_by(STRIDE).sum::<Point>() / SAMPLES as f64;
         let offsets: [Point; SAMPLES] = from_fn(|i| points[i * STRIDE] - centre);
         let reach = offsets
@@ -273,13 +322,11 @@ impl View {
             .map(Point::norm_sqr)
             .fold(1e-18, f64::max)
             .sqrt();
+        let nearest = |value: f64| (value + 0.5f64.copysign(value)) as i8;
         let scaled = offsets.map(|z| z * (127.0 / reach));
         Self {
             channels,
-            outline: [
-                scaled.map(|z| z.re.round() as i8),
-                scaled.map(|z| z.im.round() as i8),
-            ],
+            outline: [scaled.map(|z| nearest(z.re)), scaled.map(|z| nearest(z.im))],
             spread: channels.iter().map(mean_deviation).sum::<u32>() as f32
                 / (SAMPLES * SAMPLES) as f32,
         }

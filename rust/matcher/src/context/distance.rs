@@ -1,7 +1,7 @@
 //! Combining the pairings of both views, in each allowed orientation, into the pairing distance.
 
-use super::cyclic_dtw::{CostTable, UnrolledView, pinned_pass};
-use super::descriptor::Descriptor;
+use super::cyclic_dtw::{CostTable, UnrolledView, free_pass, pinned_pass};
+use super::descriptor::{Descriptor, View};
 use super::rotation_bound::{RotationBound, cost_per_point};
 use super::views::SAMPLES;
 use fearless_simd::{dispatch, prelude::*};
@@ -51,43 +51,69 @@ fn compare_in_order<S: Simd>(
     limits: &PoseLimits,
 ) -> Comparison {
     let pair = PreparedPair::new(a, b);
-    let mut costs = [CostTable::EMPTY, CostTable::EMPTY];
     let mut best = Comparison {
         distance: f32::INFINITY,
         mirrored: false,
     };
-    for reflected in limits.reflections() {
-        let reflect = reflected ^ (a.reflected != b.reflected);
-        // A ring keeps its winding, so it runs backwards exactly when it is reflected.
-        for reverse in [reflect, !reflect]
-            .into_iter()
-            .take(if a.is_closed() { 1 } else { 2 })
-        {
-            let neutral = limits.neutral_factor(reflected).re.signum() as f32;
-            let bound = limits.bounds_rotation().then_some(RotationBound {
-                neutral,
-                max_rotation: limits.max_rotation as f32,
-            });
-            let a = if reflect || reverse {
-                &a.oriented(reflect, reverse)
-            } else {
-                a
-            };
-            let distance = pair.distance(simd, a, bound, &mut costs, best.distance);
-            if distance < best.distance {
-                best = Comparison {
-                    distance,
-                    mirrored: reflected != limits.flipped,
-                };
-            }
+    // A ring keeps its winding, so it runs backwards exactly when it is reflected. An open curve
+    // may also run against that rule.
+    for against in [false, true]
+        .into_iter()
+        .take(if a.is_closed() { 1 } else { 2 })
+    {
+        let plain = Attempt::new(simd, a, b, limits, false, against);
+        if limits.mirror {
+            let mirrored = Attempt::new(simd, a, b, limits, true, against);
+            pair.improve(simd, [&plain, &mirrored], &mut best);
+        } else {
+            pair.improve(simd, [&plain], &mut best);
         }
     }
     best
 }
 
+/// The first shape in one orientation.
+struct Attempt {
+    views: [View; 2],
+    mirrored: bool,
+    /// For each view and shift, the radians by which the rotation exceeds its limit.
+    excess: [[f32; SAMPLES]; 2],
+}
+
+impl Attempt {
+    #[inline(always)]
+    fn new<S: Simd>(
+        simd: S,
+        a: &Descriptor,
+        b: &Descriptor,
+        limits: &PoseLimits,
+        mirrored: bool,
+        against: bool,
+    ) -> Self {
+        let reflected = mirrored != limits.flipped;
+        let reflect = reflected ^ (a.reflected != b.reflected);
+        let views = a.oriented_views(simd, reflect, reflect != against);
+        let mut excess = [[0.0; SAMPLES]; 2];
+        if limits.bounds_rotation() {
+            let bound = RotationBound {
+                neutral: limits.neutral_factor(reflected).re.signum() as f32,
+                max_rotation: limits.max_rotation as f32,
+            };
+            for view in 0..2 {
+                excess[view] = bound.excess(&views[view], &b.views[view]);
+            }
+        }
+        Self {
+            views,
+            mirrored,
+            excess,
+        }
+    }
+}
+
 /// The terms of a comparison that stay the same while the first shape is mirrored and reversed.
-struct PreparedPair<'a> {
-    b: &'a Descriptor,
+struct PreparedPair {
+    is_closed: bool,
     unrolled: [UnrolledView; 2],
     /// For each view, the distance that one unit of cost stands for.
     scales: [f32; 2],
@@ -95,16 +121,16 @@ struct PreparedPair<'a> {
     proportions: f32,
 }
 
-impl<'a> PreparedPair<'a> {
+impl PreparedPair {
     #[inline(always)]
-    fn new(a: &Descriptor, b: &'a Descriptor) -> Self {
+    fn new(a: &Descriptor, b: &Descriptor) -> Self {
         let scale = |view: usize| {
             let spreads =
                 (a.views[view].spread + SPREAD_FLOOR) * (b.views[view].spread + SPREAD_FLOOR);
             1.0 / (SAMPLES as f32 * spreads.sqrt())
         };
         Self {
-            b,
+            is_closed: a.is_closed(),
             unrolled: [
                 UnrolledView::new(&b.views[0]),
                 UnrolledView::new(&b.views[1]),
@@ -115,47 +141,61 @@ impl<'a> PreparedPair<'a> {
         }
     }
 
-    /// The distance from `a` in its present orientation. If that cannot be less than `to_beat`, a
-    /// lower bound of at least `to_beat` may be returned instead.
+    /// Replaces `best` with the nearest of these attempts, if that is nearer. Between equals, the
+    /// one that is not mirrored wins.
     #[inline(always)]
-    fn distance<S: Simd>(
+    fn improve<S: Simd, const N: usize>(
         &self,
         simd: S,
-        a: &Descriptor,
-        bound: Option<RotationBound>,
-        costs: &mut [CostTable; 2],
-        to_beat: f32,
-    ) -> f32 {
-        let (mut shifts, mut free_totals, mut rotation_penalty) = ([0; 2], [0; 2], [0.0; 2]);
-        for view in 0..2 {
-            let (mut excess, mut rotation_cost) = ([0.0; SAMPLES], [0; SAMPLES]);
-            if let Some(bound) = bound {
-                excess = bound.excess(&a.views[view], &self.b.views[view]);
-                rotation_cost = cost_per_point(&excess);
+        attempts: [&Attempt; N],
+        best: &mut Comparison,
+    ) {
+        let mut tables = [const { [CostTable::EMPTY; N] }; 2];
+        let (mut shifts, mut free_totals) = ([[0; 2]; N], [[0; 2]; N]);
+        for (view, tables) in tables.iter_mut().enumerate() {
+            let (mut views, mut rotation_costs) =
+                ([&attempts[0].views[view]; N], [[0; SAMPLES]; N]);
+            for (i, attempt) in attempts.iter().enumerate() {
+                views[i] = &attempt.views[view];
+                rotation_costs[i] = cost_per_point(&attempt.excess[view]);
             }
-            let totals =
-                costs[view].free_pass(simd, &a.views[view], &self.unrolled[view], &rotation_cost);
-            if a.is_closed() {
-                shifts[view] = cheapest(|shift| {
-                    f32::from(totals[shift]) * self.scales[view] + EXCESS_WEIGHT * excess[shift]
-                });
+            let totals = free_pass(simd, views, &self.unrolled[view], &rotation_costs, tables);
+            for (i, (totals, attempt)) in totals.iter().zip(attempts).enumerate() {
+                if self.is_closed {
+                    shifts[i][view] =
+                        cheapest(|shift| self.in_view(attempt, view, shift, totals[shift]));
+                }
+                free_totals[i][view] = totals[shifts[i][view]];
             }
-            free_totals[view] = totals[shifts[view]];
-            rotation_penalty[view] = EXCESS_WEIGHT * excess[shifts[view]];
         }
-        let combine = |totals: [u16; 2]| {
-            let view =
-                |view: usize| f32::from(totals[view]) * self.scales[view] + rotation_penalty[view];
-            soft_minimum(view(0), view(1)) + self.proportions
+        let combine = |i: usize, totals: [u16; 2]| {
+            let in_view =
+                |view: usize| self.in_view(attempts[i], view, shifts[i][view], totals[view]);
+            soft_minimum(in_view(0), in_view(1)) + self.proportions
         };
-        // The pinned pass never costs less than the free pass, so it is skipped if the free pass
-        // has already lost.
-        let lower_bound = combine(free_totals);
-        if lower_bound >= to_beat {
-            lower_bound
-        } else {
-            combine(pinned_pass(simd, costs, shifts))
+        // The pinned pass never costs less than the free pass. So the more promising attempt goes
+        // first, and the other has often lost already.
+        let lower_bound = |i: usize| combine(i, free_totals[i]);
+        let first = usize::from(lower_bound(N - 1) < lower_bound(0));
+        for i in (0..N).map(|i| (first + i) % N) {
+            let mirrored = attempts[i].mirrored;
+            let beats_best = |distance: f32| (distance, mirrored) < (best.distance, best.mirrored);
+            if beats_best(lower_bound(i)) {
+                let distance = combine(
+                    i,
+                    pinned_pass(simd, [&tables[0][i], &tables[1][i]], shifts[i]),
+                );
+                if beats_best(distance) {
+                    *best = Comparison { distance, mirrored };
+                }
+            }
         }
+    }
+
+    /// The distance that a pairing's `total` stands for in one view, at this shift.
+    #[inline(always)]
+    fn in_view(&self, attempt: &Attempt, view: usize, shift: usize, total: u16) -> f32 {
+        f32::from(total) * self.scales[view] + EXCESS_WEIGHT * attempt.excess[view][shift]
     }
 }
 

@@ -1,8 +1,6 @@
 //! How well a shape's main contour can speak for it.
 
-use shapekin_geometry::{Contour, Point, Shape, holes, magnitude};
-
-use super::views::direction;
+use shapekin_geometry::{Contour, Point, Shape, chord_directions, edge_lengths, holes};
 
 /// Once a second piece has this share of the main one's area, the region distance begins to take
 /// over from the outline distance. Lower loses the detail of shapes with a loose limb.
@@ -40,23 +38,9 @@ pub fn region_share(shape: &Shape) -> f64 {
 /// The effective number of corners of a ring, from its evenly spaced points. It is 4 or a little
 /// more for a square, and the number of points for a circle.
 pub fn corners(ring: impl Iterator<Item = Point>) -> f64 {
-    let points: Vec<Point> = ring.collect();
-    let next = |values: &[Point]| {
-        values[1..]
-            .iter()
-            .chain(&values[..1])
-            .copied()
-            .collect::<Vec<_>>()
-    };
-    let headings: Vec<Point> = points
-        .iter()
-        .zip(next(&points))
-        .map(|(a, b)| direction(b - a))
-        .collect();
-    let turns = headings
-        .iter()
-        .zip(next(&headings))
-        .map(|(a, b)| magnitude(b - a));
+    let mut points: Vec<Point> = ring.collect();
+    points.extend_from_within(..2);
+    let turns = edge_lengths(&chord_directions(&points, 1)).into_iter();
     let (sum, squares) = turns.fold((0.0, 0.0), |(sum, squares), turn| {
         (sum + turn, squares + turn * turn)
     });

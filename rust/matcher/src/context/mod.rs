@@ -36,10 +36,11 @@ mod descriptor;
 mod distance;
 mod main_contour;
 mod rotation_bound;
+mod slits;
 mod vector;
 mod views;
 
-pub use blend::{compare, region_distance};
+pub use blend::{compare, is_near_by_region, region_distance};
 pub use descriptor::Descriptor;
 pub use distance::{Comparison, pairing_distance};
 pub use vector::{DIMENSIONS, FEATURES, Features, Vector};

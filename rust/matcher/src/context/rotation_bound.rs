@@ -7,7 +7,8 @@
 use super::descriptor::View;
 use super::views::SAMPLES;
 use num_complex::Complex32;
-use std::array::from_fn;
+use shapekin_geometry::fast_angle;
+use shapekin_geometry::simd::rounded_byte;
 
 /// Radians by which the rounded outlines may misjudge a rotation.
 const ROUNDING: f32 = 0.005;
@@ -46,15 +47,21 @@ impl RotationBound {
                 across[shift] += x * ys[shift] - y * xs[shift];
             }
         }
-        from_fn(|shift| {
-            let rotation = (Complex32::new(along[shift], across[shift]) * self.neutral).arg();
-            (rotation.abs() - self.max_rotation - ROUNDING).max(0.0)
-        })
+        let mut excess = [0.0; SAMPLES];
+        for (shift, excess) in excess.iter_mut().enumerate() {
+            let rotation = fast_angle(Complex32::new(along[shift], across[shift]) * self.neutral);
+            *excess = (rotation.abs() - self.max_rotation - ROUNDING).max(0.0);
+        }
+        excess
     }
 }
 
 /// For each shift, the cost to add at every point that is paired at that shift.
 #[inline(always)]
 pub fn cost_per_point(excess: &[f32; SAMPLES]) -> [u8; SAMPLES] {
-    excess.map(|radians| (COST_PER_RADIAN * (radians - LEEWAY)) as u8)
+    let mut costs = [0; SAMPLES];
+    for (cost, radians) in costs.iter_mut().zip(excess) {
+        *cost = rounded_byte(COST_PER_RADIAN * (radians - LEEWAY));
+    }
+    costs
 }

@@ -4,7 +4,10 @@
 //! view is blurred, stretched towards roundness, and has its narrow slits bridged, so that it stays
 //! much the same under a tilt or a crack.
 
-use shapekin_geometry::{Contour, Point, StandardContour, blurred, cross, dot, magnitude};
+use super::slits::fill_slits;
+use shapekin_geometry::{
+    Contour, Point, StandardContour, blurred, chord_directions, cross, dot, edge_lengths, magnitude,
+};
 use std::f64::consts::PI;
 
 /// The number of points described on each view, which is also the number of shifts and of vector
@@ -13,10 +16,6 @@ pub const SAMPLES: usize = 64;
 
 /// A view has this many points from one described point to the next.
 pub const STRIDE: usize = 4;
-
-/// The widest slit that the second view bridges, in radii. Narrower leaves cracks that differ
-/// within a class; wider fuses legs.
-const SLIT_WIDTH: f64 = 0.22;
 
 /// The second view removes this power of the outline's aspect ratio. Removing all of it turns a
 /// narrow leaf into a broad one; removing less leaves more of a tilt.
@@ -74,36 +73,19 @@ fn even_points(contour: &Contour) -> Vec<Point> {
     contour.resample(steps(contour.is_closed()) + usize::from(!contour.is_closed()))
 }
 
-/// The direction of `z`, or zero if it is too short to have one.
-#[inline]
-pub fn direction(z: Point) -> Point {
-    z * (z.norm_sqr() + 1e-18).sqrt().recip()
-}
-
 /// Points on `fine`, evenly spaced in the length and the turning of its `blurred` copy, and their
 /// shares of `fine`.
 fn spaced_by_turning(fine: &[Point], blurred: &[Point], closed: bool) -> (Vec<Point>, Vec<f64>) {
     let edges = 2 * steps(closed);
     let next = |i: usize| if i + 1 == fine.len() { 0 } else { i + 1 };
-    let vectors: Vec<Point> = (0..edges).map(|i| blurred[next(i)] - blurred[i]).collect();
-    let lengths: Vec<f64> = vectors.iter().map(|&z| magnitude(z)).collect();
-    let headings: Vec<Point> = vectors
-        .iter()
-        .zip(&lengths)
-        .map(|(z, length)| z / (length + 1e-9))
-        .collect();
+    let path = [blurred, &blurred[..usize::from(closed)]].concat();
+    let (lengths, headings) = (edge_lengths(&path), chord_directions(&path, 1));
     let seam = if closed {
         magnitude(headings[0] - headings[edges - 1])
     } else {
         0.0
     };
-    let inner_turns = headings.windows(2).map(|pair| magnitude(pair[1] - pair[0]));
-    let turns: Vec<f64> = [seam]
-        .into_iter()
-        .chain(inner_turns)
-        .chain([seam])
-        .collect();
-
+    let turns = [&[seam], &edge_lengths(&headings)[..], &[seam]].concat();
     // A curve that hardly turns has no corners to favour, only noise.
     let per_turn = TURNING_WEIGHT / turns[1..].iter().sum::<f64>().max(PI) / 2.0;
     let per_length = lengths.iter().sum::<f64>().max(1e-9).recip();
@@ -191,43 +173,4 @@ fn line_anisotropy(points: &[Point]) -> Point {
             .map(Point::norm_sqr)
             .sum::<f64>()
             .max(f64::MIN_POSITIVE)
-}
-
-/// Bridges a ring's narrow slits by dynamic programming. The result is the polygon of greatest area
-/// that passes through some of the ring's points in order, and whose edges are either the ring's
-/// own or at most `SLIT_WIDTH` long.
-fn fill_slits(ring: &[Point]) -> Vec<Point> {
-    let count = ring.len();
-    let longest_step = ring
-        .windows(2)
-        .map(|edge| (edge[1] - edge[0]).norm_sqr())
-        .fold(0.0, f64::max);
-    let steps_per_length = longest_step.sqrt().recip();
-    // For each point, twice the greatest area up to it, and the point before it on that polygon.
-    let mut best = vec![(0.0, 0); count + 1];
-    for to in 1..=count {
-        let end = ring[to % count];
-        let mut choice = (best[to - 1].0 + cross(ring[to - 1], end), to - 1);
-        let mut from = 0;
-        while from + 1 < to {
-            let gap = (ring[from] - end).norm_sqr();
-            if gap > SLIT_WIDTH * SLIT_WIDTH {
-                // The ring needs at least this many steps to come within reach.
-                from += (((gap.sqrt() - SLIT_WIDTH) * steps_per_length) as usize).min(count);
-            } else {
-                let area = best[from].0 + cross(ring[from], end);
-                if area > choice.0 {
-                    choice = (area, from);
-                }
-            }
-            from += 1;
-        }
-        best[to] = choice;
-    }
-    let before = |&to: &usize| (to > 0).then(|| best[to].1);
-    let mut kept: Vec<Point> = std::iter::successors(Some(best[count].1), before)
-        .map(|i| ring[i])
-        .collect();
-    kept.reverse();
-    if kept.len() < 3 { ring.to_vec() } else { kept }
 }

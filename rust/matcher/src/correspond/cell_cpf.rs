@@ -129,7 +129,9 @@ impl CellCpf {
         // High ranks are the surer ones, so each bounds the rank below.
         let (floor, mut above) = (MIN_RADIUS_SHARE * offset, f32::MAX);
         for radius in radii.iter_mut().rev() {
-            *radius = radius.max(floor).min(above);
+            // Plain comparisons are quicker than `max` and `min`, which must look for NaN.
+            let raised = if *radius > floor { *radius } else { floor };
+            *radius = if raised < above { raised } else { above };
             above = *radius * MAX_RADIUS_RATIO;
         }
         radii

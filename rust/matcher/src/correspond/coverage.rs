@@ -132,7 +132,7 @@ impl<'a> Coverage<'a> {
                 f64::from(i8::from(stretch.low() >= high) - i8::from(stretch.low() < high - 1.0));
             let mut touched = 0;
             for behind in [lap - stretch.low(), lap + 1.0 - stretch.low()] {
-                if low + behind < stretch.share() {
+                if (low + behind < stretch.share()) & (high + behind > 0.0) {
                     let scale = f64::from(BITS) / stretch.share();
                     let (start, end) = (
                         (low + behind) * scale + TOUCH,

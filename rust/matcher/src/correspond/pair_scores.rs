@@ -106,14 +106,10 @@ impl<'a> PairScores<'a> {
             columns,
             limits,
         };
-        if scores.is_bounded() {
+        if scores.limits.bounds_rotation_or_scale() {
             scores.tighten_bounds();
         }
         scores
-    }
-
-    fn is_bounded(&self) -> bool {
-        self.limits.bounds_rotation() || self.limits.max_scale.is_finite()
     }
 
     /// Computes the bounds again without the pairs that the limits on the pose forbid, so that
@@ -191,7 +187,7 @@ impl<'a> PairScores<'a> {
 
     /// Whether the pose of a pair is within the user's limits.
     pub fn allows(&self, p: usize, q: usize, reflected: bool) -> bool {
-        !self.is_bounded()
+        !self.limits.bounds_rotation_or_scale()
             || self
                 .pose(p, q, reflected)
                 .is_some_and(|pose| self.limits.allows(&pose))

@@ -45,7 +45,7 @@ impl CodeSet {
                 squares: [2.0 * FAR; LANES],
             };
             for (lane, code) in codes.iter().enumerate() {
-                block.squares[lane] = square(code);
+                block.squares[lane] = code.iter().map(|value| value * value).sum();
                 for (lanes, value) in block.values.iter_mut().zip(code) {
                     lanes[lane] = -2.0 * value;
                 }
@@ -65,7 +65,7 @@ impl CodeSet {
     pub fn scan(&self, code: &SineCode, mut limit: f32, mut visit: impl FnMut(usize, f32) -> f32) {
         checkpoint_after(self.blocks.len());
         dispatch!(vector_level(), simd => {
-            let own = square(code);
+            let own = square(simd, code);
             for (number, block) in self.blocks.iter().enumerate() {
                 let distances = distances(simd, block, code, own);
                 let mut near = distances.simd_lt(limit).to_bitmask();
@@ -95,7 +95,7 @@ impl CodeSet {
             }
             let distance = least.reduce_min();
             let index = least.simd_eq(distance).select(best, indices).reduce_min();
-            (index as usize, distance + square(code))
+            (index as usize, distance + square(simd, code))
         })
     }
 
@@ -119,7 +119,7 @@ impl CodeSet {
         for chunk in rows.chunks(2) {
             checkpoint_after(self.blocks.len());
             let pair = [&chunk[0], &chunk[chunk.len() - 1]];
-            let own = [square(pair[0]), square(pair[1])];
+            let own = [square(simd, pair[0]), square(simd, pair[1])];
             let mut least = [far; 2];
             for (block, column) in self.blocks.iter().zip(&mut to_columns) {
                 let squares = f32x16::load_array_ref(simd, &block.squares);
@@ -154,14 +154,9 @@ impl CodeSet {
 }
 
 #[inline(always)]
-fn square(code: &SineCode) -> f32 {
-    let mut sums = [0.0; 4];
-    for quarter in code.as_chunks::<4>().0 {
-        sums.iter_mut()
-            .zip(quarter)
-            .for_each(|(sum, value)| *sum += value * value);
-    }
-    (sums[0] + sums[2]) + (sums[1] + sums[3])
+fn square<S: Simd>(simd: S, code: &SineCode) -> f32 {
+    let code = f32x16::load_array_ref(simd, code);
+    (code * code).reduce_sum()
 }
 
 #[inline(always)]

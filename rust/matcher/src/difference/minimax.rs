@@ -106,8 +106,8 @@ impl<'a> Search<'a> {
         }
     }
 
-    /// Searches, and says whether it proved that no pose comes near the deviation to beat. `is_done`
-    /// is given a lower bound on the deviation at the angles that are left.
+    /// Searches, and says whether it proved that no pose comes near the deviation to beat.
+    /// `is_done` is given a lower bound on the deviation at the angles that are left.
     fn run(&mut self, is_done: impl Fn(&Self, f64) -> bool) -> bool {
         let (pair, limits) = (self.pair, self.pair.limits);
         let unavoidable = pair.unavoidable_deviation();

@@ -1,8 +1,8 @@
 //! Polishing a rigid pose until the most of both shapes lies on the other.
 //!
 //! This is point-to-line ICP (iterative closest point) from both sides at once, with Geman-McClure
-//! weights. Their *scale* follows the gap that most of the length has. So what has changed loses its
-//! say, while noise or an even kerf is averaged.
+//! weights. Their *scale* follows the gap that most of the length has. So what has changed loses
+//! its say, while noise or an even kerf is averaged.
 
 use super::pair::{Pair, both_ways};
 use shapekin_geometry::{Contour, Point, RigidFit, Similarity, cross, magnitude, narrow, widen};

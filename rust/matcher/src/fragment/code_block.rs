@@ -3,6 +3,7 @@
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{prelude::*, u8x64, u16x32};
+use std::hint::select_unpredictable;
 
 pub const CODE_BYTES: usize = 16;
 /// The code of a part: eight complex cosine coefficients, each as two bytes offset by 128.
@@ -35,13 +36,6 @@ impl CodeBlock {
 
     pub fn all(codes: &[CosineCode]) -> Vec<Self> {
         codes.chunks(LANES).map(Self::new).collect()
-    }
-
-    /// Starts loading the block into the cache. Doing this for several blocks before reading any of
-    /// them overlaps the waits for memory.
-    #[inline(always)]
-    pub fn fetch(&self) {
-        std::hint::black_box(self.0.iter().step_by(2).fold(0, |bits, row| bits | row[0]));
     }
 
     /// The L1 distance from `code` to each code of the block. Each group of four bytes counts for
@@ -88,14 +82,9 @@ pub fn for_nearest<S: Simd>(
         for vector in vectors.clone() {
             tally += (u16x32::from_slice(simd, vector) - trial) >> 15;
         }
-        let below = tally
-            .as_slice()
-            .iter()
-            .map(|&lane| u32::from(lane))
-            .sum::<u32>() as usize;
-        if below < count {
-            (bound, nearer) = (bound | 1 << bit, below);
-        }
+        let below = tally.pairwise_dot_product(1).reduce_sum() as usize;
+        bound = select_unpredictable(below < count, bound | 1 << bit, bound);
+        nearer = select_unpredictable(below < count, below, nearer);
     }
     let mut ties = count - nearer;
     for (number, vector) in vectors.enumerate() {
@@ -114,24 +103,18 @@ pub fn for_nearest<S: Simd>(
     bound
 }
 
-/// The index and the value of the least distance; the first among equals.
+/// The index and the value of the least distance; the first among equals. There are at most 32
+/// rows.
 #[inline(always)]
 pub fn nearest<S: Simd>(simd: S, rows: &[Distances]) -> (usize, u16) {
-    let vectors = rows.as_flattened().chunks_exact(32);
+    // A distance has ten bits, so the number of its vector can ride in the other six.
     let mut least = u16x32::splat(simd, u16::MAX);
-    for vector in vectors.clone() {
-        least = least.min(u16x32::from_slice(simd, vector));
+    for (number, vector) in (0..).zip(rows.as_flattened().chunks_exact(32)) {
+        least = least.min(u16x32::from_slice(simd, vector) << 6 | number);
     }
-    let least = least.reduce_min();
-    let mut index = 0;
-    for vector in vectors {
-        let lanes = u16x32::from_slice(simd, vector).simd_eq(least).to_bitmask();
-        if lanes != 0 {
-            return (index + lanes.trailing_zeros() as usize, least);
-        }
-        index += 32;
-    }
-    unreachable!("the least of some distances is one of them")
+    let packed = least.reduce_min();
+    let lane = least.simd_eq(packed).to_bitmask().trailing_zeros() as usize;
+    (32 * usize::from(packed & 63) + lane, packed >> 6)
 }
 
 #[cfg(test)]

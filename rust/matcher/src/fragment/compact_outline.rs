@@ -7,8 +7,7 @@
 use num_complex::Complex32;
 use shapekin_geometry::interrupt::{checkpoint, checkpoint_after};
 use shapekin_geometry::{
-    Contour, Frame, Point, Polyline, Shape, Similarity, StandardContour, cross, dot, magnitude,
-    narrow, widen,
+    Contour, Frame, Point, Polyline, Shape, Similarity, StandardContour, magnitude, narrow, widen,
 };
 use std::borrow::Cow;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -61,7 +60,11 @@ impl CompactOutline {
         // can lie on the centre.
         let heading = Point::cis(contour.points()[0].arg());
         let step = heading * (reach / f64::from(i16::MAX));
-        let round = |z: Point| [(z / step).re.round() as i16, (z / step).im.round() as i16];
+        let per_step = step.inv();
+        let round = |z: Point| {
+            let z = z * per_step;
+            [z.re, z.im].map(|value| (value + 0.5f64.copysign(value)) as i16)
+        };
         let mut vertices: Vec<Vertex> = simplified(contour).into_iter().map(round).collect();
         if vertices.iter().all(|vertex| *vertex == vertices[0]) {
             vertices = longest_chord(contour).map(round).into();
@@ -219,33 +222,40 @@ fn simplified(contour: &Contour) -> Vec<Point> {
 /// would drop it. One run thus serves for any tolerance.
 fn douglas_peucker(path: &[Point], importance: &mut [f64]) {
     let mut pending = vec![(0, path.len() - 1, f64::INFINITY)];
+    let mut squares = vec![0.0; path.len()];
     while let Some((first, last, ceiling)) = pending.pop() {
         checkpoint_after(last - first);
         let chord = path[last] - path[first];
-        let (length, mut farthest) = (magnitude(chord), (0.0, first));
+        let length = magnitude(chord);
         let direction = if length > 0.0 {
-            chord / length
+            chord * length.recip()
         } else {
             Point::ONE
         };
-        for (i, z) in path.iter().enumerate().take(last).skip(first + 1) {
-            let (along, across) = (
-                dot(direction, z - path[first]),
-                cross(direction, z - path[first]),
-            );
-            let gap = (along - along.clamp(0.0, length)).powi(2) + across * across;
-            // The first of equally distant points wins, so that rounding in another pose does not
-            // choose otherwise.
-            if gap > farthest.0 * (1.0 + 1e-6) {
-                farthest = (gap, i);
-            }
+        let (squares, mut greatest) = (&mut squares[first + 1..last], 0.0);
+        for (square, z) in squares.iter_mut().zip(&path[first + 1..last]) {
+            let offset = (z - path[first]) * direction.conj();
+            let (before, past) = (-offset.re, offset.re - length);
+            let outside = if before > past { before } else { past };
+            let outside = if outside > 0.0 { outside } else { 0.0 };
+            *square = outside * outside + offset.im * offset.im;
+            greatest = if *square > greatest {
+                *square
+            } else {
+                greatest
+            };
         }
-        let (gap, split) = (farthest.0.sqrt().min(ceiling), farthest.1);
+        let gap = greatest.sqrt().min(ceiling);
         if gap <= TOLERANCE {
             importance[first + 1..last].fill(0.0);
         } else {
+            // The first of equally distant points wins, so that rounding in another pose does not
+            // choose otherwise.
+            let is_nearer = |square: &&f64| **square * (1.0 + 1e-6) < greatest;
+            let split = first + 1 + squares.iter().take_while(is_nearer).count();
             importance[split] = gap;
-            pending.extend([(first, split, gap), (split, last, gap)]);
+            let halves = [(first, split, gap), (split, last, gap)];
+            pending.extend(halves.into_iter().filter(|half| half.1 > half.0 + 1));
         }
     }
 }

@@ -155,7 +155,7 @@ impl Laying<'_> {
 
     /// A trial's overlap, in the pose that its elastic pairing suggests.
     fn refitted(&self, trial: &Trial) -> Option<Overlap> {
-        let map = self.near(&trial.elastic.refitted?, &trial.overlap)?;
+        let map = self.near(&trial.elastic.refitted(self.piece)?, &trial.overlap)?;
         Some(Overlap {
             map,
             ..trial.overlap

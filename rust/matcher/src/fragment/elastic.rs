@@ -156,19 +156,42 @@ fn shifted(values: &[f32], count: usize) -> [&[f32]; 2 * TANGENT_REACH + 1] {
 }
 
 /// How a piece follows a host in one pose.
-#[derive(Clone, Copy)]
 pub struct ElasticFit {
     /// From 0 for a perfect fit to 1 for none.
     pub misfit: f32,
+    /// The map from the host to the piece's coordinates in radii, and the host's samples there.
+    onto_piece: Similarity,
+    host: ElasticFeatures,
+    table: RewardTable,
+}
+
+impl ElasticFit {
     /// The map from the piece to the host that best fits the points that were paired well. It rests
     /// on all that the two share, while the pose of an overlap rests on one window.
-    pub refitted: Option<Similarity>,
+    pub fn refitted(&self, piece: &Curve) -> Option<Similarity> {
+        let position = |features: &ElasticFeatures, i: usize| {
+            widen(Complex32::new(features.0[0][i], features.0[1][i]) / POSITION_WEIGHT.sqrt())
+        };
+        let (piece, good) = (piece.piece(), self.table.good_pairs());
+        let pairs = good.iter().map(|&(point, sample)| {
+            (
+                position(&piece.features, 2 * point),
+                position(&self.host, sample),
+            )
+        });
+        let correction =
+            Similarity::fit(pairs, false).filter(|_| good.len() >= MIN_REFITTED_POINTS)?;
+        Some(
+            in_radii(piece.radius)
+                .then(&correction)
+                .then(&self.onto_piece.inverse()),
+        )
+    }
 }
 
 /// Pairs the points of a piece with the host, in the pose of an overlap.
 pub fn fit(piece: &Curve, host: &Curve, overlap: &Overlap) -> ElasticFit {
-    let piece_in_radii = in_radii(piece.piece().radius);
-    let onto_piece = overlap.map.inverse().then(&piece_in_radii);
+    let onto_piece = overlap.map.inverse().then(&in_radii(piece.piece().radius));
     let step = STEP * overlap.length_ratio();
     let (first, step, count, band) = if piece.line.closed {
         let (start, length) = overlap.neighbourhood(true, host.line.closed);
@@ -210,17 +233,10 @@ pub fn fit(piece: &Curve, host: &Curve, overlap: &Overlap) -> ElasticFit {
         let table = RewardTable::new(simd, &ours.0, &theirs.0, band);
         (theirs, table)
     });
-    let position = |features: &ElasticFeatures, i: usize| {
-        widen(Complex32::new(features.0[0][i], features.0[1][i]) / POSITION_WEIGHT.sqrt())
-    };
-    let good = table.good_pairs();
-    let pairs = good
-        .iter()
-        .map(|&(point, sample)| (position(ours, 2 * point), position(&theirs, sample)));
-    let correction = Similarity::fit(pairs, false).filter(|_| good.len() >= MIN_REFITTED_POINTS);
     ElasticFit {
         misfit: (1.0 - table.total() / POINTS as f32).max(0.0),
-        refitted: correction
-            .map(|correction| piece_in_radii.then(&correction).then(&onto_piece.inverse())),
+        onto_piece,
+        host: theirs,
+        table,
     }
 }

@@ -13,6 +13,8 @@ use num_complex::Complex32;
 use shapekin_geometry::interrupt::checkpoint_after;
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{LocalLimits, Orientation, Point, Similarity, magnitude, narrow, widen};
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
 use std::ops::Range;
 
 /// A window is slid along each level as a *template* of each of these numbers of chords, which
@@ -237,7 +239,7 @@ impl OverlapSearch<'_> {
 
     /// The peaks that are nearly as good as the best, best first.
     #[inline(always)]
-    fn peaks<S: Simd>(&self, simd: S, max_cost: f32) -> Vec<Peak<'_>> {
+    fn peaks<S: Simd>(&self, simd: S, max_cost: f32) -> impl Iterator<Item = Peak<'_>> {
         let reflections: Vec<bool> = self.limits.reflections(self.mirrored).collect();
         // A ring keeps its inside on the left, so on another it is reversed exactly when reflected.
         let both_closed = self.piece_is_closed && self.host.is_closed();
@@ -292,9 +294,13 @@ impl OverlapSearch<'_> {
                 }
             }
         }
-        peaks.retain(|peak| peak.cost <= ceiling);
-        peaks.sort_by_key(|peak| peak.cost.to_bits());
-        peaks
+        // Few of the peaks are ever looked at, so a heap is quicker than sorting them.
+        let ranked = |(i, peak): (usize, &Peak)| {
+            (peak.cost <= ceiling)
+                .then_some(Reverse(u64::from(peak.cost.to_bits()) << 32 | i as u64))
+        };
+        let mut queue: BinaryHeap<_> = peaks.iter().enumerate().filter_map(ranked).collect();
+        std::iter::from_fn(move || Some(peaks[queue.pop()?.0 as u32 as usize]))
     }
 
     /// The rotations that the limits leave to the piece and to its reflection, if they bound any.

@@ -12,7 +12,7 @@ use super::compact_outline::{CompactOutline, MAX_VERTICES, PLAIN_VERTICES, Verte
 use crate::arcs::{Arcs, CosineSeries, TERMS};
 use fearless_simd::dispatch;
 use num_complex::Complex32;
-use shapekin_geometry::simd::vector_level;
+use shapekin_geometry::simd::{rounded_byte, vector_level};
 use shapekin_geometry::{Polyline, Shape, StandardContour};
 use std::sync::LazyLock;
 
@@ -220,10 +220,9 @@ fn part(arcs: &Arcs, steps: f32, span: PartSpan) -> Part {
             im: values[2 * k + 1],
         } = slope * turn;
     }
-    // Adding 2²³ leaves the rounded value in the low bits, which vectorises where a cast does not.
     let mut code = [0; CODE_BYTES];
     for (byte, value) in code.iter_mut().zip(values) {
-        *byte = (value.clamp(-128.0, 127.0) + (128.0 + 8_388_608.0)).to_bits() as u8;
+        *byte = rounded_byte(value + 128.0);
     }
     Part {
         span,

@@ -171,7 +171,7 @@ fn every_level_knows_where_its_points_lie_on_the_contour() {
     let coarsest = pyramid.levels.len() - 1;
     for place in [-3.0, 0.0, 11.5, 21.0, 60.0] {
         let share = pyramid.share(coarsest, place);
-        let on_ring = ring.point(ring.places(share, 0.0, 1)[0]);
+        let on_ring = ring.point(ring.place(share));
         assert!((on_ring / pyramid.levels[coarsest].at(place)).arg().abs() < 0.03);
     }
     assert!(pyramid.share(coarsest, 21.0) > 0.6);

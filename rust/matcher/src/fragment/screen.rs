@@ -34,7 +34,7 @@ fn point([x, y]: Vertex) -> Complex32 {
 impl Screen {
     pub fn new(query: &Polyline) -> Self {
         Self {
-            query: Pattern::new(|share| query.point(query.places(share, 0.0, 1)[0])),
+            query: Pattern::new(|share| query.point(query.place(share))),
             path: Vec::new(),
             along: Vec::new(),
         }
@@ -90,15 +90,9 @@ impl Screen {
                 at.clamp(0.0, length)
             };
         }
-        // The binary searches for all the points advance together, so that none waits for the one
-        // before.
-        let (mut found, mut size) = ([0; POINTS], edges);
-        while size > 1 {
-            let half = size / 2;
-            for (edge, &at) in found.iter_mut().zip(&places) {
-                *edge += half * usize::from(self.along[*edge + half] <= at);
-            }
-            size -= half;
+        let mut found = [0; POINTS];
+        for (edge, &at) in found.iter_mut().zip(&places) {
+            *edge = self.along[1..edges].partition_point(|&start| start <= at);
         }
         Samples::new(
             #[inline(always)]

@@ -1,12 +1,9 @@
 //! A query's parts in each of its orientations, with which the index is probed.
 
-use super::codebook::CODEBOOK;
 use super::fast_log::fast_ln;
 use super::parts::{Part, parts, query_spans};
 use super::query::{Lead, PartialQuery};
-use fearless_simd::dispatch;
 use rayon::prelude::*;
-use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Orientation, Polyline, Similarity};
 
 /// One contour of the query in one orientation. A ring has two variants, and an open curve four.
@@ -15,9 +12,6 @@ pub struct QueryVariant {
     pub restore: Similarity,
     pub curve: Polyline,
     pub parts: Vec<Part>,
-    /// For each part, the radius of its cell in the codebook. Another part must come nearer than
-    /// that to be surprising.
-    pub radii: Vec<f32>,
 }
 
 impl QueryVariant {
@@ -41,15 +35,10 @@ impl QueryVariant {
     fn new(lead: &Lead, orientation: Orientation) -> Self {
         let curve = lead.curve.line.oriented(orientation);
         let parts = parts(&curve, &query_spans(curve.closed));
-        let mut radii = Vec::with_capacity(parts.len());
-        dispatch!(vector_level(), simd => for part in &parts {
-            radii.push(CODEBOOK.radius(CODEBOOK.cell(simd, &part.code)));
-        });
         Self {
             restore: orientation.mirror().then(&lead.curve.restore),
             curve,
             parts,
-            radii,
         }
     }
 }

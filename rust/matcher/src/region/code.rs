@@ -52,8 +52,8 @@ const INK_FLOOR: f32 = 0.001;
 const MAX_ELONGATION: f64 = 0.9;
 
 /// A small hole would vanish in the blur, so a hole of area a is drawn as one of √(a(a + this)), in
-/// squared radii. Lower loses a drilled hole in the noise of an outline; higher lets the pinholes of
-/// a scan outweigh the outline.
+/// squared radii. Lower loses a drilled hole in the noise of an outline; higher lets the pinholes
+/// of a scan outweigh the outline.
 const HOLE_EMPHASIS: f64 = 0.25;
 
 /// This is added to the first entry of every code, where a disc has about 5. A ring with no area
@@ -66,11 +66,14 @@ const CODE_LENGTH: f32 = 32000.0;
 /// The real parts of some harmonics, and then the imaginary parts.
 pub type Spectrum<T> = [[T; HARMONICS]; 2];
 
+#[repr(C, align(64))]
 pub struct Tables {
     /// For each angle, the cosine and the sine of each multiple of it.
     waves_by_angle: [Spectrum<f32>; ANGLES],
-    /// The same numbers by harmonic.
-    pub waves_by_harmonic: [[[f32; ANGLES]; 2]; HARMONICS],
+    /// The same numbers by harmonic, for the first half of the angles.
+    pub waves_by_harmonic: [[[f32; ANGLES / 2]; 2]; HARMONICS],
+    /// The unit vector at each angle.
+    pub directions: [Point; ANGLES],
     rings: Circles,
     strokes: Circles,
 }
@@ -97,6 +100,7 @@ pub static TABLES: LazyLock<Tables> = LazyLock::new(|| {
     Tables {
         waves_by_angle: from_fn(|angle| from_fn(|part| from_fn(|h| wave(h * angle, part)))),
         waves_by_harmonic: from_fn(|h| from_fn(|part| from_fn(|angle| wave(h * angle, part)))),
+        directions: from_fn(direction),
         rings: circles(RINGS),
         strokes: circles(STROKES),
     }

@@ -4,7 +4,7 @@
 //! product of their harmonics h, summed over the circles. It is 1 for equal codes.
 
 use super::code::{ANGLES, HARMONICS, INK_HARMONICS, RegionCode, Spectrum, TABLES};
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, i16x32, i32x16, prelude::*};
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Point, PoseLimits};
 use std::array::from_fn;
@@ -84,12 +84,14 @@ impl RegionCode {
         margin: f32,
         mut visit: impl FnMut(Turn),
     ) {
-        dispatch!(vector_level(), _ => {
+        dispatch!(vector_level(), simd => {
+            let correlations = Correlation::both(simd, self, other);
             // Both mirrorings are sampled before either is climbed, since one often loses outright.
             let mut sampled = [None, None];
             let mut highest = f32::NEG_INFINITY;
             for (slot, reflected) in sampled.iter_mut().zip(reflections) {
-                let one = slot.insert(Sampled::new(self, other, reflected, limits));
+                let correlation = &correlations[usize::from(reflected)];
+                let one = slot.insert(Sampled::new(correlation, self, other, reflected, limits));
                 highest = highest.max(one.highest());
             }
             for one in sampled.iter().flatten() {
@@ -101,8 +103,8 @@ impl RegionCode {
 
 /// A correlation at evenly spaced angles, with the angles that the limits allow. Each code counts
 /// its angles from its own heading.
-struct Sampled {
-    correlation: Correlation,
+struct Sampled<'a> {
+    correlation: &'a Correlation,
     samples: [f32; ANGLES],
     /// A bit for each sample that is higher than its neighbours.
     peaks: u64,
@@ -113,10 +115,15 @@ struct Sampled {
     allowed: Option<(f64, f64)>,
 }
 
-impl Sampled {
+impl<'a> Sampled<'a> {
     #[inline(always)]
-    fn new(a: &RegionCode, b: &RegionCode, reflected: bool, limits: &PoseLimits) -> Self {
-        let correlation = Correlation::new(a, b, reflected);
+    fn new(
+        correlation: &'a Correlation,
+        a: &RegionCode,
+        b: &RegionCode,
+        reflected: bool,
+        limits: &PoseLimits,
+    ) -> Self {
         let samples = correlation.sampled();
         let mut wrapped = [samples[0]; ANGLES + 2];
         wrapped[0] = samples[ANGLES - 1];
@@ -174,13 +181,13 @@ impl Sampled {
         };
         if let Some((middle, half_width)) = self.allowed {
             for end in [middle - half_width, middle + half_width] {
-                report(end, self.correlation.at(end).value);
+                report(end, self.correlation.at(Point::cis(end)).value);
             }
         }
         // Copies agree at their headings. That is tried outright, since the peak of a nearly flat
         // correlation is lost in the samples' rounding.
         if self.samples[0] > 1.0 - SAMPLE_ROUNDING && self.allows(0.0, 0.0) {
-            let value = self.correlation.at(0.0).value;
+            let value = self.correlation.at(Point::ONE).value;
             if 2.0 - 2.0 * value <= ROUNDING * ROUNDING {
                 report(0.0, value);
             }
@@ -188,7 +195,7 @@ impl Sampled {
         for peak in set_bits(self.peaks) {
             let start = peak as f64 * ANGLE_STEP;
             if self.samples[peak] >= floor && self.allows(start, ANGLE_STEP) {
-                let (angle, value) = self.correlation.climb(start);
+                let (angle, value) = self.correlation.climb(peak);
                 if self.allows(angle, 0.0) {
                     report(angle, value);
                 }
@@ -218,18 +225,43 @@ struct Derivatives {
 }
 
 impl Correlation {
+    /// The correlations of `a` as it is, and of its reflection.
     #[inline(always)]
-    fn new(a: &RegionCode, b: &RegionCode, reflected: bool) -> Self {
-        let sign = if reflected { -1 } else { 1 };
-        let mut products = [[0; HARMONICS]; 2];
-        for (a, b) in a.rows.iter().zip(&b.rows) {
-            for h in 0..HARMONICS {
-                let (a_re, a_im) = (i32::from(a[0][h]), sign * i32::from(a[1][h]));
-                let (b_re, b_im) = (i32::from(b[0][h]), i32::from(b[1][h]));
-                products[0][h] += a_re * b_re + a_im * b_im;
-                products[1][h] += a_im * b_re - a_re * b_im;
-            }
+    fn both<S: Simd>(simd: S, a: &RegionCode, b: &RegionCode) -> [Self; 2] {
+        // Two rows are interleaved, since one instruction multiplies and adds a pair of numbers.
+        let [mut re_re, mut im_im, mut im_re, mut re_im] = [i32x16::splat(simd, 0); 4];
+        for (a, b) in a
+            .rows
+            .as_chunks::<2>()
+            .0
+            .iter()
+            .zip(b.rows.as_chunks::<2>().0)
+        {
+            let (a_re, a_im) = i16x32::from_slice(simd, a[0].as_flattened())
+                .interleave(i16x32::from_slice(simd, a[1].as_flattened()));
+            let (b_re, b_im) = i16x32::from_slice(simd, b[0].as_flattened())
+                .interleave(i16x32::from_slice(simd, b[1].as_flattened()));
+            re_re += a_re.pairwise_dot_product(b_re);
+            im_im += a_im.pairwise_dot_product(b_im);
+            im_re += a_im.pairwise_dot_product(b_re);
+            re_im += a_re.pairwise_dot_product(b_im);
         }
+        [
+            Self::new(
+                a,
+                b,
+                [(re_re + im_im).to_array(), (im_re - re_im).to_array()],
+            ),
+            Self::new(
+                a,
+                b,
+                [(re_re - im_im).to_array(), (-im_re - re_im).to_array()],
+            ),
+        ]
+    }
+
+    #[inline(always)]
+    fn new(a: &RegionCode, b: &RegionCode, mut products: Spectrum<i32>) -> Self {
         if !a.is_closed() {
             // Each row of a drawing's code holds two short spectra.
             let folded = |part: [i32; HARMONICS]| {
@@ -249,21 +281,32 @@ impl Correlation {
 
     #[inline(always)]
     fn sampled(&self) -> [f32; ANGLES] {
-        let mut samples = [0.0; ANGLES];
-        for (h, [cosines, sines]) in TABLES.waves_by_harmonic.iter().enumerate() {
-            let (real, imaginary) = (self.products[0][h] as f32, self.products[1][h] as f32);
-            for angle in 0..ANGLES {
-                samples[angle] += real * cosines[angle] - imaginary * sines[angle];
+        // Half a turn negates the odd harmonics, so sums over half of the angles give them all.
+        const HALF: usize = ANGLES / 2;
+        let (waves, mut sums) = (&TABLES.waves_by_harmonic, [[0.0; HALF]; 2]);
+        for pair in 0..HARMONICS / 2 {
+            for (parity, sums) in sums.iter_mut().enumerate() {
+                let h = 2 * pair + parity;
+                let [cosines, sines] = &waves[h];
+                let (real, imaginary) = (self.products[0][h] as f32, self.products[1][h] as f32);
+                for angle in 0..HALF {
+                    sums[angle] += real * cosines[angle] - imaginary * sines[angle];
+                }
             }
         }
-        samples.map(|sample| sample * self.scale as f32)
+        let ([even, odd], mut samples) = (sums, [0.0; ANGLES]);
+        for angle in 0..HALF {
+            samples[angle] = (even[angle] + odd[angle]) * self.scale as f32;
+            samples[HALF + angle] = (even[angle] - odd[angle]) * self.scale as f32;
+        }
+        samples
     }
 
+    /// `wave` is the unit vector at the angle.
     #[inline(always)]
-    fn at(&self, angle: f64) -> Derivatives {
+    fn at(&self, wave: Point) -> Derivatives {
         // Each block of four harmonics is summed lane by lane, which leaves no long chain of
         // multiplications that wait for one another.
-        let wave = Point::cis(angle);
         let square = wave * wave;
         let (first, stride) = ([Point::ONE, wave, square, square * wave], square * square);
         let (mut cosines, mut sines) = (first.map(|z| z.re), first.map(|z| z.im));
@@ -290,12 +333,13 @@ impl Correlation {
         }
     }
 
-    /// The angle and the value of the peak beside `angle`.
+    /// The angle and the value of the peak beside one sample.
     #[inline(always)]
-    fn climb(&self, mut angle: f64) -> (f64, f64) {
+    fn climb(&self, sample: usize) -> (f64, f64) {
+        let (mut angle, mut wave) = (sample as f64 * ANGLE_STEP, TABLES.directions[sample]);
         let mut value = 0.0;
         for _ in 0..NEWTON_STEPS {
-            let here = self.at(angle);
+            let here = self.at(wave);
             let step = (here.slope / (-here.curvature).max(f64::MIN_POSITIVE))
                 .clamp(-ANGLE_STEP, ANGLE_STEP);
             let gain = step * (here.slope + step * here.curvature.min(0.0) / 2.0);
@@ -304,9 +348,18 @@ impl Correlation {
             if gain < 0.01 * (1.0 - value).max(ROUNDING * ROUNDING) {
                 break;
             }
+            wave *= small_turn(step);
         }
         (angle, value)
     }
+}
+
+/// The unit vector at an angle of at most `ANGLE_STEP`, by a Padé approximant. Its length is exact,
+/// its angle is right to within 10⁻⁷, and it is much quicker than a sine and a cosine.
+#[inline(always)]
+fn small_turn(angle: f64) -> Point {
+    let half = Point::new(1.0 - angle * angle / 12.0, angle / 2.0);
+    half * half / half.norm_sqr()
 }
 
 #[cfg(test)]

@@ -6,7 +6,8 @@ use shapekin_geometry::{Contour, Point, Shape, cross, dot};
 /// The rounds in which distant pieces lose weight.
 const REWEIGHTING_ROUNDS: usize = 5;
 /// A piece this many radii from the centre keeps a half of its weight. If it is higher, one far
-/// islet shrinks the mainland in the picture; if lower, one of two equal pieces is pushed out of it.
+/// islet shrinks the mainland in the picture; if lower, one of two equal pieces is pushed out of
+/// it.
 const HALF_WEIGHT_DISTANCE: f64 = 2.0;
 /// A region whose area is less than this share of its line's squared radius is taken as a line.
 const MIN_AREA: f64 = 1e-4;

@@ -31,6 +31,7 @@ fn in_pixels(z: Point) -> Point {
 
 /// A square of pixels, row by row.
 #[derive(Clone)]
+#[repr(align(64))]
 pub struct Picture([[f32; SIDE]; SIDE]);
 
 impl Picture {

@@ -6,11 +6,11 @@
 
 use super::signal::{Ring, each};
 use super::texture::Texture;
-use crate::context::views::{SAMPLES, STRIDE, Views, direction};
+use crate::context::views::{SAMPLES, STRIDE, Views};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x8, prelude::*};
-use shapekin_geometry::simd::load;
-use shapekin_geometry::{Point, blurred, cross, magnitude, narrow};
+use fearless_simd::prelude::*;
+use shapekin_geometry::{Point, blurred, cross, direction, edge_lengths, magnitude, narrow};
+use std::slice::from_ref;
 
 /// The points of a view's ring, and of the evenly spaced outline at its finest.
 const POINTS: usize = SAMPLES * STRIDE;
@@ -34,10 +34,13 @@ const GRID: f64 = 65536.0;
 type Row = [f32; SAMPLES];
 
 pub const FEATURES: usize = size_of::<Features>() / size_of::<Row>();
+const SIDE_FEATURES: usize = size_of::<Side>() / size_of::<Row>();
+pub const EVEN_INPUTS: usize = SIDE_FEATURES + size_of::<Even>() / size_of::<Row>();
+pub const ODD_INPUTS: usize = FEATURES - EVEN_INPUTS;
 
 /// The features of one view, grouped by what a mirror does to them. `tools/vector_network.py`
 /// relies on the order and the sizes of the groups.
-#[repr(C)]
+#[repr(C, align(64))]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Features {
     /// What lies ahead and what lies behind, which a mirror swaps.
@@ -82,20 +85,20 @@ struct Even {
 }
 
 #[inline(always)]
-pub fn of_views<S: Simd>(simd: S, views: &Views, reflect: bool) -> [Features; 2] {
+pub fn of_views<S: Simd>(simd: S, views: &Views, reflect: bool) -> Box<[Features; 2]> {
     let closed = views.closed;
     let fine = canonical_ring(&views.fine, FINE_POINTS, closed, reflect);
     let even: Vec<Point> = fine.iter().step_by(2).copied().collect();
     // The constant keeps the root smooth on a circle, which blurring hardly shortens.
     let roughness = (perimeter(&even) / perimeter(&blurred(&even, true, 2)) - 1.0 + 1e-4).sqrt();
 
-    let mut features = [Features::zeroed(); 2];
+    let mut features: Box<[Features; 2]> = bytemuck::zeroed_box();
     for (view, features) in features.iter_mut().enumerate() {
         let ring = canonical_ring(&views.points[view], POINTS, closed, reflect);
         let smooth = blurred(&ring, true, 2);
         let axes = Axes::new(&smooth);
         features.measure_chords(&axes);
-        for first in (0..SAMPLES).step_by(8) {
+        for first in (0..SAMPLES).step_by(S::f32s::LEN) {
             features.measure_surroundings(simd, &axes, &smooth, first);
         }
 
@@ -136,11 +139,7 @@ pub fn of_views<S: Simd>(simd: S, views: &Views, reflect: bool) -> [Features; 2]
 #[inline(always)]
 fn perimeter(ring: &[Point]) -> f64 {
     let seam = magnitude(ring[0] - ring[ring.len() - 1]);
-    ring.windows(2)
-        .map(|edge| magnitude(edge[1] - edge[0]))
-        .sum::<f64>()
-        + seam
-        + 1e-6
+    edge_lengths(ring).iter().sum::<f64>() + seam + 1e-6
 }
 
 /// The `count` points of the ring that `points` stand for, turned so that it starts on the x axis.
@@ -151,21 +150,18 @@ fn canonical_ring(points: &[Point], count: usize, closed: bool, reflect: bool) -
     } else {
         Point::ONE
     };
-    let mut ring = Vec::with_capacity(count);
-    for i in 0..count {
-        let z = turn
-            * match closed {
-                // A ring keeps its winding, so it runs backwards when it is reflected.
-                true => points[if reflect && i > 0 { count - i } else { i }],
-                false => there_and_back(points, i, count),
-            };
-        let y = if reflect { -z.im } else { z.im };
-        ring.push(
-            Point::new(
-                (z.re * GRID).round_ties_even(),
-                (y * GRID).round_ties_even(),
-            ) / GRID,
-        );
+    let mut ring = vec![Point::ZERO; count];
+    for (i, slot) in ring.iter_mut().enumerate() {
+        *slot = match closed {
+            // A ring keeps its winding, so it runs backwards when it is reflected.
+            true => points[if reflect && i > 0 { count - i } else { i }],
+            false => there_and_back(points, i, count),
+        };
+    }
+    let flip = if reflect { -1.0 } else { 1.0 };
+    for slot in &mut ring {
+        let z = turn * *slot * GRID;
+        *slot = Point::new(z.re.round_ties_even(), (flip * z.im).round_ties_even()) / GRID;
     }
     ring
 }
@@ -233,6 +229,20 @@ impl Features {
         bytemuck::cast_ref(self)
     }
 
+    /// Writes the network's inputs that a mirror leaves alone, and those that it negates. They
+    /// begin with the sums and the differences of the two sides.
+    #[inline(always)]
+    pub(super) fn even_and_odd(&self, even: &mut [Row], odd: &mut [Row]) {
+        let [ahead, behind]: &[[Row; SIDE_FEATURES]; 2] = bytemuck::cast_ref(&self.sides);
+        for i in 0..SIDE_FEATURES {
+            even[i] = each(|point| ahead[i][point] + behind[i][point]);
+            odd[i] = each(|point| ahead[i][point] - behind[i][point]);
+        }
+        even[SIDE_FEATURES..EVEN_INPUTS]
+            .copy_from_slice(bytemuck::cast_slice(from_ref(&self.even)));
+        odd[SIDE_FEATURES..ODD_INPUTS].copy_from_slice(bytemuck::cast_slice(from_ref(&self.odd)));
+    }
+
     #[inline(always)]
     fn measure_chords(&mut self, axes: &Axes) {
         let Ring { x: xs, y: ys } = &axes.origins;
@@ -253,7 +263,7 @@ impl Features {
         self.even.centre_distance = each(|i| (x[i] * x[i] + y[i] * y[i]).sqrt());
     }
 
-    /// Sums up the whole ring as the eight described points from `first` on see it.
+    /// Sums up the whole ring as one vector of described points, from `first` on, see it.
     ///
     /// An edge e at an offset r has the weight w = 1/(|r|² + range²). The sums are the nearby area
     /// w·(r × e), the nearby length w²·|e|, and the complex numbers w²·e and w²·r·e, which tell
@@ -266,17 +276,18 @@ impl Features {
         ring: &[Point],
         first: usize,
     ) {
-        let origin_x = load(simd, axes.origins.x.here(), first);
-        let origin_y = load(simd, axes.origins.y.here(), first);
-        let cosine = load(simd, axes.tangents.x.here(), first);
-        let sine = load(simd, axes.tangents.y.here(), first);
-        let zero = f32x8::splat(simd, 0.0);
+        let lanes = first..first + S::f32s::LEN;
+        let origin_x = S::f32s::from_slice(simd, &axes.origins.x.here()[lanes.clone()]);
+        let origin_y = S::f32s::from_slice(simd, &axes.origins.y.here()[lanes.clone()]);
+        let cosine = S::f32s::from_slice(simd, &axes.tangents.x.here()[lanes.clone()]);
+        let sine = S::f32s::from_slice(simd, &axes.tangents.y.here()[lanes.clone()]);
+        let zero = S::f32s::splat(simd, 0.0);
         let mut sums = [[zero; 6]; SQUARED_RANGES.len()];
         let mut greatest = [zero; 7];
         for start in (0..POINTS).step_by(STRIDE) {
             let middle = narrow(ring[start + STRIDE / 2]);
             let edge = narrow(ring[(start + STRIDE) % POINTS] - ring[start]);
-            let length = f32x8::splat(simd, edge.norm_sqr().sqrt());
+            let length = S::f32s::splat(simd, edge.norm_sqr().sqrt());
             let (dx, dy) = (-origin_x + middle.re, -origin_y + middle.im);
             let (x, y) = (dx * cosine + dy * sine, dy * cosine - dx * sine);
             let edge_x = cosine * edge.re + sine * edge.im;
@@ -304,7 +315,6 @@ impl Features {
                 *most = most.max(value);
             }
         }
-        let lanes = first..first + 8;
         for (range, sums) in sums.iter().enumerate() {
             let rows = self.even.surroundings[range]
                 .iter_mut()

@@ -9,6 +9,7 @@
 
 mod contour_field;
 mod features;
+mod matrix;
 mod network;
 mod signal;
 mod texture;
@@ -17,7 +18,7 @@ pub use features::{FEATURES, Features};
 
 use super::views::{STRIDE, Views};
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::dispatch;
+use fearless_simd::{dispatch, i16x32, i32x16, prelude::*, u8x64};
 use network::LEARNED;
 use shapekin_geometry::simd::vector_level;
 use shapekin_geometry::{Shape, StandardContour};
@@ -45,7 +46,7 @@ const FIELD_HARMONIC_WEIGHT: f32 = 2.0 * FIELD_MEAN_WEIGHT;
 pub struct Vector(pub [u8; DIMENSIONS]);
 
 /// The network's input for both views. `reflect` chooses which mirror image is measured.
-pub(super) fn features(views: &Views, reflect: bool) -> [Features; 2] {
+pub(super) fn features(views: &Views, reflect: bool) -> Box<[Features; 2]> {
     dispatch!(vector_level(), simd => features::of_views(simd, views, reflect))
 }
 
@@ -83,19 +84,24 @@ impl Vector {
 
     /// The Euclidean distance between two vectors' values.
     #[inline(always)]
-    pub fn distance(&self, other: &Self) -> f32 {
-        (self.squared_byte_distance(other) as f32).sqrt() / BYTES_PER_UNIT
+    pub fn distance<S: Simd>(&self, simd: S, other: &Self) -> f32 {
+        (self.squared_byte_distance(simd, other) as f32).sqrt() / BYTES_PER_UNIT
     }
 
     /// The sum of the squared differences of the bytes, which is less than 2²³.
     #[inline(always)]
-    pub fn squared_byte_distance(&self, other: &Self) -> u32 {
-        // The compiler turns this form into instructions that multiply and add pairs of words.
-        let mut total = 0;
-        for (&a, &b) in self.0.iter().zip(&other.0) {
-            let difference = i32::from(i16::from(a) - i16::from(b));
-            total += difference * difference;
+    pub fn squared_byte_distance<S: Simd>(&self, simd: S, other: &Self) -> u32 {
+        let mut sums = i32x16::splat(simd, 0);
+        for (ours, theirs) in self.0.chunks_exact(64).zip(other.0.chunks_exact(64)) {
+            let (ours, theirs) = (
+                u8x64::from_slice(simd, ours),
+                u8x64::from_slice(simd, theirs),
+            );
+            let pairs: i16x32<S> = (ours.max(theirs) - ours.min(theirs)).bitcast();
+            for differences in [pairs & 0xff, (pairs >> 8) & 0xff] {
+                sums += differences.pairwise_dot_product(differences);
+            }
         }
-        total as u32
+        sums.reduce_sum() as u32
     }
 }

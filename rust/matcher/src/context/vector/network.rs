@@ -11,9 +11,11 @@
 //!
 //! Averages and the sizes of harmonics do not depend on the starting point. Nor does the result
 //! depend on mirroring: the second half of each layer is the mirror image of its first half, so a
-//! mirror only swaps the halves, and steps 3 and 4 treat the two alike.
+//! mirror only swaps the halves, and steps 3 and 4 treat the two alike. That also halves the work,
+//! as [`MirroredLayer`] explains.
 
-use super::features::{FEATURES, Features};
+use super::features::{EVEN_INPUTS, Features, ODD_INPUTS};
+use super::matrix::{Matrix, multiply, product};
 use super::signal::each;
 use crate::context::views::SAMPLES;
 use bytemuck::{Pod, Zeroable};
@@ -23,12 +25,12 @@ use fearless_simd::{f32x16, prelude::*};
 
 /// The entries of the vector that the network gives.
 pub const LEARNED: usize = 120;
-/// The activations at each point.
-const WIDTH: usize = 64;
+/// The activations at each point, in each half of a layer.
+const HALF: usize = 32;
 /// The second layer sees the points this far ahead and behind.
 const NEIGHBOUR_OFFSET: usize = 2;
-/// The outputs of the layer that is averaged.
-const POOLED: usize = 128;
+/// The outputs in each half of the layer that is averaged.
+const POOLED: usize = 64;
 const HARMONICS: usize = 8;
 /// The mixtures of activations whose size is taken at each harmonic.
 const MIXTURES: usize = 16;
@@ -37,27 +39,44 @@ const POOLED_FLOOR: f32 = 0.01;
 const HARMONIC_FLOOR: f32 = 1e-3;
 
 /// The numbers that one view gives to the last layer.
-const SUMMARY: usize = POOLED + HARMONICS * MIXTURES;
-const LANES: usize = 16;
-const PADDED_LEARNED: usize = LEARNED.next_multiple_of(LANES);
+const SUMMARY: usize = 2 * POOLED + HARMONICS * MIXTURES;
+const PADDED_LEARNED: usize = LEARNED.next_multiple_of(16);
 
 type Row = [f32; SAMPLES];
+type Rows<const N: usize> = Matrix<N, SAMPLES>;
 
-/// The weights of one view. A matrix that is applied at every point has a row for each output, and
-/// one that is applied once has a row for each input.
+/// A layer that is applied at every point, with a row of weights for each output of its first half.
+///
+/// A mirror leaves its *even* inputs alone, and negates its *odd* ones. Two inputs that a mirror
+/// swaps give one of each: their sum and their difference. The first half of the outputs is then
+/// the even inputs' share plus the odd inputs', and the second half is the same share less it.
+#[repr(C)]
+#[derive(Clone, Copy, Zeroable)]
+struct MirroredLayer<const OUTPUTS: usize, const EVEN: usize, const ODD: usize> {
+    even: [[f32; EVEN]; OUTPUTS],
+    odd: [[f32; ODD]; OUTPUTS],
+    bias: [f32; OUTPUTS],
+}
+
+// SAFETY: every field is an array of f32, so there is no padding and any bits are a value.
+unsafe impl<const OUTPUTS: usize, const EVEN: usize, const ODD: usize> Pod
+    for MirroredLayer<OUTPUTS, EVEN, ODD>
+{
+}
+
+/// The weights of one view. A matrix that is applied once has a row for each input.
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct ViewWeights {
-    first: [[f32; FEATURES]; WIDTH],
-    first_bias: [f32; WIDTH],
+    first: MirroredLayer<HALF, EVEN_INPUTS, ODD_INPUTS>,
     /// The inputs are the activations behind, here and ahead.
-    nearby: [[f32; 3 * WIDTH]; WIDTH],
-    overall: [[f32; WIDTH]; WIDTH],
-    second_bias: [f32; WIDTH],
-    pooled: [[f32; WIDTH]; POOLED],
-    pooled_bias: [f32; POOLED],
-    /// For each harmonic, the real parts of its complex weights and then their imaginary parts.
-    mixtures: [[[f32; 2 * MIXTURES]; WIDTH]; HARMONICS],
+    nearby: MirroredLayer<HALF, { 3 * HALF }, { 3 * HALF }>,
+    overall: [[f32; 2 * HALF]; 2 * HALF],
+    pooled: MirroredLayer<POOLED, HALF, HALF>,
+    /// For each harmonic, the real weights of the even activations, and the imaginary weights of
+    /// the odd ones.
+    even_mixtures: [[[f32; MIXTURES]; HALF]; HARMONICS],
+    odd_mixtures: [[[f32; MIXTURES]; HALF]; HARMONICS],
 }
 
 #[repr(C, align(64))]
@@ -73,17 +92,30 @@ struct Weights {
 
 static WEIGHTS: Weights = bytemuck::must_cast(*include_bytes!("../../../tables/vector.bin"));
 
+/// The values at each point of one view. They are too large to be moved from step to step.
+#[derive(Zeroable)]
+struct Layers {
+    /// The even and the odd inputs of the first layer, and then of the second.
+    inputs: [Rows<{ 3 * HALF }>; 2],
+    /// The two halves of the first layer.
+    first: [Rows<HALF>; 2],
+    /// The even and the odd activations after the second layer.
+    second: [Rows<HALF>; 2],
+    pooled: [Rows<POOLED>; 2],
+}
+
 /// The learned entries, and then zeros.
 #[inline(always)]
 pub fn infer<S: Simd>(simd: S, features: &[Features; 2]) -> [f32; PADDED_LEARNED] {
     let mut summaries = [0.0; 2 * SUMMARY];
+    let mut layers = Layers::zeroed();
     for (view, summary) in summaries.chunks_exact_mut(SUMMARY).enumerate() {
         let weights = &WEIGHTS.views[view];
-        let activations = weights.activations(simd, &features[view]);
-        weights.pool(simd, &activations, &mut summary[..POOLED]);
-        weights.measure_harmonics(simd, &activations, &mut summary[POOLED..]);
+        weights.activate(simd, &features[view], &mut layers);
+        weights.pool(simd, &mut layers, &mut summary[..2 * POOLED]);
+        weights.measure_harmonics(simd, &layers.second, &mut summary[2 * POOLED..]);
     }
-    let [mixed] = product(simd, &[summaries], &WEIGHTS.last);
+    let Matrix([mixed]) = product(simd, &[summaries], &WEIGHTS.last);
     let entries: [f32; PADDED_LEARNED] = each(|i| mixed[i] + WEIGHTS.last_bias[i]);
     let length = entries
         .iter()
@@ -96,63 +128,121 @@ pub fn infer<S: Simd>(simd: S, features: &[Features; 2]) -> [f32; PADDED_LEARNED
 /// The amplitude of each harmonic of some values at the described points, from the first on.
 #[inline(always)]
 pub fn harmonic_sizes<S: Simd>(simd: S, values: &Row) -> [f32; HARMONICS] {
-    let [parts] = product(simd, &[*values], &WEIGHTS.waves);
+    let Matrix([parts]) = product(simd, &[*values], &WEIGHTS.waves);
     each(|i| (parts[i] * parts[i] + parts[HARMONICS + i] * parts[HARMONICS + i]).sqrt())
 }
 
-impl ViewWeights {
+impl<const OUTPUTS: usize, const EVEN: usize, const ODD: usize> MirroredLayer<OUTPUTS, EVEN, ODD> {
+    /// Computes both `halves` of the outputs, adds `extra_bias` to each, and rectifies them. Any
+    /// rows of the inputs beyond those that the layer takes are ignored.
     #[inline(always)]
-    fn activations<S: Simd>(&self, simd: S, features: &Features) -> [Row; WIDTH] {
-        let mut activations = product(simd, &self.first, features.rows());
-        let mut neighbourhood = [[0.0; SAMPLES]; 3 * WIDTH];
-        let mut means = [0.0; WIDTH];
-        for (i, row) in activations.iter_mut().enumerate() {
-            *row = rectified(row, self.first_bias[i]);
-            means[i] = mean(row);
-            let twice = [*row; 2];
-            for (tap, offset) in [SAMPLES - NEIGHBOUR_OFFSET, 0, NEIGHBOUR_OFFSET]
-                .into_iter()
-                .enumerate()
-            {
-                neighbourhood[tap * WIDTH + i]
-                    .copy_from_slice(&twice.as_flattened()[offset..][..SAMPLES]);
+    fn apply<S: Simd, const ROWS: usize>(
+        &self,
+        simd: S,
+        [even, odd]: &[Rows<ROWS>; 2],
+        extra_bias: impl Fn(usize) -> f32,
+        halves: &mut [Rows<OUTPUTS>; 2],
+    ) {
+        let enough = "the inputs have a row for each weight";
+        multiply(
+            simd,
+            &self.even,
+            even.0.first_chunk().expect(enough),
+            &mut halves[0],
+        );
+        multiply(
+            simd,
+            &self.odd,
+            odd.0.first_chunk().expect(enough),
+            &mut halves[1],
+        );
+        let [Matrix(first), Matrix(second)] = halves;
+        for (i, (first, second)) in first.iter_mut().zip(second).enumerate() {
+            let biases = [extra_bias(i), extra_bias(OUTPUTS + i)].map(|extra| extra + self.bias[i]);
+            for (of_even, of_odd) in first.iter_mut().zip(second) {
+                (*of_even, *of_odd) = (
+                    (*of_even + *of_odd + biases[0]).max(0.0),
+                    (*of_even - *of_odd + biases[1]).max(0.0),
+                );
             }
         }
-        let [overall] = product(simd, &[means], &self.overall);
-        let nearby = product(simd, &self.nearby, &neighbourhood);
-        for (i, row) in activations.iter_mut().enumerate() {
-            let found = rectified(&nearby[i], overall[i] + self.second_bias[i]);
-            *row = each(|point| row[point] + found[point]);
+    }
+}
+
+impl ViewWeights {
+    /// Runs the first two layers.
+    #[inline(always)]
+    fn activate<S: Simd>(&self, simd: S, features: &Features, layers: &mut Layers) {
+        let [even, odd] = &mut layers.inputs;
+        features.even_and_odd(&mut even.0, &mut odd.0);
+        self.first
+            .apply(simd, &layers.inputs, |_| 0.0, &mut layers.first);
+        let [Matrix(direct), Matrix(mirrored)] = &layers.first;
+        let ([even, odd], mut means) = (&mut layers.inputs, [0.0; 2 * HALF]);
+        for i in 0..HALF {
+            (means[i], means[HALF + i]) = (mean(simd, &direct[i]), mean(simd, &mirrored[i]));
+            for (tap, side) in [-1, 0, 1].into_iter().enumerate() {
+                // What is behind a point is ahead of its mirror image.
+                let (ours, theirs) = (
+                    shifted(simd, &direct[i], side),
+                    shifted(simd, &mirrored[i], -side),
+                );
+                even.0[tap * HALF + i] = each(|point| ours[point] + theirs[point]);
+                odd.0[tap * HALF + i] = each(|point| ours[point] - theirs[point]);
+            }
         }
-        activations
+        let Matrix([overall]) = product(simd, &[means], &self.overall);
+        self.nearby
+            .apply(simd, &layers.inputs, |i| overall[i], &mut layers.second);
+        let [Matrix(first), Matrix(second)] = &mut layers.second;
+        for i in 0..HALF {
+            for point in 0..SAMPLES {
+                let (ours, theirs) = (
+                    first[i][point] + direct[i][point],
+                    second[i][point] + mirrored[i][point],
+                );
+                (first[i][point], second[i][point]) = (ours + theirs, ours - theirs);
+            }
+        }
     }
 
     #[inline(always)]
-    fn pool<S: Simd>(&self, simd: S, activations: &[Row; WIDTH], summary: &mut [f32]) {
-        let outputs = product(simd, &self.pooled, activations);
-        let mut roots = [0.0; POOLED];
-        for (i, root) in roots.iter_mut().enumerate() {
-            *root = (mean(&rectified(&outputs[i], self.pooled_bias[i])) + POOLED_FLOOR).sqrt();
-        }
-        let (direct, mirrored) = roots.split_at(POOLED / 2);
-        for (i, (a, b)) in direct.iter().zip(mirrored).enumerate() {
-            summary[i] = a + b;
-            summary[POOLED / 2 + i] = (a - b).abs();
+    fn pool<S: Simd>(&self, simd: S, layers: &mut Layers, summary: &mut [f32]) {
+        self.pooled
+            .apply(simd, &layers.second, |_| 0.0, &mut layers.pooled);
+        let [Matrix(direct), Matrix(mirrored)] = &layers.pooled;
+        for i in 0..POOLED {
+            let a = (mean(simd, &direct[i]) + POOLED_FLOOR).sqrt();
+            let b = (mean(simd, &mirrored[i]) + POOLED_FLOOR).sqrt();
+            (summary[i], summary[POOLED + i]) = (a + b, (a - b).abs());
         }
     }
 
     #[inline(always)]
-    fn measure_harmonics<S: Simd>(&self, simd: S, activations: &[Row; WIDTH], summary: &mut [f32]) {
-        let spectra = product(simd, activations, &WEIGHTS.waves);
+    fn measure_harmonics<S: Simd>(
+        &self,
+        simd: S,
+        [even, odd]: &[Rows<HALF>; 2],
+        summary: &mut [f32],
+    ) {
+        let spectra = [
+            product(simd, &even.0, &WEIGHTS.waves),
+            product(simd, &odd.0, &WEIGHTS.waves),
+        ];
         for (harmonic, sizes) in summary.chunks_exact_mut(MIXTURES).enumerate() {
-            let parts = [
-                each(|i| spectra[i][harmonic]),
-                each(|i| spectra[i][HARMONICS + harmonic]),
-            ];
-            let [of_cosine, of_sine] = product(simd, &parts, &self.mixtures[harmonic]);
+            let parts = |half: usize| {
+                [
+                    each(|i| spectra[half].0[i][harmonic]),
+                    each(|i| spectra[half].0[i][HARMONICS + harmonic]),
+                ]
+            };
+            let Matrix([even_cosine, even_sine]) =
+                product(simd, &parts(0), &self.even_mixtures[harmonic]);
+            let Matrix([odd_cosine, odd_sine]) =
+                product(simd, &parts(1), &self.odd_mixtures[harmonic]);
             for (i, size) in sizes.iter_mut().enumerate() {
-                let real = of_cosine[i] - of_sine[MIXTURES + i];
-                let imaginary = of_sine[i] + of_cosine[MIXTURES + i];
+                let real = even_cosine[i] - odd_sine[i];
+                let imaginary = even_sine[i] + odd_cosine[i];
                 *size = (real * real + imaginary * imaginary + HARMONIC_FLOOR).sqrt();
             }
         }
@@ -160,64 +250,28 @@ impl ViewWeights {
 }
 
 #[inline(always)]
-fn rectified(row: &Row, bias: f32) -> Row {
-    each(|point| (row[point] + bias).max(0.0))
-}
-
-/// The mean of a row. It is summed by halves, which vector code can do in the same order.
-#[inline(always)]
-fn mean(row: &Row) -> f32 {
-    let half: [f32; SAMPLES / 2] = each(|i| row[i] + row[SAMPLES / 2 + i]);
-    let quarter: [f32; SAMPLES / 4] = each(|i| half[i] + half[SAMPLES / 4 + i]);
-    let eighth: [f32; SAMPLES / 8] = each(|i| quarter[i] + quarter[SAMPLES / 8 + i]);
-    eighth.iter().sum::<f32>() / SAMPLES as f32
-}
-
-/// The product of two matrices. `COLUMNS` must be a multiple of [`LANES`].
-#[inline(always)]
-fn product<S: Simd, const ROWS: usize, const INNER: usize, const COLUMNS: usize>(
-    simd: S,
-    left: &[[f32; INNER]; ROWS],
-    right: &[[f32; COLUMNS]; INNER],
-) -> [[f32; COLUMNS]; ROWS] {
-    // The sums of this many rows fill half of AVX2's registers. With fewer, each addition waits for
-    // the one before.
-    const BLOCK: usize = 4;
-    let mut result = [[0.0; COLUMNS]; ROWS];
-    let (blocks, rest) = left.as_chunks::<BLOCK>();
-    let (block_results, rest_results) = result.as_chunks_mut::<BLOCK>();
-    for (block, results) in blocks.iter().zip(block_results) {
-        multiply_block(simd, block, right, results);
+fn mean<S: Simd>(simd: S, row: &Row) -> f32 {
+    let mut sums = f32x16::splat(simd, 0.0);
+    for quarter in row.as_chunks().0 {
+        sums += f32x16::load_array_ref(simd, quarter);
     }
-    for (row, results) in rest.iter().zip(rest_results) {
-        multiply_block(
-            simd,
-            std::array::from_ref(row),
-            right,
-            std::array::from_mut(results),
-        );
-    }
-    result
+    sums.reduce_sum() / SAMPLES as f32
 }
 
+/// For each point, the value at its neighbour ahead if `side` is 1, or behind if it is −1.
 #[inline(always)]
-fn multiply_block<S: Simd, const ROWS: usize, const INNER: usize, const COLUMNS: usize>(
-    simd: S,
-    left: &[[f32; INNER]; ROWS],
-    right: &[[f32; COLUMNS]; INNER],
-    results: &mut [[f32; COLUMNS]; ROWS],
-) {
-    for group in 0..COLUMNS / LANES {
-        let first = group * LANES;
-        let mut sums = [f32x16::splat(simd, 0.0); ROWS];
-        for (inner, values) in right.iter().enumerate() {
-            let values = f32x16::from_slice(simd, &values[first..first + LANES]);
-            for row in 0..ROWS {
-                sums[row] += values * left[row][inner];
-            }
+fn shifted<S: Simd>(simd: S, row: &Row, side: i8) -> Row {
+    let (quarters, mut shifted) = (row.as_chunks::<16>().0, [0.0; SAMPLES]);
+    for (i, slots) in shifted.chunks_exact_mut(16).enumerate() {
+        let before = f32x16::load_array_ref(simd, &quarters[(i + 3) % 4]);
+        let here = f32x16::load_array_ref(simd, &quarters[i]);
+        let after = f32x16::load_array_ref(simd, &quarters[(i + 1) % 4]);
+        match side {
+            1 => here.slide::<NEIGHBOUR_OFFSET>(after),
+            -1 => before.slide::<{ 16 - NEIGHBOUR_OFFSET }>(here),
+            _ => here,
         }
-        for row in 0..ROWS {
-            sums[row].store_slice(&mut results[row][first..first + LANES]);
-        }
+        .store_slice(slots);
     }
+    shifted
 }

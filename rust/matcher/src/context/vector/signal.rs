@@ -14,6 +14,7 @@ pub fn each<const N: usize>(value: impl Fn(usize) -> f32) -> [f32; N] {
 }
 
 /// `N` values round a ring. They are held twice over, so that every cyclic shift is a slice.
+#[repr(align(64))]
 pub struct Signal<const N: usize>([[f32; N]; 2]);
 
 impl<const N: usize> Signal<N> {

@@ -1,4 +1,4 @@
-//! A memory-mapped file of typed arrays, called *sections*, with checksums.
+//! A container as a memory-mapped file with checksums.
 //!
 //! The file is checked in *blocks*, each when it is first read, so that opening a large file does
 //! not read all of it.
@@ -7,11 +7,11 @@
 //! a u64 start and end for each section, and a `Footer`. Everything is in little-endian memory
 //! order.
 
+use super::Damaged;
 use bytemuck::{Pod, Zeroable, bytes_of, cast_slice};
-use memmap2::{Mmap, MmapMut};
+use memmap2::Mmap;
 use shapekin_geometry::interrupt::checkpoint;
 use std::io::{self, Write};
-use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -21,11 +21,7 @@ const ALIGNMENT: usize = 64;
 const MAGIC: [u8; 8] = *b"shapekin";
 /// The bytes written between two checkpoints. More delay Ctrl-C on a slow disk; fewer take more
 /// system calls.
-pub const BYTES_PER_WRITE: usize = 1 << 22;
-
-/// The error for a file whose bytes are not what was written.
-#[derive(Debug, PartialEq)]
-pub struct Damaged;
+const BYTES_PER_WRITE: usize = 1 << 22;
 
 /// The last bytes of a container, from which the rest is found.
 #[repr(C)]
@@ -75,44 +71,17 @@ pub fn write(mut out: impl Write, sections: &[&[u8]]) -> io::Result<()> {
     out.flush()
 }
 
-/// The bytes that `write` would write, in an anonymous mapping. A database in memory thus takes the
-/// same path as one on disk.
-pub fn in_memory(sections: &[&[u8]]) -> io::Result<Mmap> {
-    let body: usize = sections
-        .iter()
-        .map(|bytes| bytes.len().next_multiple_of(ALIGNMENT))
-        .sum();
-    let tables = 4 * body.div_ceil(BLOCK_BYTES) + 16 * sections.len();
-    let mut memory = MmapMut::map_anon(body + tables + size_of::<Footer>())?;
-    write(&mut memory[..], sections)?;
-    memory.make_read_only()
-}
-
-/// Where one section lies in its container.
-#[derive(Clone, Copy)]
-pub struct Section<T> {
-    start: usize,
-    len: usize,
-    item: PhantomData<T>,
-}
-
-impl<T> Section<T> {
-    pub fn len(&self) -> usize {
-        self.len
-    }
-}
-
-/// An open container.
-pub struct Container {
+/// An open file.
+pub struct MappedFile {
     bytes: Mmap,
     body_length: usize,
-    sections: Vec<[u64; 2]>,
+    /// The bytes of each section, which lie within the body.
+    sections: Vec<Range<usize>>,
     /// For each block, whether its checksum has been verified.
     verified: Vec<AtomicBool>,
-    damaged: AtomicBool,
 }
 
-impl Container {
+impl MappedFile {
     /// Checks the footer and the tables before it. The sections are checked as they are read.
     pub fn new(bytes: Mmap) -> Result<Self, Damaged> {
         let footer_start = bytes
@@ -129,83 +98,59 @@ impl Container {
         {
             return Err(Damaged);
         }
+        let spans: Vec<[u64; 2]> = bytemuck::pod_collect_to_vec(&tables[4 * blocks..]);
+        let checked = |[start, end]: [u64; 2]| {
+            let is_inside = start <= end && end <= footer.body_length;
+            is_inside
+                .then_some(start as usize..end as usize)
+                .ok_or(Damaged)
+        };
         Ok(Self {
-            sections: bytemuck::pod_collect_to_vec(&tables[4 * blocks..]),
+            sections: spans.into_iter().map(checked).collect::<Result<_, _>>()?,
             verified: (0..blocks).map(|_| AtomicBool::new(false)).collect(),
-            damaged: AtomicBool::new(false),
             bytes,
             body_length,
         })
     }
 
-    /// Finds a section by its number, as an array of `T`.
-    pub fn section<T: Pod>(&self, number: usize) -> Result<Section<T>, Damaged> {
-        let [start, end] = self
-            .sections
-            .get(number)
-            .ok_or(Damaged)?
-            .map(|at| at as usize);
-        let bytes = self.bytes[..self.body_length]
-            .get(start..end)
-            .ok_or(Damaged)?;
-        let items: &[T] = bytemuck::try_cast_slice(bytes).map_err(|_| Damaged)?;
-        Ok(Section {
-            start,
-            len: items.len(),
-            item: PhantomData,
-        })
+    /// A section's bytes, which have not been verified.
+    #[inline]
+    pub fn section(&self, number: usize) -> Option<&[u8]> {
+        Some(&self.bytes[self.sections.get(number)?.clone()])
     }
 
-    /// Some items of a section, after verifying the blocks that they lie in.
+    /// Verifies the blocks that some bytes of a section lie in.
     #[inline]
-    pub fn get<T: Pod>(&self, section: &Section<T>, items: Range<usize>) -> Result<&[T], Damaged> {
-        if items.start > items.end || items.end > section.len {
-            return Err(self.mark_damaged());
-        }
-        let [start, end] =
-            [items.start, items.end].map(|item| section.start + item * size_of::<T>());
-        for block in start / BLOCK_BYTES..end.div_ceil(BLOCK_BYTES) {
+    pub fn verify(&self, number: usize, bytes: Range<usize>) -> Result<(), Damaged> {
+        let start = self.sections[number].start;
+        for block in (start + bytes.start) / BLOCK_BYTES..(start + bytes.end).div_ceil(BLOCK_BYTES)
+        {
             if !self.verified[block].load(Relaxed) {
-                self.verify(block)?;
+                self.verify_block(block)?;
             }
         }
-        Ok(cast_slice(&self.bytes[start..end]))
-    }
-
-    #[inline]
-    pub fn one<T: Pod>(&self, section: &Section<T>, item: usize) -> Result<&T, Damaged> {
-        Ok(&self.get(section, item..item + 1)?[0])
-    }
-
-    pub fn all<T: Pod>(&self, section: &Section<T>) -> Result<&[T], Damaged> {
-        self.get(section, 0..section.len)
+        Ok(())
     }
 
     #[cold]
-    fn verify(&self, block: usize) -> Result<(), Damaged> {
+    fn verify_block(&self, block: usize) -> Result<(), Damaged> {
         checkpoint();
         let found = crc32fast::hash(
             &self.bytes[block * BLOCK_BYTES..self.body_length.min((block + 1) * BLOCK_BYTES)],
         );
         if self.bytes[self.body_length + 4 * block..][..4] != found.to_le_bytes() {
-            return Err(self.mark_damaged());
+            return Err(Damaged);
         }
         self.verified[block].store(true, Relaxed);
         Ok(())
     }
 
-    #[cold]
-    fn mark_damaged(&self) -> Damaged {
-        self.damaged.store(true, Relaxed);
-        Damaged
-    }
-
-    /// Whether any read so far has met damage.
-    pub fn is_damaged(&self) -> bool {
-        self.damaged.load(Relaxed)
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+    /// Copies the file as it is, so that any damage still shows in the copy.
+    pub fn copy_to(&self, mut out: impl Write) -> io::Result<()> {
+        for bytes in self.bytes.chunks(BYTES_PER_WRITE) {
+            checkpoint();
+            out.write_all(bytes)?;
+        }
+        out.flush()
     }
 }
