@@ -6,11 +6,16 @@ import signal
 import sqlite3
 from contextlib import closing
 
+import geopandas
 import numpy as np
 import pytest
+import shapely
 from distributed import Client, LocalCluster, get_task_stream
+from PIL import Image
 
 import shapekin as sk
+from outlines import blob
+from pictures import coverage, fitted
 from shapekin._search.graph.nodes import MAX_EXACT_NODES
 from shapekin.distributed import ShardedDatabase
 from stores import contents, fill, make, outline, ranking, segment_files
@@ -239,3 +244,80 @@ def test_an_adaptive_cluster_without_workers_is_woken(tmp_path):
         cluster.adapt(minimum=0, maximum=1, interval="100ms", wait_count=100)
         with Client(cluster, set_as_default=False) as adaptive:
             assert len(fill(ShardedDatabase(tmp_path, adaptive), range(3)).keys) == 3
+
+
+@pytest.fixture
+def scans(tmp_path):
+    """A folder of 40 pictures in two subfolders, with a note and a broken picture among them."""
+    for number in range(40):
+        path = tmp_path / "scans" / "AB"[number % 2] / f"{number:02}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(coverage(fitted(blob(number))) > 0.5).save(path)
+    (tmp_path / "scans" / "A" / "notes.md").write_text("Scanned twice.")
+    (tmp_path / "scans" / "B" / "broken.png").write_bytes(b"\x89PNG")
+    return tmp_path / "scans"
+
+
+def forbid_reading_here(monkeypatch):
+    """The workers are other processes, so they can still read."""
+
+    def refuse(path, *_):
+        raise AssertionError(f"the client read {path}")
+
+    monkeypatch.setattr("shapekin._io.files._items", refuse)
+
+
+def shapes_in(db):
+    return {shape.key: shape for one in stored(db) for shape in one.shapes()}
+
+
+def test_workers_read_a_folder_as_one_process_would(client, scans, tmp_path, monkeypatch):
+    plain = sk.ShapeDatabase()
+    expected = plain.add_many(sk.read(scans, prefix="x/"), metadata={"n": 1}, on_error="skip")
+    forbid_reading_here(monkeypatch)
+    db = ShardedDatabase(tmp_path / "db", client)
+    added = db.add_many(sk.read(scans, prefix="x/"), metadata={"n": 1}, on_error="skip")
+    assert (added.keys, added.skipped) == (expected.keys, expected.skipped)
+    assert (len(added.keys), len(added.skipped)) == (40, 2)
+    assert shapes_in(db) == {shape.key: shape for shape in plain.shapes()}
+
+
+def test_workers_read_a_list_of_relative_paths(client, scans, tmp_path, monkeypatch):
+    monkeypatch.chdir(scans)
+    paths = [f"{'AB'[number % 2]}/{number:02}.png" for number in range(40)]
+    keys, metadata = KEYS[:40], METADATA[:40]
+    plain = sk.ShapeDatabase()
+    plain.add_many(paths, keys, metadata)
+    forbid_reading_here(monkeypatch)
+    db = ShardedDatabase(tmp_path / "db", client)
+    assert db.add_many(paths, keys, metadata).keys == keys
+    assert shapes_in(db) == {shape.key: shape for shape in plain.shapes()}
+
+
+def test_a_broken_file_adds_nothing_to_any_shard(client, scans, tmp_path):
+    db = ShardedDatabase(tmp_path / "db", client)
+    with pytest.raises(sk.ShapeError, match=r"B/broken\.png"):
+        db.add_many(sk.read(scans))
+    assert len(db) == 0
+
+
+def test_a_generator_may_draw_each_shape_into_one_array(client, tmp_path):
+    def drawn():
+        points = np.empty((200, 2))
+        for seed in range(10):
+            points[:] = blob(seed)
+            yield points
+
+    db = ShardedDatabase(tmp_path, client)
+    db.add_many(drawn(), KEYS[:10])
+    shapes = shapes_in(db)
+    assert all(np.array_equal(shapes[KEYS[seed]].points, blob(seed)) for seed in range(10))
+
+
+def test_a_frame_gives_its_keys_and_columns_and_skips_its_points(client, tmp_path):
+    geometries = [shapely.Polygon(blob(0)), shapely.Point(0, 0), shapely.Polygon(blob(1))]
+    frame = geopandas.GeoDataFrame({"n": [1, 2, 3]}, geometry=geometries, index=["a", "b", "c"])
+    db = ShardedDatabase(tmp_path, client)
+    added = db.add_many(frame)
+    assert (added.keys, [one.item for one in added.skipped]) == (["a", "c"], ["b"])
+    assert shapes_in(db)["c"].metadata == {"n": 3}

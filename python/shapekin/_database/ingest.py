@@ -4,7 +4,7 @@ from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from shapekin._base.types import OnError, ShapeLike
 from shapekin._io.coerce import as_shapes
 from shapekin._io.frames import RowError, is_frame, records_of
 from shapekin._io.sequence import ShapeSequence
+from shapekin._shape.shape import Shape
 from shapekin._store.entry import Entry
 from shapekin._store.store import Store
 from shapekin._store.transaction import Transaction
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 ManyMetadata: TypeAlias = (
     "Iterable[Mapping[str, Any] | None] | Mapping[str, Any] | DataFrame | None"
 )
+
+T = TypeVar("T")
 
 _MISSING: Any = object()
 
@@ -50,7 +53,7 @@ def add_all(
     replace: bool,
 ) -> Added:
     added = Added()
-    entries = checked_entries(shapes, keys, metadata, on_error, added.skipped)
+    entries = _checked_entries(shapes, keys, metadata, on_error, added.skipped)
 
     def add_entries(transaction: Transaction) -> None:
         for batch in entry_batches(chain(first, entries)):
@@ -78,7 +81,7 @@ def entry_batches(entries: Iterable[Entry]) -> Iterator[list[Entry]]:
     return sized_batches(entries, lambda entry: len(entry.shape._packed) + len(entry.metadata))
 
 
-def checked_entries(
+def _checked_entries(
     shapes: Iterable[ShapeLike], keys: Any, metadata: Any, on_error: OnError, skipped: list[Skipped]
 ) -> Generator[Entry, None, None]:
     """The items of `add_many` that can be stored. The others raise, or are added to `skipped`."""
@@ -86,23 +89,34 @@ def checked_entries(
         shapes = shapes.skipping_errors()  # Otherwise its first bad file would end the loop.
     total = len(shapes) if isinstance(shapes, list | tuple | np.ndarray) else None
     with progress("Adding", total) as advance:
-        for number, (shape, key, fields) in enumerate(
-            _with_keys_and_metadata(shapes, keys, metadata)
-        ):
-            try:
-                if isinstance(shape, ShapeError):
-                    raise shape
-                entry = Entry.checked(shape, key, fields)
-            except ValueError as error:
-                key = getattr(shape, "key", None) if key is None else key
-                item = key if isinstance(key, str) else f"item {number}"
-                # A frame's row that holds a point or nothing is passed over, as a file's would be.
-                is_routine = isinstance(error, RowError) and error.is_routine
-                refuse(item, error, "skip" if is_routine else on_error, skipped)
-            else:
+        items = with_keys_and_metadata(as_shapes(shapes), keys, metadata)
+        for number, item in enumerate(items):
+            if entry := checked_entry(number, *item, on_error, skipped):
                 yield entry
             advance(1)
     skipped += getattr(shapes, "skipped", [])  # what `read` passed over
+
+
+def checked_entry(
+    number: int,
+    shape: Shape | ShapeError,
+    key: Any,
+    fields: Any,
+    on_error: OnError,
+    skipped: list[Skipped],
+) -> Entry | None:
+    """The entry for the item of this number, unless it raises or is added to `skipped`."""
+    try:
+        if isinstance(shape, ShapeError):
+            raise shape
+        return Entry.checked(shape, key, fields)
+    except ValueError as error:
+        key = getattr(shape, "key", None) if key is None else key
+        item = key if isinstance(key, str) else f"item {number}"
+        # A frame's row that holds a point or nothing is passed over, as a file's would be.
+        is_routine = isinstance(error, RowError) and error.is_routine
+        refuse(item, error, "skip" if is_routine else on_error, skipped)
+    return None
 
 
 def refuse(item: str, error: ValueError, on_error: OnError, skipped: list[Skipped]) -> None:
@@ -116,10 +130,10 @@ def refuse(item: str, error: ValueError, on_error: OnError, skipped: list[Skippe
         raise kind(f"{item}: ", message_of(error), ". Nothing was added") from error
 
 
-def _with_keys_and_metadata(
-    shapes: Iterable[ShapeLike], keys: Any, metadata: Any
-) -> Iterator[tuple[Any, Any, Any]]:
-    """Each shape or its error, with its key and its metadata."""
+def with_keys_and_metadata(
+    shapes: Iterable[T], keys: Any, metadata: Any
+) -> Iterator[tuple[T, Any, Any]]:
+    """Each shape, or whatever stands for it, with its key and its metadata."""
     if isinstance(keys, str):
         raise InputError("keys is a list with one key for each shape, not one string")
     if is_frame(metadata):
@@ -127,7 +141,7 @@ def _with_keys_and_metadata(
     one_for_all = metadata is None or isinstance(metadata, Mapping)
     listed = {"keys": keys, "metadata": None if one_for_all else metadata}
     columns = {name: iter(values) for name, values in listed.items() if values is not None}
-    for shape in as_shapes(shapes):
+    for shape in shapes:
         row = {name: next(values, _MISSING) for name, values in columns.items()}
         for name, value in row.items():
             if value is _MISSING:

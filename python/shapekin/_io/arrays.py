@@ -37,6 +37,9 @@ class ArrayShapes(ShapeSequence):
     def only(self, wanted: PathTest) -> ShapeSequence:
         raise InputError("the shapes of an array come from no file. Store them with add_many")
 
+    def parts(self, most: int) -> list[ShapeSequence]:
+        return [self]
+
     def __repr__(self) -> str:
         count = sum(isinstance(outcome, Shape) for outcome in self._outcomes)
         return f"<{count} shapes of an array>"

@@ -68,6 +68,19 @@ def as_shapes(values: Iterable[ShapeLike]) -> Iterator[Shape | ShapeError]:
     return map_ahead(_shape_or_error, values, _needs_decoding)
 
 
+def as_portable(values: Iterable[ShapeLike]) -> Iterator[ShapeLike]:
+    """Values that `as_shapes` can finish in another process. Files and pictures are left unread."""
+    if is_geo_frame(values):
+        yield from shapes_of_frame(values)
+        return
+    for value in values:
+        if isinstance(value, str | os.PathLike):
+            yield Path(value).expanduser().absolute()
+        else:
+            # A generator may draw its next array into the same memory.
+            yield value.copy() if isinstance(value, np.ndarray) else _shape_or_error(value)
+
+
 def checked_several(shapes: Iterable[ShapeLike]) -> Iterable[ShapeLike]:
     """Refuse a path where several shapes are expected, since a string would be taken apart."""
     if isinstance(shapes, str | os.PathLike):
@@ -99,6 +112,8 @@ def _needs_decoding(value: ShapeLike) -> bool:
 
 
 def _shape_or_error(value: ShapeLike) -> Shape | ShapeError:
+    if isinstance(value, ShapeError):
+        return value
     try:
         return as_shape(value)
     except ShapeError as error:

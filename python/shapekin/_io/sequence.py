@@ -1,6 +1,7 @@
 """The sequence that `read` returns."""
 
-from collections.abc import Callable, Iterator, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from itertools import filterfalse
 from pathlib import Path
@@ -46,6 +47,7 @@ class ShapeSequence(Sequence[Shape]):
         self._prefix = prefix
         self._include = include
         self._only: PathTest | None = None
+        self._members: list[Path] | None = None  # the folder's files, if only some are to be read
         self._kept: list[Shape] = []  # the first shapes, or all of them once complete
         self._rest: Iterator[Shape] | None = None
         self._complete = False
@@ -67,12 +69,28 @@ class ShapeSequence(Sequence[Shape]):
 
     def only(self, wanted: PathTest) -> "ShapeSequence":
         """The shapes of the files that `wanted` accepts, each read as it is among all the files."""
-        fewer = ShapeSequence(
-            self._path, self._options, self._on_error, self._prefix, self._include
-        )
+        fewer = self._unread()
         earlier = self._only or _any_path
         fewer._only = lambda path: earlier(path) and wanted(path)
         return fewer
+
+    def parts(self, most: int) -> list["ShapeSequence"]:
+        """Up to `most` sequences that give these shapes in turn. No file is opened."""
+        if not self._path.is_dir():
+            return [self]
+        members = list(_members(self._path, self._include, self._only))
+        size = max(1, math.ceil(len(members) / most))
+        parts = []
+        for start in range(0, len(members), size):
+            parts.append(self._unread())
+            parts[-1]._members = members[start : start + size]
+        return parts
+
+    def _unread(self) -> "ShapeSequence":
+        fresh = copy(self)
+        fresh._start_again()
+        fresh._complete, fresh._skipped = False, None
+        return fresh
 
     def __iter__(self) -> Iterator[Shape]:
         if self._complete:
@@ -151,7 +169,9 @@ class ShapeSequence(Sequence[Shape]):
 
     def _files(self) -> Iterator[list[Outcome]]:
         """The outcomes of each file in turn."""
-        files = read_files(self._path, self._options, self._prefix, self._include, self._only)
+        files = read_files(
+            self._path, self._options, self._prefix, self._include, self._only, self._members
+        )
         for _, outcomes in files:
             yield outcomes
 
@@ -162,18 +182,16 @@ def read_files(
     prefix: str = "",
     include: PathTest | None = None,
     only: PathTest | None = None,
+    members: Iterable[Path] | None = None,
 ) -> Iterator[tuple[Path, list[Outcome]]]:
     """The file `root`, or each file in that folder, with its outcomes. All cores are used.
 
     A file that fails `include` counts as absent. One that fails `only` is not read, but if it holds
     annotations, it still keeps its pictures from being traced.
+    `members` spares listing the folder.
     """
-
-    def is_wanted(path: Path) -> bool:
-        return (include or _any_path)(path) and (only or _any_path)(path)
-
     if not root.is_dir():
-        if is_wanted(root):
+        if _is_wanted(root, include, only):
             yield root, read_single_file(root, prefix + root.name, options)
         return
 
@@ -183,11 +201,20 @@ def read_files(
         name = "/".join(path.parts[len(root.parts) :])
         return path, read_file(path, prefix + name, options, root=root, annotated=annotated)
 
-    paths = filter(is_wanted, filterfalse(is_part_of_shapefile, walk(root)))
+    paths = _members(root, include, only) if members is None else members
     with progress("Reading", None, "files") as advance:
         for member in map_ahead(read_member, paths, lambda _: True):
             advance(1)
             yield member
+
+
+def _members(folder: Path, include: PathTest | None, only: PathTest | None) -> Iterator[Path]:
+    files = filterfalse(is_part_of_shapefile, walk(folder))
+    return (path for path in files if _is_wanted(path, include, only))
+
+
+def _is_wanted(path: Path, include: PathTest | None, only: PathTest | None) -> bool:
+    return (include or _any_path)(path) and (only or _any_path)(path)
 
 
 def _any_path(path: Path) -> bool:

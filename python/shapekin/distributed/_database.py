@@ -4,12 +4,11 @@
 from __future__ import annotations
 
 import dataclasses
-import hashlib
 import operator
 import os
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -23,25 +22,29 @@ from shapekin._base.types import OnError, ShapeLike
 from shapekin._database.ingest import (
     Added,
     ManyMetadata,
-    checked_entries,
-    entry_batches,
     last_occurrences,
+    with_keys_and_metadata,
 )
 from shapekin._database.searchable import Searchable
 from shapekin._io.coerce import checked_several
+from shapekin._io.sequence import ShapeSequence
 from shapekin._search.chance import ChanceModel
 from shapekin._search.graph.nodes import StoredNodes
 from shapekin._search.hits import Hit, Hits
 from shapekin._search.options import ComparisonOptions, SearchOptions
 from shapekin._search.search import find_hits
 from shapekin._shape.shape import Shape
-from shapekin._store.entry import Entry
 from shapekin._store.snapshot import Snapshot
 from shapekin.distributed import _shard as shard
 from shapekin.distributed._all_with_all import with_distributed_nodes
+from shapekin.distributed._dealing import Batch, batches_of, deal, read_batch, share_of
 from shapekin.distributed._joined import JoinedSnapshot
 
 T = TypeVar("T")
+
+# A folder is read in this many tasks for each of the cluster's threads. With fewer, one slow task
+# leaves the other workers idle; with more, files of annotations are parsed more often.
+READS_PER_THREAD = 8
 
 
 class ShardedDatabase(Searchable):
@@ -118,6 +121,7 @@ class ShardedDatabase(Searchable):
     ) -> Added:
         """Store shapes. Each shard stores all of its share of them, or none.
 
+        The workers read any files, so they must see them under the same paths as the client.
         After a failure, make the same call again: a key that already has this very shape and
         metadata is left as it is. The cluster's memory holds the shapes until they are stored.
 
@@ -139,29 +143,50 @@ class ShardedDatabase(Searchable):
         ['wedge']
         """
         check_choice("on_error", on_error, "raise", "skip")
-        added = Added()
-        count = len(self.shards)
-        first = 1 + max(self._gather([self._submit(shard.last_row, one) for one in self.shards]))
-        shares: list[list[Future[list[Entry]]]] = [[] for _ in self.shards]
-        entries = checked_entries(checked_several(shapes), keys, metadata, on_error, added.skipped)
-        for batch in entry_batches(_keyed(entries, first)):
-            added.keys += [str(entry.key) for entry in batch]
-            dealt: dict[int, list[Entry]] = {}
-            for entry in batch:
-                dealt.setdefault(zlib.crc32(str(entry.key).encode()) % count, []).append(entry)
-            for number, share in dealt.items():
-                # Unlike data from `scatter`, a task's result is made again if its worker dies.
-                shares[number].append(self._submit(list, share))
-        writes = [
-            self._submit(shard.add, folder, on_error, replace, after=share)
-            for folder, share in zip(self.shards, shares, strict=True)
-            if share
+        first_row = 1 + max(
+            self._gather([self._submit(shard.last_row, one) for one in self.shards])
+        )
+        batches, sizes = self._batches(checked_several(shapes), on_error)
+        items = iter(list(with_keys_and_metadata(range(sum(sizes)), keys, metadata)))
+        dealing = first_row, len(self.shards), on_error
+        dealt = [
+            self._submit(deal, list(islice(items, size)), *dealing, after=[batch])
+            for batch, size in zip(batches, sizes, strict=True)
         ]
+        receipts = self._gather(
+            [self._submit(operator.attrgetter("receipt"), after=[one]) for one in dealt]
+        )
+        writes = []
+        for number, folder in enumerate(self.shards):
+            shares = [
+                self._submit(share_of, number, after=[one])
+                for one, receipt in zip(dealt, receipts, strict=True)
+                if receipt.keys[number]
+            ]
+            if shares:
+                writes.append(self._submit(shard.add, folder, on_error, replace, after=shares))
         refused = {row: why for some in self._gather(writes) for row, why in some.items()}
-        added.skipped += [refused[row] for row in sorted(refused)]
-        stored = [key for row, key in enumerate(added.keys, first) if row not in refused]
-        added.keys = last_occurrences(stored)
-        return added
+        rows = sorted(
+            pair for receipt in receipts for some in receipt.keys for pair in some.items()
+        )
+        skipped = [one for receipt in receipts for one in receipt.skipped]
+        return Added(
+            last_occurrences([key for row, key in rows if row not in refused]),
+            skipped + [refused[row] for row in sorted(refused)],
+        )
+
+    def _batches(
+        self, shapes: Iterable[ShapeLike], on_error: OnError
+    ) -> tuple[list[Future[Batch]], list[int]]:
+        """The items in batches on the workers, and the size of each."""
+        if isinstance(shapes, ShapeSequence):
+            files = shapes.skipping_errors() if on_error == "skip" else shapes
+            most = READS_PER_THREAD * max(1, sum(self._client.nthreads().values()))  # type: ignore[no-untyped-call]
+            batches = [self._submit(read_batch, part) for part in files.parts(most)]
+        else:
+            # Unlike data from `scatter`, a task's result is made again if its worker dies.
+            batches = [self._submit(Batch, *batch) for batch in batches_of(shapes)]
+        return batches, self._gather([self._submit(Batch.size, after=[one]) for one in batches])
 
     def _query_batches(self, queries: Iterable[Shape]) -> Iterable[list[Shape]]:
         return sized_batches(queries, lambda query: len(query._packed))
@@ -204,16 +229,6 @@ class ShardedDatabase(Searchable):
 
     def __repr__(self) -> str:
         return f"<ShardedDatabase {str(self.path)!r}, {len(self.shards)} shards>"
-
-
-def _keyed(entries: Iterable[Entry], first_row: int) -> Iterator[Entry]:
-    """Each entry with a row, and with a key that is the same if the call is repeated."""
-    for number, entry in enumerate(entries):
-        key = entry.key
-        if key is None:
-            content = f"{number} {entry.metadata}".encode() + entry.shape._packed
-            key = f"shape-{hashlib.sha256(content).hexdigest()[:20]}"
-        yield entry._replace(key=key, least_row=first_row + number)
 
 
 def _keys(joined: JoinedSnapshot) -> list[str]:

@@ -1,6 +1,7 @@
 """The folders of a sharded database, and the tasks that workers run on one of them."""
 
 import json
+import pickle
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
@@ -93,13 +94,12 @@ def last_row(folder: Path) -> int:
         return store.catalog.head().last_row
 
 
-def add(
-    folder: Path, on_error: OnError, replace: bool, *batches: Sequence[Entry]
-) -> dict[int, Skipped]:
-    """Store entries in one transaction, and return the refused ones by their `least_row`.
+def add(folder: Path, on_error: OnError, replace: bool, *shares: bytes) -> dict[int, Skipped]:
+    """Store pickled entries in one transaction, and return the refused ones by their `least_row`.
 
     Dask runs a task again if its worker dies, so the transaction may have been committed before.
     """
+    batches = list(entry_batches(entry for share in shares for entry in pickle.loads(share)))
     refused: dict[int, Skipped] = {}
 
     def add_batches(transaction: Transaction) -> None:
