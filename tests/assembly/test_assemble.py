@@ -1,3 +1,4 @@
+import json
 import os
 import pickle
 import subprocess
@@ -154,10 +155,10 @@ def test_an_assembly_outlives_its_database_and_pickles():
 
 def test_the_number_of_threads_changes_nothing(tmp_path):
     with stored(broken_plate(40, wear=0.01).rings, tmp_path / "db") as db:
-        expected = db.assemble()._table().to_json()
+        expected = db.assemble()._table().records()
     command = [sys.executable, "-m", "shapekin", "assemble", tmp_path / "db", "--json"]
     for threads in "13":
         done = subprocess.run(
             command, env=os.environ | {"SHAPEKIN_THREADS": threads}, capture_output=True, text=True
         )
-        assert done.stdout.strip() == expected
+        assert json.loads(done.stdout) == expected
